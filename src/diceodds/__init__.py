@@ -1,0 +1,3 @@
+"""Exact odds for tabletop wargame dice."""
+
+__version__ = "0.1.0"

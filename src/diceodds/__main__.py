@@ -1,0 +1,5 @@
+"""`python -m diceodds`."""
+
+from diceodds.cli import main
+
+main()

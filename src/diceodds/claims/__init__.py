@@ -1,0 +1,1 @@
+"""Printed odds, and whether exact values agree with them."""

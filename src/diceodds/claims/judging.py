@@ -1,0 +1,84 @@
+"""Whether each claim holds."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from diceodds import limits
+from diceodds.claims.printed import read_printed
+from diceodds.claims.reading import Claim, read_claims
+from diceodds.errors import DiceError, quoted
+from diceodds.report import Report, Value
+from diceodds.typed import clean
+
+# Answers a command line as a question only. Its paths start at the folder given.
+Ask = Callable[[list[str], Path, str], Report]
+
+HOLDS, MISPRINT, FAILS, ERROR = "holds", "misprint", "fails", "error"
+
+
+class Verdict(NamedTuple):
+    claim: Claim
+    status: str
+    value: Value | None = None
+    chance: bool = False
+    reason: str = ""
+
+
+def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
+    """A verdict on every claim. One bad claim, or one bad file, does not hide the others."""
+    for path in paths:
+        try:
+            claims = read_claims(path)
+        except DiceError as error:
+            yield Verdict(Claim(path, "", {}), ERROR, reason=str(error))
+            continue
+        for claim in claims:
+            try:
+                with limits.metered():
+                    verdict = judge(claim, ask)
+            except DiceError as error:
+                verdict = Verdict(claim, ERROR, reason=str(error))
+            yield verdict
+
+
+def _arguments(run: str) -> list[str]:
+    text = clean(re.sub(r"(?<!\S)[–—](?=[a-z])", "--", run))
+    if text.count('"') % 2:  # an inch mark, not a quote
+        text = re.sub(r'(?<=\d)"', "in", text)
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise DiceError(f"Cannot split run = {quoted(run)}: {str(error).lower()}.") from None
+    return words[1:] if words[:1] == ["diceodds"] else words
+
+
+def judge(claim: Claim, ask: Ask) -> Verdict:
+    if claim.mistake:
+        raise DiceError(claim.mistake)
+    fields = claim.fields
+    printed = read_printed(fields["printed"])
+    erratum = read_printed(fields["erratum"]) if fields.get("erratum") else None
+    report = ask(_arguments(fields["run"]), claim.path.parent, fields["get"])
+    if not report.met:
+        return Verdict(claim, FAILS, reason=f"{report.title}.")
+    figures = report.figures(fields["get"])
+    if len(figures) > 1:
+        raise DiceError(
+            f"{quoted(fields['get'])} has {len(figures)} values here, and a claim needs one. Name "
+            "one weapon, action, mode or roll in run."
+        )
+    value, chance = figures[0].value(), figures[0].chance
+    if erratum is None:
+        return Verdict(claim, HOLDS if printed.agrees(value) else FAILS, value, chance)
+    if not erratum.agrees(value):
+        return Verdict(claim, FAILS, value, chance, f"The erratum {fields['erratum']} is wrong.")
+    if printed.agrees(value):
+        return Verdict(
+            claim, FAILS, value, chance, "The printed figure is right: drop the erratum."
+        )
+    return Verdict(claim, MISPRINT, value, chance)

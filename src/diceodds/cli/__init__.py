@@ -1,0 +1,22 @@
+"""The command line: read the options, ask a question, render the Report."""
+
+import gc
+import signal
+import sys
+
+
+def main() -> None:
+    """The `diceodds` program."""
+    # Python hears Ctrl-C only between its own steps; the system's default acts inside FLINT too.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.set_int_max_str_digits(0)
+    # Imports make no garbage, so collecting during them only slows the start.
+    gc.disable()
+    from diceodds.cli.app import run
+
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
+    status = run(sys.argv[1:])
+    gc.freeze()  # nor is there any point in collecting on the way out
+    sys.exit(status)

@@ -1,0 +1,110 @@
+"""The verdicts of `check`, for a reader, a program or a CI server."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from rich.segment import Segment
+from rich.style import Style as Look
+
+from diceodds.claims.judging import ERROR, FAILS, HOLDS, MISPRINT, Verdict
+from diceodds.errors import counted, quoted
+from diceodds.render import cells
+from diceodds.render.json import SCHEMA, number
+from diceodds.render.numbers import Style, printable
+from diceodds.render.terminal import BOLD, Line, paragraph
+from diceodds.report import Chance
+
+_MARKS = {
+    HOLDS: ("ok", Look(color="green")),
+    MISPRINT: ("known misprint", Look(color="yellow")),
+    FAILS: ("FAILS", Look(color="red", bold=True)),
+}
+
+
+def mistake(verdict: Verdict) -> str:
+    claim = verdict.claim
+    if not claim.place:
+        return verdict.reason
+    name = f" ({quoted(claim.fields['name'])})" if claim.fields.get("name") else ""
+    return f"{claim.path}, {claim.place}{name}: {verdict.reason}"
+
+
+def both_values(verdict: Verdict) -> str:
+    """The printed figure beside the exact one, in the same form and to more places."""
+    printed = verdict.claim.fields["printed"]
+    if verdict.value is None:
+        return f"printed {printed}. {verdict.reason}"
+    percent = verdict.chance and "%" in printed
+    places = sum(map(str.isdigit, printed.replace(",", ".").partition(".")[2]))
+    style = Style(digits=min(100, max(places + 2, 2 if percent else 4)), exact="/" in printed)
+    exact = cells.sentence([Chance(verdict.value) if percent else verdict.value], style)
+    return f"printed {printed}, exact {exact}. {verdict.reason}".strip()
+
+
+def as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> list[Line]:
+    lines: list[Line] = []
+    for verdict in verdicts:
+        if verdict.status == ERROR or (verdict.status == HOLDS and not everything):
+            continue
+        claim, (mark, look) = verdict.claim, _MARKS[verdict.status]
+        # The name stays on one line, so that it can be searched for in a log.
+        lines.append([Segment(mark, look), Segment(": " + printable(" ".join(claim.name.split())))])
+        lines += paragraph(f"  {both_values(verdict)}", width, hang="  ")
+        if verdict.status == FAILS:
+            where = (
+                f"  {claim.path}, {claim.place}: {claim.fields['run']} --get {claim.fields['get']}"
+            )
+            lines.append([Segment(printable(where))])
+    tally = Counter(verdict.status for verdict in verdicts if verdict.claim.place)
+    summary = f"{counted(tally.total(), 'claim')}: {tally[HOLDS] + tally[MISPRINT]} held"
+    if tally[MISPRINT]:
+        summary += f" ({counted(tally[MISPRINT], 'known misprint')})"
+    summary += f", {tally[FAILS]} failed"
+    summary += f", {tally[ERROR]} could not be checked." if tally[ERROR] else "."
+    return [*lines, *([[]] if lines else []), *paragraph(summary, width, BOLD)]
+
+
+def as_json(verdicts: Sequence[Verdict]) -> str:
+    tally = Counter(verdict.status for verdict in verdicts)
+    claims = [
+        {"file": str(claim.path), "place": claim.place or None}
+        | {
+            key: claim.fields.get(key) or None
+            for key in ("name", "run", "get", "printed", "erratum", "source")
+        }
+        | {"status": status, "value": number(value), "reason": reason or None}
+        for claim, status, value, _, reason in verdicts
+    ]
+    counts = {status: tally[status] for status in (HOLDS, MISPRINT, FAILS, ERROR)}
+    passed = not tally[FAILS] and not tally[ERROR]
+    document = {"schema": SCHEMA, "passed": passed, "counts": counts, "claims": claims}
+    return json.dumps(document, indent=2) + "\n"
+
+
+def as_junit(verdicts: Sequence[Verdict]) -> bytes:
+    def counts(group: Sequence[Verdict]) -> dict[str, str]:
+        tally = Counter(verdict.status for verdict in group)
+        return {
+            "tests": str(len(group)),
+            "failures": str(tally[FAILS]),
+            "errors": str(tally[ERROR]),
+        }
+
+    root = ElementTree.Element("testsuites", counts(verdicts), name="diceodds check")
+    for path in {verdict.claim.path: None for verdict in verdicts}:
+        group, file = [v for v in verdicts if v.claim.path == path], printable(str(path))
+        suite = ElementTree.SubElement(root, "testsuite", counts(group), name=file)
+        for verdict in group:
+            claim = verdict.claim
+            name = printable(f"{claim.place}: {claim.name}") if claim.place else file
+            case = ElementTree.SubElement(suite, "testcase", classname=file, name=name)
+            text = printable(mistake(verdict) if verdict.status == ERROR else both_values(verdict))
+            tag = {FAILS: "failure", ERROR: "error"}.get(verdict.status)
+            detail = ElementTree.SubElement(
+                case, tag or "system-out", {"message": text} if tag else {}
+            )
+            detail.text = text
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

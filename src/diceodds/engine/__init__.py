@@ -1,0 +1,1 @@
+"""Exact distributions and the operations on them. Nothing here knows a game."""

@@ -1,0 +1,191 @@
+"""An exact fraction that behaves as Python's own numbers do."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import operator
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from flint import fmpq, fmpz
+
+Enclosure = tuple["Rational", "Rational"]
+
+
+def _exact(value: object) -> fmpq | None:
+    """The value as FLINT's rational, if it is an exact number."""
+    if isinstance(value, Rational):
+        return value._value
+    if isinstance(value, int | fmpz | fmpq):
+        return fmpq(value)
+    if isinstance(value, numbers.Rational):
+        return fmpq(int(value.numerator), int(value.denominator))
+    return None
+
+
+def _arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Rational, Any], Rational]:
+    def method(self: Rational, other: Any) -> Any:
+        if (exact := _exact(other)) is not None:
+            return Rational(apply(self._value, exact))
+        # As with Python's own fractions, a float that the caller brings gives a float back.
+        return apply(float(self), other) if isinstance(other, float | complex) else NotImplemented
+
+    return method
+
+
+def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Rational, Any], bool]:
+    def method(self: Rational, other: Any) -> Any:
+        if (exact := _exact(other)) is not None:
+            return holds(self._value, exact)
+        if not hasattr(other, "as_integer_ratio"):  # floats and decimals have it
+            return NotImplemented
+        if not math.isfinite(other):
+            return holds(0, other)
+        return holds(self._value, fmpq(*other.as_integer_ratio()))
+
+    return method
+
+
+def _floor_quotient(a: Any, b: Any) -> Any:
+    return math.floor(a / b)
+
+
+def _remainder(a: Any, b: Any) -> Any:
+    return a - b * math.floor(a / b)
+
+
+class Rational:
+    """A chance, a mean or any other exact fraction, in lowest terms."""
+
+    __slots__ = ("_value",)
+    _value: fmpq
+
+    def __init__(self, numerator: object = 0, denominator: int | fmpz = 1) -> None:
+        value = _exact(numerator)
+        if value is None:
+            raise TypeError(f"Rational takes whole numbers or fractions, not {numerator!r}")
+        self._value = value if denominator == 1 else value / denominator
+
+    @classmethod
+    def from_decimal(cls, text: str) -> Rational:
+        """The exact value of digits with an optional sign and point, such as -2.5."""
+        whole, _, decimals = text.lstrip("+-").partition(".")
+        value = cls(fmpz(whole + decimals), fmpz(10) ** len(decimals))
+        return -value if text.startswith("-") else value
+
+    @property
+    def numerator(self) -> int:
+        return int(self._value.p)
+
+    @property
+    def denominator(self) -> int:
+        return int(self._value.q)
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        return self.numerator, self.denominator
+
+    def enclosures(self) -> Iterator[Enclosure]:
+        """Ever tighter bounds on the value, as every kind of number here gives them."""
+        yield self, self
+
+    __add__ = __radd__ = _arithmetic(operator.add)
+    __mul__ = __rmul__ = _arithmetic(operator.mul)
+    __sub__ = _arithmetic(operator.sub)
+    __rsub__ = _arithmetic(lambda a, b: b - a)
+    __truediv__ = _arithmetic(operator.truediv)
+    __rtruediv__ = _arithmetic(lambda a, b: b / a)
+    __floordiv__ = _arithmetic(_floor_quotient)
+    __rfloordiv__ = _arithmetic(lambda a, b: _floor_quotient(b, a))
+    __mod__ = _arithmetic(_remainder)
+    __rmod__ = _arithmetic(lambda a, b: _remainder(b, a))
+    __eq__ = _comparison(operator.eq)
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)
+
+    def __divmod__(self, other: Any) -> tuple[Rational, Rational]:
+        return self // other, self % other
+
+    def __pow__(self, power: Any) -> Any:
+        exact = _exact(power)
+        if exact is not None and exact.q == 1:
+            return Rational(self._value ** int(exact.p))
+        return float(self) ** power
+
+    def __rpow__(self, base: Any) -> Any:
+        return base ** (int(self) if self._value.q == 1 else float(self))
+
+    def __neg__(self) -> Rational:
+        return Rational(-self._value)
+
+    def __pos__(self) -> Rational:
+        return self
+
+    def __abs__(self) -> Rational:
+        return Rational(abs(self._value))
+
+    def __bool__(self) -> bool:
+        return self._value != 0
+
+    def __float__(self) -> float:
+        return self.numerator / self.denominator
+
+    def __floor__(self) -> int:
+        return int(self._value.floor())
+
+    def __ceil__(self) -> int:
+        return int(self._value.ceil())
+
+    def __trunc__(self) -> int:
+        return self.__ceil__() if self < 0 else self.__floor__()
+
+    __int__ = __trunc__
+
+    def __round__(self, places: int | None = None) -> Any:
+        if places is None:
+            return int(round(self._value))
+        scale = fmpq(10) ** places
+        return Rational(round(self._value * scale) / scale)
+
+    def __hash__(self) -> int:
+        # Python's rule for numbers, so that equal ints, floats and fractions hash alike.
+        modulus = sys.hash_info.modulus
+        bottom = int(self._value.q % modulus)
+        top = int(abs(self._value.p) % modulus)
+        size = top * pow(bottom, -1, modulus) % modulus if bottom else sys.hash_info.inf
+        return hash(size if self >= 0 else -size)
+
+    def __str__(self) -> str:
+        return str(self._value)  # FLINT prints any length; Python stops at 4,300 digits
+
+    def __repr__(self) -> str:
+        return f"Rational({self._value.p}, {self._value.q})"
+
+    def __format__(self, spec: str) -> str:
+        form = re.search(r"(?:\.(\d+))?([eEfFgG%]?)$", spec)
+        if not form or not form[0]:
+            return format(str(self), spec)
+        from decimal import ROUND_05UP, Context, Decimal
+
+        # Rounding away from 0 and 5 first makes Decimal's own rounding that of the exact value.
+        digits = int(form[1] or 6) + abs(int(self)).bit_length() // 3 + 10
+        context = Context(prec=digits, rounding=ROUND_05UP, Emin=-(10**9), Emax=10**9)
+        value = context.divide(Decimal(self.numerator), Decimal(self.denominator))
+        return format(value, spec if form[1] else f"{spec[:-1]}.6{spec[-1]}")
+
+    def __reduce__(self) -> tuple[type[Rational], tuple[int, int]]:
+        return Rational, self.as_integer_ratio()
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return sympy.Rational(self.numerator, self.denominator)
+
+
+numbers.Rational.register(Rational)
+
+ZERO, HALF, ONE = Rational(0), Rational(1, 2), Rational(1)

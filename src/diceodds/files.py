@@ -1,0 +1,105 @@
+"""Reading users' files, whichever editor or spreadsheet saved them, and writing ours safely."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from diceodds import limits
+from diceodds.errors import DiceError, quoted
+
+FORMAT_VERSION = 1  # of claims files and rosters
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return read_stream(file, str(path))
+    except DiceError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
+        raise DiceError(f"Cannot read {path}: {reason}.") from None
+
+
+def read_stream(file: BinaryIO, name: str) -> str:
+    most = limits.scaled(limits.FILE_BYTES)
+    raw = file.read(min(most, 2**31) + 1)
+    if len(raw) > most:
+        raise limits.too_large(f"{name} is over {most:,} bytes: split it into smaller files")
+    text = _decoded(raw)
+    if text is None or "\0" in text:
+        raise DiceError(f"{name} is not a text file. Save it as plain text, TOML or CSV.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def _decoded(raw: bytes) -> str | None:
+    encodings = ["utf-8", "cp1252"]
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in raw[:2]:  # UTF-16 without its mark: plain letters have a zero byte
+        encodings = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
+    for encoding in encodings:
+        try:
+            return raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def read_toml(text: str, path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        # Spaces pasted from a PDF are not TOML's white space.
+        return tomllib.loads(re.sub("[\u00a0\u202f]", " ", text))
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else ""
+        advice = 'Text and figures go in straight quotes, as in key = "4+".'
+        shown = f" The line reads {quoted(line)}." if line else ""
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise DiceError(f"{path} is not valid TOML: {reason}.{shown} {advice}") from None
+
+
+def check_version(version: object, path: Path) -> None:
+    if str(version) != str(FORMAT_VERSION):
+        raise DiceError(
+            f"{path} has version = {quoted(version)}, and this release reads version = "
+            f"{FORMAT_VERSION}. A later version needs a later diceodds."
+        )
+
+
+def check_writable(path: Path, option: str, endings: tuple[str, ...]) -> None:
+    """Refuse a bad path before the work starts. The ending keeps a slip from replacing an input."""
+    if path.suffix.lower() not in endings:
+        raise DiceError(
+            f"{option} needs a file that ends in {' or '.join(endings)}, not {quoted(path)}. "
+            f"Try {option} odds{endings[0]}."
+        )
+    try:
+        if path.is_dir():
+            reason = "it is a folder"
+        elif not path.parent.is_dir():
+            reason = f"there is no folder {path.parent}"
+        elif not os.access(path if path.exists() else path.parent, os.W_OK):
+            reason = "permission is denied"
+        else:
+            return
+    except OSError as error:
+        reason = str(error.strerror)
+    raise DiceError(f"Cannot write {path}: {reason}.")
+
+
+def write(path: Path, content: bytes) -> None:
+    """Write the whole file or nothing, so that a failure leaves an earlier one as it was."""
+    draft = path.with_name(f".diceodds-{os.getpid()}.part")
+    try:
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise DiceError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,1 @@
+"""One module or package for each system: its rules, then its questions."""

@@ -1,0 +1,1 @@
+"""Chip-draw activation: a chip in the cup for each unit, drawn without replacement."""

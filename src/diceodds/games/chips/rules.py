@@ -1,0 +1,164 @@
+"""The orders in which a cup can be emptied, counted and never listed."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import groupby, pairwise
+from math import comb
+
+from diceodds import limits
+from diceodds.engine.dist import Dist, certain, coin, die, from_running
+from diceodds.engine.rational import Rational
+
+FEWER_CHIPS = "Use fewer chips"
+
+
+class Cup:
+    """Every order of `own` and `enemy` chips is equally likely."""
+
+    def __init__(self, own: int, enemy: int) -> None:
+        self.own, self.enemy, self.chips = own, enemy, own + enemy
+
+    def _pay(self, binomials: int) -> None:
+        limits.spend(binomials * (5 + self.chips // 20 + self.chips**2 // 30_000), FEWER_CHIPS)
+
+    def first(self) -> Dist[bool]:
+        return coin(Rational(self.own, self.chips))
+
+    def opening(self) -> Dist[int]:
+        """So many own chips, then an enemy one, then the rest in any order."""
+        if not self.enemy:
+            return certain(self.own)
+        self._pay(self.own)
+        return Dist({k: comb(self.chips - k - 1, self.enemy - 1) for k in range(self.own + 1)})
+
+    last, closing = first, opening  # an order is as likely backwards
+
+    def run(self) -> Dist[int]:
+        """The enemy chips leave gaps; count the ways to fill them with at most so many each."""
+        self._pay(3 * self.own)
+        limits.spend_arithmetic(
+            self.own * self.own.bit_length(), self.chips, FEWER_CHIPS, by=self.chips
+        )
+        gaps = self.enemy + 1
+        fills = [comb(self.chips - placed, self.enemy) for placed in range(self.own + 1)]
+        signed = [comb(gaps, over) * (-1) ** over for over in range(min(gaps, self.own) + 1)]
+        within = [
+            sum(a * b for a, b in zip(signed, fills[:: most + 1], strict=False))
+            for most in range(self.own + 1)
+        ]
+        return from_running(0, within)
+
+    @cached_property
+    def _pascal(self) -> list[list[int]]:
+        rows = [[1]]
+        for _ in range(max(self.own, self.enemy)):
+            rows.append([1, *(a + b for a, b in pairwise(rows[-1])), 1])
+        return rows
+
+    def _streaks(self, chips: int, most: int) -> list[int]:
+        """For each number of streaks, the ways to cut `chips` into that many of at most `most`."""
+        choose, ways = self._pascal, [0] * (min(self.own, self.enemy) + 3)
+        for streaks in range(-(-chips // most), min(chips + 1, len(ways))):
+            for over in range(min(streaks, (chips - streaks) // most) + 1):
+                term = choose[streaks][over] * choose[chips - over * most - 1][streaks - 1]
+                ways[streaks] += -term if over % 2 else term
+        return ways
+
+    def longest_run(self) -> Dist[int]:
+        """The two sides' streaks alternate, so their numbers differ by one at most."""
+        if not self.own or not self.enemy:
+            return certain(self.chips)
+        longer, shorter = max(self.own, self.enemy), min(self.own, self.enemy)
+        terms = self.chips * shorter * (longer.bit_length() + 2) // 2
+        limits.spend_arithmetic(2 * terms, shorter // 2, FEWER_CHIPS, by=shorter // 2)
+        limits.spend_arithmetic(longer**2 // 2, longer // 2, FEWER_CHIPS, kept=longer**2 // 2)
+        within = []
+        for most in range(1, longer + 1):
+            mine, theirs = self._streaks(self.own, most), self._streaks(self.enemy, most)
+            around = zip(mine[1:], theirs, theirs[1:], theirs[2:], strict=False)
+            within.append(
+                sum(ways * (fewer + 2 * same + more) for ways, fewer, same, more in around)
+            )
+        return from_running(1, within)
+
+    def switches(self) -> Dist[int]:
+        if not self.own or not self.enemy:
+            return certain(0)
+        self._pay(8 * min(self.own, self.enemy))
+
+        def orders(changes: int) -> int:
+            """The side that starts has the more streaks, or as many."""
+            more, fewer = changes // 2, (changes - 1) // 2
+            own, enemy = self.own - 1, self.enemy - 1
+            return comb(own, more) * comb(enemy, fewer) + comb(enemy, more) * comb(own, fewer)
+
+        return Dist({k: orders(k) for k in range(1, 2 * min(self.own, self.enemy) + 1)})
+
+    def drawn(self, draws: int) -> Dist[int]:
+        self._pay(2 * draws)
+        return Dist({k: comb(self.own, k) * comb(self.enemy, draws - k) for k in range(draws + 1)})
+
+    def position(self, nth: int) -> Dist[int]:
+        self._pay(2 * self.enemy)
+        places = range(nth, nth + self.enemy + 1)
+        return Dist(
+            {p: comb(p - 1, nth - 1) * comb(self.chips - p, self.own - nth) for p in places}
+        )
+
+
+Order = tuple[bool, ...]  # whether each activation is our own
+
+
+class Orders:
+    """A rule under which a fair roll picks one of two orders."""
+
+    def __init__(self, winning: Order, losing: Order) -> None:
+        self.orders: Dist[Order] = die([winning, losing])
+
+    def first(self) -> Dist[bool]:
+        return self.orders.map(lambda order: order[0])
+
+    def last(self) -> Dist[bool]:
+        return self.orders.map(lambda order: order[-1])
+
+    def opening(self) -> Dist[int]:
+        return self.orders.map(lambda order: (*order, False).index(False))
+
+    def closing(self) -> Dist[int]:
+        return self.orders.map(lambda order: (*order[::-1], False).index(False))
+
+    def run(self) -> Dist[int]:
+        return self.orders.map(lambda order: max(sum(streak) for _, streak in groupby(order)))
+
+    def longest_run(self) -> Dist[int]:
+        return self.orders.map(lambda order: max(len(list(streak)) for _, streak in groupby(order)))
+
+    def switches(self) -> Dist[int]:
+        return self.orders.map(lambda order: sum(a != b for a, b in pairwise(order)))
+
+    def drawn(self, draws: int) -> Dist[int]:
+        return self.orders.map(lambda order: sum(order[:draws]))
+
+    def position(self, nth: int) -> Dist[int]:
+        return self.orders.map(
+            lambda order: [at for at, own in enumerate(order, 1) if own][nth - 1]
+        )
+
+
+def _pay_for_orders(own: int, enemy: int) -> None:
+    limits.spend(5 * (own + enemy), FEWER_CHIPS, 100 * (own + enemy))
+
+
+def initiative(own: int, enemy: int) -> Orders:
+    """One side moves everything first."""
+    _pay_for_orders(own, enemy)
+    mine, theirs = (True,) * own, (False,) * enemy
+    return Orders(mine + theirs, theirs + mine)
+
+
+def alternation(own: int, enemy: int) -> Orders:
+    """The sides take turns, and leftover units go last."""
+    _pay_for_orders(own, enemy)
+    pairs, leftover = min(own, enemy), (own > enemy,) * abs(own - enemy)
+    return Orders((True, False) * pairs + leftover, (False, True) * pairs + leftover)

@@ -1,0 +1,1 @@
+"""Epic Armageddon. Section numbers are those of the NetEA tournament rules."""

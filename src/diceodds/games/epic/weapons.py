@@ -1,0 +1,124 @@
+"""Stat lines as army lists print them, such as 2x AP5+/AT6+."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from diceodds.engine.dist import Dist
+from diceodds.errors import DiceError, did_you_mean, listing, quoted
+from diceodds.games.epic.rules import MACRO, ONCE, TITAN_KILLER, Hit, barrage_values
+from diceodds.typed import SMALL_ROLL, small_roll, unquoted
+
+MOST_BARRAGE_POINTS = 18
+_FORMS = "A stat line looks like '2x AP5+/AT6+', 'D3x AP4+ Disrupt', 'MW2+ TK(D3)' or '3BP'."
+_ABILITIES = ("Ignore Cover", "Disrupt", "Lance", "Sniper", "MW", "TK")
+_PART = re.compile(
+    r"(?P<kind>ap|at|aa|mw)(?P<value>[0-9]{1,9})\+?(?![0-9]*bp)"
+    r"|(?P<points>[0-9]{1,9})bps?"
+    rf"|(?P<killer>tk|titan-?killer)(?:\((?P<damage>{SMALL_ROLL})\))?"
+    r"|(?P<macro>mw|macro-?weapon)"
+    r"|(?P<ability>ignores?-?cover|disrupt|lance|sniper)"
+)
+
+
+class Weapon(NamedTuple):
+    line: str
+    shots: Dist[int] = ONCE
+    ap: int | None = None
+    at: int | None = None
+    points: int = 0  # of barrage
+    hit: Hit = Hit()
+
+    def against(self, target: str) -> tuple[int, Hit] | None:
+        """The value that the weapon fires at a type of unit, and its hit, if it has one."""
+        values = {"infantry": [self.ap], "vehicle": [self.at], "light": [self.ap, self.at]}[target]
+        value = min(filter(None, values), default=None)
+        if value is None:
+            return None
+        kind = "at" if value != self.ap or target == "vehicle" else "ap"
+        return value, self.hit._replace(value="any" if self.hit.force or self.points else kind)
+
+
+def read_weapon(typed: str) -> Weapon:
+    line = " ".join(unquoted(typed).replace("×", "x").split())
+    places = [at for at, letter in enumerate(line) if letter not in " ,"]
+    text = "".join(line[at] for at in places).lower()
+    count = re.match(rf"(?:({SMALL_ROLL})|\(({SMALL_ROLL})\))[x*]", text)
+    shots = small_roll(count[1] or count[2], "A number of shots") if count else ONCE
+    found: dict[str, Any] = {}
+    at = count.end() if count else 0
+    while at < len(text):
+        at += text[at] == "/" and bool(found) and at + 1 < len(text)
+        part = _PART.match(text, at)
+        if not part:
+            raise _unreadable(line, line[places[min(at, len(places) - 1)] :])
+        key = part["kind"] or (part["ability"] or "")[:3] or part.lastgroup or ""
+        key = "killer" if part["killer"] else key
+        if key in found:
+            raise DiceError(
+                f"{quoted(line)} says the same thing twice. Give each weapon its own line."
+            )
+        found[key], at = part["value"] or part["points"] or part["damage"] or "1", part.end()
+    return _weapon(line, shots, found)
+
+
+def _unreadable(line: str, rest: str) -> DiceError:
+    name = rest.split(",")[0].strip()
+    if not re.match("[A-Za-z][A-Za-z][A-Za-z ]", name) or rest == line:
+        return DiceError(f"Cannot read {quoted(rest)} in the stat line {quoted(line)}. {_FORMS}")
+    return DiceError(
+        f"{quoted(line)} has the ability {quoted(name)}, which is not modelled."
+        f"{did_you_mean(name, _ABILITIES)} Leave it out, or use {listing(_ABILITIES, 'or')}."
+    )
+
+
+def _weapon(line: str, shots: Dist[int], found: dict[str, str]) -> Weapon:
+    values = {key: int(found[key]) for key in ("ap", "at", "aa", "mw") if key in found}
+    points = int(found.get("points", 0))
+    mistakes = {
+        "has no value to hit with": not values and not points,
+        "has a value outside 2+ to 6+": not all(2 <= value <= 6 for value in values.values()),
+        "is a barrage, which has no values of its own": points and values,
+        "has an MW value, which stands alone": "mw" in values and values.keys() & {"ap", "at"},
+        "has MW or TK with no MW value or barrage": (
+            found.keys() & {"macro", "killer"} and not points and "mw" not in values
+        ),
+        "rolls for its barrage points, which is not modelled": points and len(shots.weights) > 1,
+    }
+    for mistake, made in mistakes.items():
+        if made:
+            raise DiceError(f"{quoted(line)} {mistake}. {_FORMS}")
+    hit = Hit(
+        TITAN_KILLER if "killer" in found else MACRO * ("mw" in found or "macro" in found),
+        ignore_cover="ign" in found,
+        disrupt="dis" in found,
+        lance="lan" in found,
+        sniper="sni" in found,
+        damage=small_roll(found.get("killer", "1"), "TK damage"),
+    )
+    if points:
+        return Weapon(line, ONCE, points=points * shots.span()[0], hit=hit)
+    macro = values.get("mw")
+    return Weapon(line, shots, values.get("ap", macro), values.get("at", macro), hit=hit)
+
+
+def one_barrage(weapons: Sequence[Weapon]) -> tuple[Weapon, list[str]]:
+    """Barrage points add up across weapons. Gives the one barrage, and notices about it."""
+    total, hits = sum(weapon.points for weapon in weapons), [weapon.hit for weapon in weapons]
+    points, notices = min(total, MOST_BARRAGE_POINTS), []
+    if total > points:
+        notices.append(f"The {total} barrage points count as {points}, the most there can be.")
+    shared = Hit(
+        min(hit.force for hit in hits),
+        ignore_cover=all(hit.ignore_cover for hit in hits),
+        disrupt=all(hit.disrupt for hit in hits),
+        lance=all(hit.lance for hit in hits),
+        sniper=all(hit.sniper for hit in hits),
+        damage=min((hit.damage for hit in hits), key=Dist.mean),
+    )
+    if len(set(hits)) > 1:
+        notices.append("The barrage has only the abilities that all of its weapons share.")
+    line = weapons[0].line if len(weapons) == 1 else f"{points}BP"
+    return Weapon(line, ONCE, *barrage_values(points), points, shared), notices

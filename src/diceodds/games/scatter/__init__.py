@@ -1,0 +1,1 @@
+"""Where a blast marker lands: the scatter die, and two house rules that do without it."""

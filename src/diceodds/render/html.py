@@ -1,0 +1,87 @@
+"""A Report as one self-contained page, to print or share."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Iterator
+from html import escape
+
+from diceodds.errors import DiceError
+from diceodds.render import cells, plot
+from diceodds.render.layout import Block, blocks
+from diceodds.render.numbers import Style, printable
+from diceodds.report import Report
+
+_CSS = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
+       max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+h1 { font-size: 1.4rem; margin-bottom: .25rem } h2 { font-size: 1.05rem; margin: 1.75rem 0 .5rem }
+.scroll { overflow-x: auto; margin: .75rem 0 }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .2rem .75rem; text-align: left; border-bottom: 1px solid #ddd }
+thead th { border-bottom: 2px solid #555 } tbody th { font-weight: normal }
+.number { text-align: right } .exact { color: #555; margin-right: .5rem; overflow-wrap: anywhere }
+.bar { width: 10rem } .bar div { height: .8rem; background: #0072b2 }
+.heat th, .heat td { padding: .2rem .4rem; font-size: .85rem; white-space: nowrap }
+img { max-width: 100%; break-inside: avoid } .notes { color: #444; font-size: .9rem }
+* { print-color-adjust: exact; -webkit-print-color-adjust: exact }
+@media print { .scroll { overflow: visible } body { margin: 0 } }
+"""
+
+
+def _text(text: str) -> str:
+    # Character references keep the page right in whatever encoding the shell redirects it.
+    return escape(printable(text)).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _table(block: Block, style: Style) -> Iterator[str]:
+    rows, bars = cells.texts(block, style), cells.bars(block)
+    levels = cells.warmth(block) if block.heat is not None else None
+    yield f'<div class="scroll"><table class="{"heat" if levels else "odds"}">'
+    if block.columns:
+        yield "<thead><tr>"
+        for at, heading in enumerate(cells.corner(block)):
+            kind = ' class="number"' if any(row[at].number for row in rows) else ""
+            yield f'<th scope="col"{kind}>{_text(heading)}</th>'
+        yield "<td></td></tr></thead>" if bars else "</tr></thead>"
+    yield "<tbody>"
+    for place, row in enumerate(rows):
+        yield f'<tr><th scope="row">{_text(row[0].text)}</th>'
+        for at, cell in enumerate(row[1:], 1):
+            look = ' class="number"' if cell.number else ""
+            if levels and (level := levels[place][at]) is not None:
+                look += ' style="background:{};color:{}"'.format(*cells.heat_colours(level))
+            exact = f'<span class="exact">{_text(cell.exact)}</span> ' if cell.exact else ""
+            yield f"<td{look}>{exact}{_text(cell.text)}</td>"
+        if bars:
+            yield f'<td class="bar"><div style="width:{bars[place]:.1%}"></div></td>'
+        yield "</tr>\n"
+    yield "</tbody></table></div>"
+
+
+def _chart(report: Report) -> str:
+    try:
+        picture = b64encode(plot.draw(report, "svg")).decode()
+    except DiceError as error:  # no matplotlib, or nothing to draw: the tables stand alone
+        return f'<p class="notes">No chart: {_text(str(error))}</p>'
+    return f'<img alt="Chart: {_text(report.title)}" src="data:image/svg+xml;base64,{picture}">'
+
+
+def render(report: Report, style: Style) -> str:
+    shown = list(blocks(report, style))
+    body = [f"<h1>{_text(report.title)}</h1>", f"<p>{_text(report.question)}</p>"]
+    for block in shown:
+        if block.title:
+            body.append(f"<h2>{_text(cells.sentence(block.title, style))}</h2>")
+        body.append("".join(_table(block, style)))
+    body.append(_chart(report))
+    if steps := cells.working(report, style):
+        body += ["<h2>Working</h2><ol>", *(f"<li>{_text(step)}</li>" for step in steps), "</ol>"]
+    if notes := cells.footnotes(report, shown):
+        body += ['<ul class="notes">', *(f"<li>{_text(note)}</li>" for note in notes), "</ul>"]
+    head = (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{_text(report.title)}</title><style>{_CSS}</style></head><body>"
+    )
+    return "\n".join([head, *body, "</body></html>\n"])

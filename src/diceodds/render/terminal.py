@@ -1,0 +1,184 @@
+"""A Report in the terminal, fitted to its width."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from math import floor
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style as Look
+
+from diceodds.engine.rational import HALF
+from diceodds.render import cells
+from diceodds.render.cells import Shown
+from diceodds.render.layout import Block, blocks
+from diceodds.render.numbers import Style, printable
+from diceodds.report import Report
+
+# Segments are never parsed, so nothing that a user typed can be read as Rich markup.
+Line = list[Segment]
+BOLD, DIM, BAR = Look(bold=True), Look(dim=True), Look(color="cyan")
+_BAR_WIDTH, _DISTRIBUTION_BAR_WIDTH = 12, 24
+
+
+def write(console: Console, lines: Sequence[Line]) -> None:
+    segments = [segment for line in lines for segment in (*line, Segment.line())]
+    console.print(Segments(segments), crop=False, end="")
+
+
+def paragraph(text: str, width: int, look: Look | None = None, hang: str = "") -> list[Line]:
+    wrapped = [
+        line
+        for part in printable(text).split("\n")
+        for line in textwrap.wrap(
+            part,
+            max(width, 20),
+            subsequent_indent=hang,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    ]
+    return [[Segment(line, look)] for line in wrapped]
+
+
+def render(report: Report, style: Style, console: Console) -> list[Line]:
+    width, shown = console.width, list(blocks(report, style))
+    lines = paragraph(report.title, width, BOLD) + paragraph(report.question, width)
+    for block in shown:
+        lines += [[], *paragraph(cells.sentence(block.title, style), width, BOLD)]
+        lines += _table(block, style, console)
+    if steps := cells.working(report, style):
+        lines += [[], [Segment("Working", BOLD)]]
+        lines += [line for step in steps for line in paragraph(f" {step}", width, hang="   ")]
+    if notes := cells.footnotes(report, shown):
+        lines += [[], *(line for note in notes for line in paragraph(note, width, DIM, "  "))]
+    return lines
+
+
+def _can_draw(console: Console) -> bool:
+    try:
+        cells.SHADES.encode(console.encoding)
+    except (UnicodeError, LookupError):
+        return False
+    return True
+
+
+def _padded(text: str, width: int, *, right: bool) -> str:
+    gap = " " * (width - cell_len(text))
+    return gap + text if right else text + gap
+
+
+def _column(heading: str | None, column: Sequence[Shown], *, first: bool, tight: bool) -> list[str]:
+    """One column, all of one width and with its left margin: the heading, then each cell."""
+    exact = max(cell_len(cell.exact) for cell in column)
+    text = max(cell_len(cell.text) for cell in column)
+    right = any(cell.number or cell.text.lstrip("-").isdigit() for cell in column)
+    right = right and not any(cell.text.endswith("+") for cell in column)
+    found = [
+        (_padded(cell.exact, exact + 2, right=False) if exact else "")
+        + _padded(printable(cell.text), text, right=right)
+        for cell in column
+    ]
+    found = found if heading is None else [printable(heading), *found]
+    width = max(map(cell_len, found))
+    margin = " " * (1 if first or tight else 4 if exact else 2)
+    return [margin + _padded(line, width, right=right and not exact) for line in found]
+
+
+def _columns(block: Block, rows: Sequence[Sequence[Shown]]) -> list[list[str]]:
+    headings: Sequence[str | None] = cells.corner(block) or [None] * len(rows[0])
+    tight = block.heat is not None
+    return [
+        _column(heading, [row[at] for row in rows], first=at == 0, tight=tight)
+        for at, heading in enumerate(headings)
+    ]
+
+
+def _width(columns: Sequence[Sequence[str]]) -> int:
+    return sum(cell_len(column[0]) for column in columns)
+
+
+def _table(block: Block, style: Style, console: Console) -> list[Line]:
+    """To fit, a table gives up its fractions, then its bars, and then goes in several parts."""
+    if not block.rows:
+        return []
+    rows = cells.texts(block, style)
+    columns = _columns(block, rows)
+    if _width(columns) + (8 if block.bar else 0) > console.width and not style.exact:
+        columns = _columns(block, cells.without_fractions(rows))
+    if style.exact and any(_width([columns[0], other]) > console.width for other in columns[1:]):
+        return list(_as_list(block, rows))
+    painted = _painted(block, columns, console)
+    lines: list[Line] = []
+    for part in _parts([cell_len("".join(s.text for s in c[0])) for c in painted], console.width):
+        lines += [[]] if lines else []
+        lines += [[s for at in part for s in painted[at][row]] for row in range(len(columns[0]))]
+    longest = _BAR_WIDTH if "Exactly" not in block.columns else _DISTRIBUTION_BAR_WIDTH
+    room = min(longest, console.width - _width(columns) - 2)
+    if room >= 4:
+        mark = "█" if _can_draw(console) else "#"
+        for line, share in zip(lines[1:], cells.bars(block), strict=False):
+            line.append(Segment("  " + mark * floor(share * room + HALF), BAR))
+    return [_trimmed(line) for line in lines]
+
+
+def _painted(block: Block, columns: list[list[str]], console: Console) -> list[list[Line]]:
+    """Each cell with its look. Without colour, a heat map shades its cells with a character."""
+    painted = [
+        [
+            [Segment(text, BOLD if row == 0 and (at or block.columns) else None)]
+            for row, text in enumerate(column)
+        ]
+        for at, column in enumerate(columns)
+    ]
+    if block.heat is None:
+        return painted
+    coloured = console.color_system in ("256", "truecolor") and not console.no_color
+    shades = cells.SHADES if _can_draw(console) else " .:+#"
+    for column in painted[1:]:
+        column[0].append(Segment(" "))
+    for row, levels in enumerate(cells.warmth(block), 1):
+        for at, level in enumerate(levels[1:], 1):
+            if coloured and level is not None:
+                ground, ink = cells.heat_colours(level)
+                painted[at][row] = [
+                    Segment(columns[at][row] + " ", Look(color=ink, bgcolor=ground))
+                ]
+            else:
+                painted[at][row] = [Segment(columns[at][row] + cells.shade(level, shades))]
+    return painted
+
+
+def _parts(widths: Sequence[int], room: int) -> Iterator[list[int]]:
+    """Runs of columns that fit, each led by the first column."""
+    part = [0]
+    for at in range(1, len(widths)):
+        if len(part) > 1 and sum(widths[i] for i in part) + widths[at] > room:
+            yield part
+            part = [0]
+        part.append(at)
+    yield part
+
+
+def _as_list(block: Block, rows: Sequence[Sequence[Shown]]) -> Iterator[Line]:
+    """Fractions too long for a table get a line each, unbroken so that they can be copied."""
+    for row in rows:
+        yield [
+            Segment(
+                printable(f" {''.join(block.columns[:1])} {row[0].text}").replace("  ", " "), BOLD
+            )
+        ]
+        for at, cell in enumerate(row[1:], 1):
+            heading = f"{block.columns[at]}: " if block.columns else ""
+            yield [Segment(printable(f"   {heading}{cell.text}  {cell.exact}").rstrip())]
+
+
+def _trimmed(line: Line) -> Line:
+    while line and not (line[-1].style and line[-1].style.bgcolor):
+        last = line.pop()
+        if text := last.text.rstrip():
+            return [*line, Segment(text, last.style)]
+    return line
