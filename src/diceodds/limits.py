@@ -24,6 +24,7 @@ FILE_BYTES = 2_000_000
 PROGRAM_CHARACTERS = 20_000
 NESTING = 100
 NUMBER_DIGITS = 100  # in a number that is typed as input
+OUTCOME_BITS = 33_000  # about 10,000 digits, in a product
 SHOWN_DIGITS = 1_000
 
 

@@ -24,7 +24,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_SWAPPED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+SWAPPED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def is_certain(roll: object) -> bool:
@@ -154,7 +154,7 @@ def compare(symbol: str, a: Roll, b: Roll) -> Roll:
     if isinstance(a, Dist):
         if isinstance(b, Dist):
             return _compare_finite(holds, a, b)
-        return compare(_SWAPPED[symbol], b, a)
+        return compare(SWAPPED[symbol], b, a)
     if isinstance(b, Dist) and b.numeric:
         low, high = b.span()
         if _never_above(certain(high + 1), a):
@@ -262,11 +262,37 @@ def split(roll: Roll, reach: int) -> list[tuple[int, Any]] | None:
 
 def opposed(a: Roll, b: Roll) -> tuple[Any, Any, Any]:
     """The chances that one roll beats another, ties with it, and loses to it."""
-    if isinstance(a, Endless) and isinstance(b, Endless):
-        margin = a - b
-        return margin.at_least(1), margin.exactly(0), margin.at_most(-1)
     win, tie, lose = (compare(symbol, a, b).exactly(True) for symbol in (">", "==", "<"))
     return win, tie, lose
+
+
+def without_zero(roll: Roll, holds: Rational | Roll) -> Roll:
+    """A roll given a condition, from the roll that is 0 wherever the condition fails."""
+    if isinstance(holds, Rational) and not isinstance(roll, Bounded):
+        if isinstance(roll, Endless):
+            return roll.without_zero(1 - holds)
+        top, bottom = holds.as_integer_ratio()
+        weights = {outcome: weight * bottom for outcome, weight in roll.weights.items()}
+        weights[0] = weights.get(0, 0) - (bottom - top) * roll.denominator
+        return Dist(weights).reduced()
+    condition = coin(holds) if isinstance(holds, Rational) else holds
+
+    def at(reach: int) -> Cut:
+        value, met = bounded.cut(roll, reach), bounded.cut(condition, reach)
+        kept = max(met.dist.chance(), value.dist.chance(lambda outcome: outcome != 0))
+        if not kept:
+            raise DiceError("This condition is never met, or too seldom to be worked out.")
+        finite: Any = without_zero(value.dist, kept)
+        return Cut(finite, 3 * (value.error + met.error) / kept)
+
+    def size(power: int) -> int | None:
+        met = bounded.cut(condition, 2 * FIRST_REACH)
+        least = met.dist.chance() - met.error
+        return bounded.known_product(
+            bounded.norm(roll, power), int(1 / least) + 1 if least > 0 else None
+        )
+
+    return Bounded(at, size)
 
 
 def natural(count: Roll, what: str) -> None:

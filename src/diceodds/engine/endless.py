@@ -157,6 +157,12 @@ class Endless(Queries):
         whole = Endless(part.origin, part.up.times(1 / chance), part.down.times(1 / chance))
         return Rational(chance), whole.settled()
 
+    def without_zero(self, chance: Rational) -> Exact:
+        """The roll after this much of the chance of a 0 has been ruled out."""
+        start, gone = self.at(0), fmpq(*chance.as_integer_ratio())
+        up = start.up - Series.of(fmpq_poly([gone]))
+        return Endless(0, up.times(1 / (1 - gone)), start.down.times(1 / (1 - gone))).settled()
+
     def __neg__(self) -> Endless:
         return Endless(1 - self.origin, self.down, self.up)
 

@@ -72,16 +72,17 @@ def fixed(pool: Pool) -> Dist[Any]:
 
 def sized(pool: Pool) -> Dist[Any]:
     """As `fixed`, but each pool has a known size: one left open by cancelling is listed."""
-    return fixed(pool).then(lambda one: certain(one) if size(one) is not None else _rolls(one))
+    return fixed(pool).then(lambda one: certain(one) if size(one) is not None else rolls_of(one))
 
 
-def _rolls(pool: Pool) -> Dist[Known]:
+def rolls_of(pool: Pool) -> Dist[Known]:
+    """Every sorted roll of a fixed pool."""
     return fold(pool, [Stat(Listing())]).map(lambda values: values[0])
 
 
 def listed(pool: Pool) -> Pool:
     """The pool as a choice of every roll that it can show."""
-    return either([(weight, roll) for roll, weight in fixed(pool).then(_rolls).weights.items()])
+    return either([(weight, roll) for roll, weight in fixed(pool).then(rolls_of).weights.items()])
 
 
 def extra_dice(added: Throw, chains: int) -> Roll:

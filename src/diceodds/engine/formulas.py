@@ -45,6 +45,10 @@ class Lettered(Queries):
     def _moments(self) -> tuple[Any, Any]:
         raise NotImplementedError
 
+    def thresholds(self) -> list[int]:
+        """The few that are worth showing unasked."""
+        return []
+
     def span(self) -> tuple[None, None]:
         return None, None
 
@@ -88,6 +92,9 @@ class Repeated(Lettered):
             self.count * sympy.sympify(self.die.variance()) + sympy.sympify(self.plus.variance()),
         )
 
+    def thresholds(self) -> list[int]:
+        return [(self.plus.span()[0] or 0) + more for more in (1, 2)]
+
     def _exactly(self, outcome: int) -> Any:
         return self._within(outcome, outcome)
 
@@ -127,6 +134,9 @@ class Extreme(Lettered):
     def __init__(self, count: Any, die: Exact, *, highest: bool) -> None:
         self.count, self.die, self.highest = count, die, highest
 
+    def thresholds(self) -> list[int]:
+        return [self.die.quantile(Rational(9, 10))]
+
     def _below(self, outcome: int) -> Any:
         below = self.die.at_most(outcome - 1)
         chance = below if self.highest else 1 - below
@@ -140,6 +150,25 @@ class Extreme(Lettered):
         chances = [(face, self._exactly(face)) for face in self.die.outcomes()]
         mean, square = (sympy.Add(*(face**k * chance for face, chance in chances)) for k in (1, 2))
         return mean, square - mean**2
+
+
+class YesNo(Lettered):
+    """Whether a roll with a letter in it passes a test."""
+
+    __slots__ = ("chance",)
+
+    def __init__(self, roll: Lettered, symbol: str, target: int) -> None:
+        if symbol in ("==", "!="):
+            chance = roll._exactly(target)
+        else:
+            chance = roll._below(target + (symbol in ("<=", ">")))
+        self.chance = chance if symbol in ("==", "<", "<=") else 1 - chance
+
+    def _below(self, outcome: int) -> Any:
+        return 1 - self.chance if outcome == 1 else sympy.Integer(int(outcome > 1))
+
+    def _moments(self) -> tuple[Any, Any]:
+        return self.chance, self.chance * (1 - self.chance)
 
 
 class Summed(Lettered):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import product
 from math import comb, lcm, prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from diceodds import limits
 from diceodds.engine import algebra, bounded
@@ -40,6 +40,19 @@ from diceodds.engine.rational import ONE, Rational
 from diceodds.engine.series import SIMPLER
 from diceodds.engine.stats import Matches, Reader, Score, Stat, Straight
 
+
+class Slope(NamedTuple):
+    """The tail of a statistic: `start`, and `slope` more for each point of a roll with no end."""
+
+    start: int
+    slope: int
+    base: Roll
+
+    def roll(self) -> Roll:
+        scaled = self.base if self.slope == 1 else algebra.multiply(self.base, certain(self.slope))
+        return algebra.add(scaled, certain(self.start)) if self.start else scaled
+
+
 Survey = list[tuple[Rational, tuple[Any, ...]]]
 
 
@@ -51,9 +64,11 @@ def measure_unending(pool: Pool, reader: Reader) -> Roll | None:
         if (total := _dropping_stops(pool)) is not None:
             return total
     found = survey(pool, [Stat(reader)], 0)
-    if found is None or any(isinstance(value, Bounded) for _, (value,) in found):
+    if found is None:
         return None
-    rolls = [(chance, certain(x) if isinstance(x, int) else x) for chance, (x,) in found]
+    rolls = [(chance, certain(x) if isinstance(x, int) else x.roll()) for chance, (x,) in found]
+    if any(isinstance(roll, Bounded) for _, roll in rolls):
+        return None
     return algebra.mix(algebra.whole_weights(rolls))
 
 
@@ -175,7 +190,7 @@ def _of_endless_dice(pool: Pool, stats: Sequence[Stat], reach: int) -> Survey | 
         pairs = zip(scores, values, strict=True)
         return tuple(None if score == Score() and x >= reach else x for score, x in pairs)
 
-    high = bounded.beyond(reach)
+    high = Slope(0, 1, bounded.beyond(reach))
     found = _chances(fold_any(capped, stats).map(told))
     return [(chance, tuple(high if x is None else x for x in values)) for chance, values in found]
 
@@ -213,9 +228,10 @@ def _of_endless_count(pool: Pool, stats: Sequence[Stat], reach: int) -> Survey |
             found += _chances(fold_any(with_count(pool, extra, count), stats), chance)
     chance, tail = extra.count.between(enough, None)
     assert isinstance(tail, Endless)
-    more = [(tail - enough).times(slope) if slope else 0 for slope in slopes]
+    more = tail - enough
     for share, values in _chances(fold_any(with_count(pool, extra, enough), stats), chance):
-        found.append((share, tuple(x + added for x, added in zip(values, more, strict=True))))
+        pairs = zip(values, slopes, strict=True)
+        found.append((share, tuple(Slope(x, slope, more) if slope else x for x, slope in pairs)))
     return found
 
 

@@ -1,0 +1,1 @@
+"""The dice language: parse, resolve, plan and evaluate."""
