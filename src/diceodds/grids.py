@@ -54,11 +54,17 @@ def tracked(points: Sequence[Point]) -> Iterator[Point]:
 
 
 class Grid:
-    """The cells of a grid. `ask` gives a cell's Report, or None where the cell has no answer."""
+    """The cells of a grid. `ask` gives a cell's Report; `headline` replaces that Report's own."""
 
     def __init__(
-        self, title: str, words: str, axes: Sequence[Axis], ask: Callable[[Point], Report | None]
+        self,
+        title: str,
+        words: str,
+        axes: Sequence[Axis],
+        ask: Callable[[Point], Report],
+        headline: Sequence[str] = (),
     ) -> None:
+        self.headline = headline
         check_cells(prod(len(axis.values) for axis in axes))
         self.title, self.words, self.axes, self.ask = title, words, axes, ask
         self.points = list(product(*(axis.values for axis in axes)))
@@ -67,18 +73,18 @@ class Grid:
         self.corners = {point: ask(point) for point in corners}
         self.report = cache(self._report)
 
-    def _cell(self, point: Point) -> Report | None:
+    def _cell(self, point: Point) -> Report:
         return self.corners[point] if point in self.corners else self.ask(point)
 
     def _report(self, name: str | None = None) -> Report:
         """The grid of one figure, or by default of the headline."""
-        first = next(filter(None, map(self._cell, self.points)), None)
-        if first is None:
-            raise DiceError("No cell of this grid has an answer.")
+        first = self._cell(self.points[0])
         if first.focus:
             raise DiceError("That is a grid already, so it cannot take a range as well.")
         names = [name] if name else list(first.headline)
-        if len(self.axes) > 1 or len(first.figures(names[0])) > 1:
+        if self.headline and not name:
+            names = list(self.headline)
+        elif len(self.axes) > 1 or len(first.figures(names[0])) > 1:
             names = names[:1]
         with limits.metered():
             found, readings, notices = self._gather(names)
@@ -111,8 +117,7 @@ class Grid:
         missing: DiceError | None = None
         for point in tracked(self.points):
             found[point] = {}
-            if (report := self._cell(point)) is None:
-                continue
+            report = self._cell(point)
             readings |= dict.fromkeys(report.readings)
             notices |= dict.fromkeys(report.notices)
             for name in names:
@@ -131,8 +136,8 @@ class Grid:
         return found, list(readings), list(notices)
 
     def _alike(self) -> bool:
-        """Along numbers every cell has the same figures, so a name unknown in one is a mistake."""
-        return all(axis.values[0].lstrip("-").isdigit() for axis in self.axes)
+        """In a sweep every cell has the same figures, so a name unknown in one is a mistake."""
+        return not self.headline
 
     def _lines(
         self,

@@ -175,7 +175,7 @@ def _queried(part: Distribution, query: str, typed: str) -> Figure:
         dist = part.value()
         ask = getattr(dist, verb.replace("-", "_"))
         result = ask(_outcome(outcome, dist, typed)) if outcome else ask()
-        return Rational(result) if isinstance(result, int) else result  # type: ignore[no-any-return]
+        return Rational(result) if isinstance(result, int) else result
 
     name = ".".join(filter(None, (part.name, verb, outcome.lower())))
     words = (

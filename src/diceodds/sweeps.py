@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.claims.printed import exact_number
+from diceodds.printed import exact_number
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Formula
 from diceodds.errors import DiceError, TooLarge, listing, quoted
@@ -69,6 +69,7 @@ def _filled(arguments: Arguments, ranges: Sequence[Range], point: Point) -> dict
     """The arguments with a value in place of each range."""
     filled = {k: list(v) if isinstance(v, list | tuple) else v for k, v in arguments.items()}
     for one, value in reversed(list(zip(ranges, point, strict=True))):
+        holder: Any
         holder, key = (
             (filled, one.argument) if one.word is None else (filled[one.argument], one.word)
         )

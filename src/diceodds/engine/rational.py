@@ -147,7 +147,7 @@ class Rational:
 
     def __round__(self, places: int | None = None) -> Any:
         if places is None:
-            return int(round(self._value))
+            return operator.index(round(self._value))
         scale = fmpq(10) ** places
         return Rational(round(self._value * scale) / scale)
 

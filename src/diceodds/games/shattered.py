@@ -96,15 +96,15 @@ class Attack:
         return self.damage.at_least(1)
 
 
-def read_pool(given: Whole, name: str) -> int:
+def read_pool(given: Whole, name: str, like: str = LIKE) -> int:
     """A number of dice with any modifiers, such as 5+2."""
     if not isinstance(given, str):
-        return typed.whole(given, name)
+        return typed.whole(given, name, like=like)
     text = typed.unquoted(given).lower()
     if not re.fullmatch(r"\+? *[0-9]{1,30}(d10)?( *[+-] *[0-9]{1,30})* *\+?", text):
         raise DiceError(
             f"{name} is a number of dice with any modifiers, such as 7 or 5+2, not "
-            f"{quoted(given)}. Try {LIKE}"
+            f"{quoted(given)}. Try {like}"
         )
     return sum(map(int, re.findall(r"[+-]?[0-9]+", text.replace("d10", "").replace(" ", ""))))
 

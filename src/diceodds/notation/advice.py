@@ -122,7 +122,7 @@ def comparison_hints(node: Node) -> Iterator[str]:
     if node.value == "!=" and left.span.source.text[left.span.end] == "!":
         yield _not_equal(left)
     target = _literal(right)
-    if node.value != "!=" and (_literal(left.args[0]) or 0) > 1 and target is not None:
-        if _meets(left, "==", target):
-            symbol = "" if node.value == "==" else node.value
-            yield f"This tests the total. To count the dice that pass, write {left.span.text}cs{symbol}{target}."
+    several = node.value != "!=" and (_literal(left.args[0]) or 0) > 1
+    if several and target is not None and _meets(left, "==", target):
+        counting = f"{left.span.text}cs{node.value.removeprefix('==')}{target}"
+        yield f"This tests the total. To count the dice that pass, write {counting}."

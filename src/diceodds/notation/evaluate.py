@@ -12,7 +12,7 @@ from diceodds.engine.bounded import Bounded, Cut, OutOfReach, Roll
 from diceodds.engine.dist import Dist, certain, die, joint, weighted
 from diceodds.engine.fixing import Unending, cut_pool, fixed, fold_any, rolls_of
 from diceodds.engine.lines import FEWER_DICE
-from diceodds.engine.process import NeverEnds, explore, finish
+from diceodds.engine.process import FEWER_STATES, NeverEnds, explore, finish
 from diceodds.engine.unending import Slope, survey
 from diceodds.errors import DiceError, NoAnswer
 from diceodds.notation import loops, operators, rolling, tails
@@ -329,7 +329,7 @@ class Evaluator:
 
         def finish_with(values: tuple[Any, ...], rolls: Sequence[Value]) -> Value:
             if rolls and all(isinstance(roll, Dist) for roll in rolls):
-                together = joint(rolls)  # type: ignore[arg-type]
+                together = joint(map(_finite, rolls))
                 if direct:
                     return together.map(lambda rest: make(*values, *rest))
                 return bind(together, lambda rest: make(*values, *rest))
@@ -525,7 +525,7 @@ class Evaluator:
 
         def step(state: Call) -> Dist[Any]:
             run, names, cost = bodies[state[0]]
-            limits.spend(cost, loops.FEWER_STATES)
+            limits.spend(cost, FEWER_STATES)
             if not isinstance(after := run(dict(zip(names, state, strict=True))), Dist):
                 raise NoAnswer
             return after

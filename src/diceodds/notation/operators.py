@@ -87,7 +87,9 @@ _ON_ROLLS: dict[str, Callable[..., Any]] = {
 
 
 def apply(node: Node, values: Sequence[Value]) -> Value:
-    operation = partial(_divide, node) if node.value == "/" else _ON_ROLLS[node.value]
+    operation: Callable[..., Any] = (
+        partial(_divide, node) if node.value == "/" else _ON_ROLLS[node.value]
+    )
     waiting = [at for at, value in enumerate(values) if isinstance(value, Open)]
     if len(waiting) > 1:
         raise Branches

@@ -184,7 +184,8 @@ def parse(text: str, name: str = "") -> Node:
             f"A program has at most {limits.PROGRAM_CHARACTERS:,} characters: shorten it"
         )
     refusals.check_brackets(source)
-    parser, last = PARSER.parse_interactive(source.text), None
+    parser: Any = PARSER.parse_interactive(source.text)
+    last = None
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):
             if token.type == "NAME" and token in ("v", "V") and last and last.type in _OPERANDS:

@@ -10,6 +10,7 @@ from typing import Any
 
 from diceodds import typed
 from diceodds.engine import algebra
+from diceodds.engine.bounded import Bounded
 from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
 from diceodds.notation import program
 from diceodds.notation.nodes import Node
@@ -86,14 +87,12 @@ def calc_report(programs: Sequence[str], names: Mapping[str, Any], file: str = "
         for notice in dict.fromkeys(notice for side in sides for notice in side.resolver.notices)
         if "never called" not in notice or all(notice in side.resolver.notices for side in sides)
     ]
-    if any(isinstance(side.roll, algebra.Bounded) for side in sides):
+    if any(isinstance(side.roll, Bounded) for side in sides):
         notices.append(_BOUNDED)
     return Report(
         (file or (" vs " if len(sides) > len(parsed) else ", ").join(labels))
         + (f" with {setting}" if setting else ""),
-        words[0].upper() + words[1:] + "."
-        if words[:2].isalpha() or words[0].isdigit()
-        else words + ".",
+        f"In words: {words}.",
         parts,
         notices=notices,
         headline=headline,
@@ -110,7 +109,7 @@ def _label(side: Side) -> str:
 
 def _words(side: Side) -> str:
     with program.room_to_recurse():
-        words = Words(side.resolver.functions).of(side.block)
+        words = Words(side.resolver.functions, side.resolver.constants).of(side.block)
     return shorten(
         f"whether {words}" if side.yes_no and len(side.block.args) == 1 else words,
         600,
@@ -158,7 +157,7 @@ def _opposed(sides: Sequence[Side], labels: Sequence[str]) -> list[Part]:
     @lazy
     def chances() -> tuple[Any, Any, Any]:
         difference = margin.value()
-        if isinstance(difference, algebra.Bounded):  # one side may still settle it exactly
+        if isinstance(difference, Bounded):  # one side may still settle it exactly
             return algebra.opposed(sides[0].roll, sides[1].roll)
         return difference.at_least(1), difference.exactly(0), difference.at_most(-1)
 

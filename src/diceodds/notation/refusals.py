@@ -95,18 +95,17 @@ def unexpected(error: Any, source: Source, last: Any) -> Mistake:
     span = Span(source, start, start + (1 if ended or token is None else len(token)))
     if last is None and ended:
         return Mistake("There is nothing to roll. Try 4d6kh3.", span)
+    word = last if span.text == "=" else token
+    if word and word.type in _KEYWORDS and re.match(r"\w+ *=(?!=)", text[word.start_pos :]):
+        place = Span(source, word.start_pos, word.end_pos)
+        return Mistake(f"{quoted(place.text)} is a keyword, so it cannot be a name.", place)
     before = text[max(0, start - 200) : start]
     for behind, ahead, message in () if ended else _KNOWN_SLIPS:
         first = re.search(f"(?:{behind})$", before, re.IGNORECASE)
         if first and (second := re.compile(ahead, re.IGNORECASE).match(text, start)):
-            if not (span.text == "=" and last is not None and last.type in _KEYWORDS):
-                return Mistake(message.format(*first.groups(), *second.groups()), span)
+            return Mistake(message.format(*first.groups(), *second.groups()), span)
     if token is None:
         return Mistake(f"{quoted(span.text)} has no meaning in a roll.", span)
-    word = last if span.text == "=" else token
-    if word.type in _KEYWORDS and re.match(r"\w+ *=(?!=)", text[word.start_pos :]):
-        place = Span(source, word.start_pos, word.end_pos)
-        return Mistake(f"{quoted(place.text)} is a keyword, so it cannot be a name.", place)
     found = "the end" if ended else quoted(span.text)
     return Mistake(f"Expected {_expected(error, last)} here, but found {found}.", span)
 

@@ -183,7 +183,7 @@ class Resolver:
         top: bool = False,
     ) -> Node:
         """A result under some bindings. One with a scope of its own is a function's argument."""
-        inner, pending, aliased = dict(scope), [], set()
+        inner, pending = dict(scope), []
         for name, value, own in bindings:
             seen = dict(inner) if own is None else own
             if top and self._is_default(name, value):
@@ -194,8 +194,6 @@ class Resolver:
                 plain = Node("ref", value.span, value=pending[-1][0])
             elif top and (plain.kind == "const" or plain.value in self.letters.values()):
                 self.constants[name] = plain
-            elif plain.kind == "ref":
-                aliased.add(plain.value)
             inner[name] = plain
         if result.kind != "given":
             parts = [(self.pool if pool else self.number)(result, inner)]
@@ -203,7 +201,8 @@ class Resolver:
             raise Mistake("A roll under 'given' is a number, not a pool.", result.span)
         else:
             parts = [self.number(arg, inner) for arg in result.args]
-        lets, needed = [], set().union(*(part.free for part in parts))
+        lets: list[Var] = []
+        needed = set().union(*(part.free for part in parts))
         for var, value, seen in reversed(pending):  # how a name is used says whether it is a pool
             var.value = (self.pool if var.is_pool else self.number)(value, seen)
             if var not in needed and not any(own is not None for *_, own in bindings):
@@ -212,7 +211,7 @@ class Resolver:
             lets.insert(0, var)
         if result.kind != "given":
             return plan.bound(lets, parts[0])
-        return plan.conditioned(lets, *parts, result.span)
+        return plan.conditioned(lets, parts[0], parts[1], result.span)
 
     def _is_default(self, name: str, value: Node) -> bool:
         """A plain number at the top of a program is a default, which --set replaces."""

@@ -15,6 +15,7 @@ from diceodds.engine.dist import certain
 from diceodds.engine.pools import Known
 from diceodds.engine.rational import Rational
 from diceodds.engine.unending import Slope, Survey
+from diceodds.errors import DiceError
 from diceodds.notation.nodes import Node, Var
 from diceodds.notation.plan import summed
 
@@ -122,8 +123,8 @@ def combined(terms: Sequence[tuple[int, Slope]]) -> Slope:
     base = terms[0][1].base
     if any(tail.base is not base for _, tail in terms) or isinstance(base, bounded.Bounded):
         raise OutOfReach
-    start, slope = (sum(k * tail[part] for k, tail in terms) for part in (0, 1))  # type: ignore[operator]
-    return Slope(start, slope, base)
+    start = sum(k * tail.start for k, tail in terms)
+    return Slope(start, sum(k * tail.slope for k, tail in terms), base)
 
 
 def growth(node: Node, power: int, known: dict[Var, Any], evaluator: Evaluator) -> int | None:
@@ -164,8 +165,6 @@ def growth(node: Node, power: int, known: dict[Var, Any], evaluator: Evaluator) 
 
 def _closed_size(part: Node, power: int, known: dict[Var, Any], evaluator: Evaluator) -> int | None:
     """The size of a part whose names all have values, which is found by working it out."""
-    from diceodds.errors import DiceError
-
     try:
         roll = evaluator.evaluate(part, dict(known))
     except DiceError:  # it stands in a branch that is never taken with these values

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from diceodds.engine.stats import Test
 from diceodds.errors import listing
 from diceodds.notation.functions import Functions
@@ -75,21 +77,27 @@ def _modifier(modifier: Modifier) -> str:
 
 
 class Words:
-    def __init__(self, functions: Functions) -> None:
-        self.functions = functions
+    def __init__(self, functions: Functions, constants: Mapping[str, Node]) -> None:
+        self.functions, self.constants = functions, constants
 
     def _part(self, node: Node) -> str:
         """An operand, in brackets where its own words would run into those around it."""
         while node.kind == "block" and len(node.args) == 1:
             node = node.args[0]
-        loose = node.kind in ("sum", "op", "if", "block", "given", "modified")
-        return f"({self.of(node)})" if loose and node.size > 2 else self.of(node)
+        loose = node.kind in ("sum", "op", "if", "block", "given", "modified") and node.size > 2
+        listed = node.kind == "apply" and node.value in ("min", "max", "pool")
+        return f"({self.of(node)})" if loose or listed else self.of(node)
 
     def of(self, node: Node) -> str:
         args, value = node.args, node.value
         match node.kind:
             case "block":
                 return "; ".join(self.of(arg) for arg in args if arg.kind != "define")
+            case "const" if isinstance(value, int):
+                return str(value)
+            case "bind" if value in self.constants and self.constants[value].span is args[0].span:
+                settled = self.constants[value]  # --set may have replaced what was typed
+                return f"{value} is {self.of(settled) if settled.kind == 'const' else settled.value.name}"
             case "bind":
                 return f"{value} is {self.of(args[0])}"
             case "given":
@@ -118,6 +126,7 @@ class Words:
 
     def _dice(self, count: Node, die: Node) -> str:
         number = self._part(count)
+        number = f"({number})" if count.kind != "const" and number[0] != "(" else number
         dice = "die" if number == "1" else "dice"
         if die.kind == "bracketed" and self.functions.rolls(die):
             return f"{number} separate {'roll' if number == '1' else 'rolls'} of ({self.of(die.args[0])})"
@@ -125,7 +134,7 @@ class Words:
             return f"{number} {dice} with the faces {die.span.text[die.span.text.index('{') :]}"
         if die.kind == "special":
             return f"{number} {dice} {_SPECIAL[die.value]}"
-        sides = die.args[0].value if die.kind == "sides" else self._part(die.args[0])
+        sides = die.args[0].value if die.kind == "sides" else f"({self.of(die.args[0])})"
         return f"{number} {dice} of {sides} sides"
 
     def _applied(self, node: Node) -> str:

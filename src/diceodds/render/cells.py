@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from diceodds.engine.rational import Rational
@@ -42,6 +43,11 @@ def texts(block: Block, style: Style, formula: Callable[[Formula], str] = str) -
     """The cells as text. A column shows its fractions only if all of them are short."""
     longest = _LONGEST_IN_TABLE if block.columns else _LONGEST_ALONE
     rows = [[show(cell, style, longest, formula) for cell in row] for row in block.rows]
+    if any(isinstance(c, Rational) and c.denominator > 1 for row in block.rows for c in row):
+        rows = [
+            list(map(partial(_aligned, style.digits), *pair))
+            for pair in zip(block.rows, rows, strict=True)
+        ]
     if style.exact:
         return rows
     long = {at for row in rows for at, cell in enumerate(row) if len(cell.exact) > longest}
@@ -50,6 +56,13 @@ def texts(block: Block, style: Style, formula: Callable[[Formula], str] = str) -
             [c._replace(exact="") if len(c.exact) > longest else c for c in row] for row in rows
         ]
     return without_fractions(rows) if long or block.heat is not None else rows
+
+
+def _aligned(digits: int, cell: Cell, shown: Shown) -> Shown:
+    """Among decimals, a whole number gets its zeros too."""
+    if isinstance(cell, Rational) and digits and shown.text.lstrip("-").isdigit():
+        return shown._replace(text=f"{shown.text}.{'0' * digits}")
+    return shown
 
 
 def without_fractions(rows: Sequence[Sequence[Shown]]) -> list[list[Shown]]:

@@ -195,7 +195,9 @@ def _distribution(part: Distribution, style: Style) -> Block:
     rows = _rows([dist], style)
     title: list[Cell] = [": ".join(filter(None, (part.label, case_label(part.case))))]
     if not dist.numeric:
-        cells = [[row.label(style.digits), Chance(row.chance(dist))] for row in rows]
+        cells: list[list[Cell]] = [
+            [row.label(style.digits), Chance(row.chance(dist))] for row in rows
+        ]
         return Block(title, ["", "Exactly"], cells, bar=1)
     if (mean := answered(dist.mean)) is not None:
         title += [": mean ", mean, ", standard deviation ", dist.sd()]

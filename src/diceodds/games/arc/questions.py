@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations_with_replacement, groupby
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class Ruling(NamedTuple):
 
 @question
 def arc(
-    attack: str | Iterable[str],
+    attack: str | Iterable[str] | Mapping[str, str],
     defence: str | Iterable[str],
     *,
     hits: str | Iterable[int] = "margin",
@@ -55,8 +55,9 @@ def arc(
     turns: Whole | None = None,
     reload_turns: Whole | None = None,
 ) -> Report:
-    """ARC combat. Several attacks are fire modes; several defences face one explosive."""
-    modes = _with_unload(read_rolls(attack, attack=True), unload)
+    """ARC combat. Several attacks are fire modes, named if in a dict; several defences face a blast."""
+    named = attack if isinstance(attack, Mapping) else None
+    modes = _with_unload(read_rolls(named.values() if named else attack, attack=True), unload)
     defences = read_rolls(defence, attack=False)
     limits.foresee(1500 * len(modes) * len(defences), "Compare fewer rolls")
     can_unload = any(mode.unload is not None for mode in modes)
@@ -73,7 +74,7 @@ def arc(
     if ruling.suppress and ruling.stun and ruling.stun < ruling.suppress:
         raise DiceError("Stunned takes no fewer hits than Suppressed. Try --suppress 1 --stun 3.")
     spare = typed.optional(reloads, "--reloads")
-    names, readings, notices = numbered([str(mode) for mode in modes]), [reading], []
+    names, readings, notices = numbered([str(x) for x in named or modes]), [reading], []
     parts: list[Part] = []
     for name, mode in zip(names, modes, strict=True):
         found = _mode(mode, defences, ruling, spare)
@@ -100,7 +101,7 @@ def arc(
             f"{counted(pause, 'turn')} (--reload-turns)."
         ]
     return Report(
-        f"ARC: {listing(names, 'or')} against {listing(defences)}",
+        f"ARC: {listing(modes, 'or')} against {listing(defences)}",
         "Each side takes its highest die, and the attack must exceed the defence.",
         parts,
         readings,
@@ -227,7 +228,7 @@ def _plan(
     label = f"Mean hits in {counted(turns, 'turn')}, at best"
     best = figure("best-hits", label, lambda: plans()[turns][useful].hits, chance=False)
     columns = ["Turns left", *(counted(spare, "reload") for spare in range(useful + 1))]
-    return [best, Table("The mode to fire", columns, lazy(rows))][: len(modes)]
+    return [best, Table("The mode to fire", columns, lazy(rows))] if len(modes) > 1 else [best]
 
 
 def _working(

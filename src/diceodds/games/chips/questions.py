@@ -102,7 +102,7 @@ def chips(
     parts = {(prefix, name): part(prefix, name) for prefix in ways for name in order}
 
     def cell(one: Figure | Distribution) -> Cell:
-        return Chance(one.value()) if isinstance(one, Figure) else one.value().mean()  # type: ignore[no-any-return]
+        return Chance(one.value()) if isinstance(one, Figure) else one.value().mean()
 
     def rows() -> list[list[Cell]]:
         cells = {key: cell(one) for key, one in parts.items()}

@@ -49,9 +49,9 @@ def shooting_report(
             if barrages:
                 barrage, about = one_barrage(barrages)
                 fired, notices = [barrage, *fired], notices + about
-            case = [("action", action)] * (len(actions) > 1)
-            case += [("weapon", weapons[0].line)] * (len(choices) > 1)
-            volleys[tuple(case)] = Volley(fired, target, modifier + ACTIONS[action])
+            case: Case = (("action", action),) * (len(actions) > 1)
+            case += (("weapon", weapons[0].line),) * (len(choices) > 1)
+            volleys[case] = Volley(fired, target, modifier + ACTIONS[action])
     first = next(iter(volleys.values()))
     one_die = not letter and [shot.dice.weights.keys() for shot in first.shots] == [{1}]
     plain = one_die and not (target.counted or target.capacity or target.markers)

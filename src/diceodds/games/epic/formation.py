@@ -37,7 +37,8 @@ class Formation:
         self.groups, self.position, self.disrupt_first = tuple(groups), position, disrupt_first
         self.size = sum(count for count, _ in groups)
         *self.places, self.marker = accumulate((count + 1 for count, _ in groups), mul, initial=1)
-        self.alive, self._saved, self._fate = map(cache, (self._alive, self._save, self._one_fate))
+        self.alive, self._saved = cache(self._alive), cache(self._save)
+        self._fate = cache(self._one_fate)
 
     def _alive(self, toll: int) -> tuple[int, ...]:
         groups = zip(self.groups, self.places, strict=True)

@@ -22,6 +22,11 @@ _PART = re.compile(
     r"|(?P<ability>ignores?-?cover|disrupt|lance|sniper)"
 )
 
+# Words up to a comma, or up to an ability that is known.
+_OTHER_ABILITY = re.compile(
+    r"(?i)[a-z]{3}[^,]*?(?=,|$| +(?:ignores? cover|disrupt|lance|sniper|mw|tk)\b)"
+)
+
 
 class Weapon(NamedTuple):
     line: str
@@ -41,10 +46,11 @@ class Weapon(NamedTuple):
         return value, self.hit._replace(value="any" if self.hit.force or self.points else kind)
 
 
-def read_weapon(typed: str) -> Weapon:
+def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
+    """An unknown ability is refused, unless there is a list in which to name it."""
     line = " ".join(unquoted(typed).replace("×", "x").split())
     places = [at for at, letter in enumerate(line) if letter not in " ,"]
-    text = "".join(line[at] for at in places).lower()
+    text = "".join(line[at].lower()[0] for at in places)
     count = re.match(rf"(?:({SMALL_ROLL})|\(({SMALL_ROLL})\))[x*]", text)
     shots = small_roll(count[1] or count[2], "A number of shots") if count else ONCE
     found: dict[str, Any] = {}
@@ -53,7 +59,13 @@ def read_weapon(typed: str) -> Weapon:
         at += text[at] == "/" and bool(found) and at + 1 < len(text)
         part = _PART.match(text, at)
         if not part:
-            raise _unreadable(line, line[places[min(at, len(places) - 1)] :])
+            rest = line[places[at] :]
+            ability = _OTHER_ABILITY.match(rest) if found else None
+            if not ability or unmodelled is None:
+                raise _unreadable(line, rest, ability[0] if ability else "")
+            unmodelled.append(f"{ability[0]} on {line}")
+            at += len(re.sub("[ ,]", "", ability[0]))
+            continue
         key = part["kind"] or (part["ability"] or "")[:3] or part.lastgroup or ""
         key = "killer" if part["killer"] else key
         if key in found:
@@ -64,9 +76,8 @@ def read_weapon(typed: str) -> Weapon:
     return _weapon(line, shots, found)
 
 
-def _unreadable(line: str, rest: str) -> DiceError:
-    name = rest.split(",")[0].strip()
-    if not re.match("[A-Za-z][A-Za-z][A-Za-z ]", name) or rest == line:
+def _unreadable(line: str, rest: str, name: str) -> DiceError:
+    if not name:
         return DiceError(f"Cannot read {quoted(rest)} in the stat line {quoted(line)}. {_FORMS}")
     return DiceError(
         f"{quoted(line)} has the ability {quoted(name)}, which is not modelled."

@@ -1,0 +1,1 @@
+"""Named profiles in a TOML file, and the questions that are asked of them by name."""
