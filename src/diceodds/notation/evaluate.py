@@ -336,7 +336,7 @@ class Evaluator:
             if rolls:
                 return bind(rolls[0], lambda value: finish_with((*values, value), rolls[1:]))
             made = _blaming(node, lambda _: make(*values))({})
-            return certain(made) if direct else made  # type: ignore[no-any-return]
+            return certain(made) if direct else made
 
         return Code(
             _blaming(node, lambda env: finish_with((), [run(env) for run in rolled])), False

@@ -103,7 +103,7 @@ class Node:
         return self.kind in POOLS or self.as_pool
 
     def with_args(self, args: Sequence[Node]) -> Node:
-        return Node(self.kind, self.span, args, self.value)
+        return Node(self.kind, self.span, args, self.value, as_pool=self.as_pool)
 
     def walk(self) -> Iterator[Node]:
         waiting = [self]
