@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 # These four grow with the budget.
 STEPS = 100_000_000
-OPEN_ENDED_STEPS = 6_000_000  # for work whose size cannot be known ahead, such as recursion
+OPEN_ENDED_STEPS = 4_000_000  # for work whose size cannot be known ahead, such as recursion
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
 
@@ -31,10 +31,10 @@ SHOWN_DIGITS = 1_000
 class Meter:
     """The work that one question has done, and how much it may do."""
 
-    __slots__ = ("ceiling", "spent")
+    __slots__ = ("advice", "ceiling", "spent")
 
     def __init__(self) -> None:
-        self.spent = 0
+        self.spent, self.advice = 0, ""
         self.ceiling = STEPS * _factor.get()
 
 
@@ -75,15 +75,15 @@ def metered() -> Iterator[Meter]:
 
 
 @contextmanager
-def open_ended() -> Iterator[None]:
+def open_ended(advice: str) -> Iterator[None]:
     """Hold the block to the smaller allowance, since it can be stopped only by running out."""
     with metered() as meter:
-        ceiling = meter.ceiling
-        meter.ceiling = min(ceiling, meter.spent + scaled(OPEN_ENDED_STEPS))
+        before, meter.advice = (meter.ceiling, meter.advice), advice
+        meter.ceiling = min(meter.ceiling, meter.spent + scaled(OPEN_ENDED_STEPS))
         try:
             yield
         finally:
-            meter.ceiling = ceiling
+            meter.ceiling, meter.advice = before
 
 
 def too_large(advice: str) -> TooLarge:
@@ -98,15 +98,17 @@ def foresee(steps: int, advice: str, memory: int = 0) -> None:
     """Refuse now if work of this size, which its parts will pay for later, cannot fit."""
     meter = _meter.get() or Meter()
     if meter.spent + steps > meter.ceiling or (memory > MEMORY and memory > scaled(MEMORY)):
-        raise too_large(advice)
+        raise too_large(meter.advice or advice)
 
 
 def spend(steps: int, advice: str, memory: int = 0) -> None:
     """Pay for work before doing it. FLINT aborts when memory runs out, so after is too late."""
-    steps += memory // 200  # so that many results, each allowed, cannot fill the memory together
-    foresee(steps, advice, memory)
-    if meter := _meter.get():
-        meter.spent += steps
+    # Any operation has its overhead. And many results, each allowed, must not fill the memory.
+    steps += 12 + memory // 200
+    meter = _meter.get() or Meter()
+    if meter.spent + steps > meter.ceiling or memory > MEMORY:
+        foresee(steps, advice, memory)
+    meter.spent += steps
     if watch := watcher.get():
         watch(steps)
 

@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.printed import exact_number
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Formula
 from diceodds.errors import DiceError, TooLarge, listing, quoted
 from diceodds.grids import Axis, Grid, Point, cell_of, check_cells
+from diceodds.printed import exact_number
 from diceodds.report import Cell, Figure, Part, Report, Table, numbered
 from diceodds.typed import VERSUS, clean
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from diceodds import limits
-from diceodds.printed import read_printed
 from diceodds.claims.reading import Claim, read_claims
 from diceodds.errors import DiceError, quoted
+from diceodds.printed import read_printed
 from diceodds.report import Report, Value
 from diceodds.typed import clean
 

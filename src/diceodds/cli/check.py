@@ -1,6 +1,5 @@
 """`diceodds check`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from diceodds.cli import console, verdicts
 from diceodds.cli.app import ask
 from diceodds.cli.question import Budget, Text, Words, flag, matchup, new_app, option
 from diceodds.errors import DiceError
-from diceodds.render import terminal
 from diceodds.typed import choice, whole
 
 app = new_app()
@@ -48,11 +46,9 @@ def check(
     if form == "json":
         console.write(verdicts.as_json(found))
     elif any(verdict.claim.place for verdict in found):
-        screen = console.terminal()
-        terminal.write(screen, verdicts.as_lines(found, screen.width, everything=everything))
+        console.show(verdicts.as_lines(found, console.screen().width, everything=everything))
     if junit is not None:
         files.write(Path(junit), verdicts.as_junit(found))
-    sys.stdout.flush()
     for verdict in found:
         if verdict.status == ERROR:
             console.error(verdicts.mistake(verdict))

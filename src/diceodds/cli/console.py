@@ -3,14 +3,14 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
-
-from rich.console import Console
+from typing import Any
 
 from diceodds import limits
+from diceodds.render.cells import SHADES
 from diceodds.render.numbers import printable
+from diceodds.render.terminal import Line, Screen
 
 _PATIENCE = 0.7  # seconds before progress shows
 _LONG_STEPS = 3_000_000  # one piece of work this large is announced, as FLINT cannot be watched
@@ -30,17 +30,40 @@ def stop_writing() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        self.quiet = True
-        stop_writing()
+def _rich() -> Any:
+    """Rich's view of standard output. A plain pipe has no use for it, and is spared its import."""
+    forced = any(os.environ.get(name) for name in ("FORCE_COLOR", "TTY_COMPATIBLE"))
+    if not sys.stdout.isatty() and not forced:
+        return None
+    from rich.console import Console
+
+    return Console(file=sys.stdout)
 
 
-def terminal(stream: TextIO | None = None) -> Console:
-    stream = stream or sys.stdout
-    # Rich would measure the terminal of standard input, but a pipe should not depend on that.
-    piped = not stream.isatty() and not os.environ.get("COLUMNS", "").isdigit()
-    return _Console(file=stream, width=80 if piped else None, highlight=False, markup=False)
+def screen() -> Screen:
+    try:
+        blocks = bool(SHADES.encode(sys.stdout.encoding or "utf-8"))
+    except (UnicodeError, LookupError):
+        blocks = False
+    if rich := _rich():
+        colours = rich.color_system in ("256", "truecolor") and not rich.no_color
+        return Screen(rich.width, blocks, colours)
+    columns = os.environ.get("COLUMNS", "")
+    return Screen(int(columns) if columns.isdecimal() and int(columns) else 80, blocks)
+
+
+def show(lines: Sequence[Line]) -> None:
+    if not (rich := _rich()):
+        return write("".join("".join(text for text, _ in line) + "\n" for line in lines))
+    from rich.segment import Segment, Segments
+
+    styled = [
+        Segment(text, rich.get_style(style) if style else None)
+        for line in lines
+        for text, style in (*line, ("\n", None))
+    ]
+    rich.print(Segments(styled), crop=False, end="")
+    return None
 
 
 def write(text: str) -> None:
@@ -74,13 +97,14 @@ class _Progress:
     def _draw(self) -> None:
         if self.bar is None:
             from rich import progress
+            from rich.console import Console
 
             columns = (
                 progress.BarColumn(),
                 progress.TaskProgressColumn(),
                 progress.TimeElapsedColumn(),
             )
-            console = terminal(sys.stderr)
+            console = Console(file=sys.stderr)
             self.bar = progress.Progress(
                 "Working (Ctrl-C stops)",
                 *columns,

@@ -241,6 +241,5 @@ def _writer(report: Report, form: str | None, style: Style, get: str | None) -> 
                 console.error(notice, "Note: ")
             return partial(console.write, "".join(lines))
     if form in (None, "table"):
-        screen = console.terminal()
-        return partial(terminal.write, screen, terminal.render(report, style, screen))
+        return partial(console.show, terminal.render(report, style, console.screen()))
     return partial(console.write, import_module(f"diceodds.render.{form}").render(report, style))

@@ -5,21 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from rich.segment import Segment
-from rich.style import Style as Look
-
 from diceodds.claims.judging import ERROR, FAILS, HOLDS, MISPRINT, Verdict
 from diceodds.errors import counted, quoted
 from diceodds.render import cells
 from diceodds.render.json import SCHEMA, number
 from diceodds.render.numbers import Style, printable
-from diceodds.render.terminal import BOLD, Line, paragraph
+from diceodds.render.terminal import BOLD, Line, Segment, paragraph
 from diceodds.report import Chance
 
 _MARKS = {
-    HOLDS: ("ok", Look(color="green")),
-    MISPRINT: ("known misprint", Look(color="yellow")),
-    FAILS: ("FAILS", Look(color="red", bold=True)),
+    HOLDS: ("ok", "green"),
+    MISPRINT: ("known misprint", "yellow"),
+    FAILS: ("FAILS", "bold red"),
 }
 
 

@@ -6,8 +6,8 @@ import operator
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from itertools import accumulate, pairwise
-from math import gcd, lcm
+from itertools import accumulate, pairwise, product
+from math import gcd, lcm, prod
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from diceodds import limits
@@ -75,6 +75,14 @@ class Dist(Queries, Generic[T]):
     def numeric(self) -> bool:
         """Whether every outcome is a whole number. Yes and no count as 1 and 0."""
         return self._line is not None or set(map(type, self.weights)) <= {int, bool}
+
+    @property
+    def even(self) -> bool:
+        """Whether the outcomes are equally likely and evenly spaced, as a plain die's are."""
+        if len(set(self.weights.values())) > 1:
+            return False
+        low, high, step, _ = self._shape()
+        return high - low == step * (len(self.weights) - 1)
 
     def _numbers(self) -> dict[Any, int]:
         if not self.numeric:
@@ -204,13 +212,18 @@ class Dist(Queries, Generic[T]):
         if not isinstance(fewest, int) or fewest < 0:
             raise DiceError(f"A number of dice is a whole number from 0 up, not {quoted(fewest)}.")
         if isinstance(count, Dist) and fewest < most:
+            if low == step == 1 and self.even and count.even and len(count.weights) > most - fewest:
+                weights = enumerate(lines.even_compound(high, fewest, most))
+                return weighted({total: weight for total, weight in weights if weight})
             if max(high, 0) - min(low, 0) > 64 * outcomes * (gcd(step, low) or 1):
                 return count.then(self.total)
             return from_line(lines.compound(count.weights, self.line))
         if most == 0 or low == high:
             return certain(low * most)
+        if most == 1 and outcomes > 2:
+            return self  # type: ignore[return-value]
         terms = (high - low) // step + 1
-        if terms == len(self.weights) and len(set(self.weights.values())) == 1:
+        if self.even:
             even = lines.even_power(terms, most)
             return weighted(dict(zip(range(low * most, high * most + 1, step), even, strict=True)))
         if terms <= 16 * outcomes:
@@ -368,12 +381,15 @@ def mix(parts: Collection[tuple[int, Dist[U]]]) -> Dist[U]:
     return weighted(mixed)
 
 
-def joint(dists: Iterable[Dist[Any]]) -> Dist[tuple[Any, ...]]:
-    """Independent rolls, as one roll of tuples."""
-    together: Dist[tuple[Any, ...]] = certain(())
-    for dist in dists:
-        together = together.combine(dist, lambda earlier, outcome: (*earlier, outcome))
-    return together
+def joint(dists: Iterable[Dist[Any]], kind: Callable[[Any], Any] = tuple) -> Dist[Any]:
+    """Independent rolls, as one roll of tuples of this kind."""
+    rolls = [dist.weights for dist in dists]
+    ways, bits = prod(map(len, rolls)), sum([max(roll.values()).bit_length() for roll in rolls])
+    limits.spend_arithmetic(
+        ways * (1 + len(rolls) // 2), bits, FEWER_DICE, by=bits // 4, kept=2 * ways
+    )
+    weights = map(prod, product(*[roll.values() for roll in rolls]))
+    return weighted(dict(zip(map(kind, product(*rolls)), weights, strict=True)))
 
 
 D6: Dist[int] = die(6)

@@ -36,7 +36,7 @@ def keep_highest(groups: Groups, keep: int) -> Dist[int]:
     if low == high:
         return certain(low * keep)
     (count, die), sides = groups[0], (high - low) // step + 1
-    if len(groups) == 1 and len(die.weights) == sides and len(set(die.weights.values())) == 1:
+    if len(groups) == 1 and die.even:
         totals = range(low * keep, high * keep + 1, step)
         return weighted(dict(zip(totals, _even(count, sides, keep, bits), strict=True)))
     if sides > 64 * sum(len(die.weights) for _, die in groups):

@@ -90,6 +90,26 @@ def even_power(sides: int, count: int) -> list[int]:
     return rising + rising[: last - half][::-1]
 
 
+def even_compound(sides: int, fewest: int, most: int) -> list[int]:
+    """The weights of the totals from 0 up, when each count of plain dice is equally likely.
+
+    With f for one die and s for its sides, that is a geometric series in f / s. Its sum has
+    f - s below the line, and dividing by that takes only a running sum of the last s weights.
+    """
+    limits.spend_arithmetic(
+        2 * most * sides, power_bits(sides, most), FEWER_DICE, kept=most * sides
+    )
+    above = [0] * (most + 1) + even_power(sides, most + 1)
+    scale = sides ** (most - fewest + 1)
+    for total, weight in enumerate(even_power(sides, fewest), fewest):
+        above[total] -= scale * weight
+    weights, recent = [0] * sides, 0
+    for total in range(most * sides + 1):
+        weights.append((recent - above[total]) // sides)
+        recent += weights[-1] - weights[total]
+    return weights[sides:]
+
+
 def compound(counts: Mapping[int, int], die: Line) -> Line:
     """The weights of the total of a rolled number of dice."""
     most, fewest = max(counts), min(counts)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from heapq import heapify, heappop, heappush
+from itertools import chain
 from math import gcd, lcm, prod
 from typing import Any
 
@@ -12,9 +13,10 @@ from flint import fmpz
 
 from diceodds import limits
 from diceodds.engine.dist import Dist, weighted
+from diceodds.engine.lines import power_bits
 from diceodds.errors import DiceError
 
-Row = dict[Any, int]  # where a state leads, by weight
+Row = dict[int, int]  # where a state leads, by weight
 FEWER_STATES = "Start from smaller numbers, and check that they cannot grow for ever"
 
 
@@ -28,45 +30,98 @@ class NeverEnds(DiceError):
 
 def absorb(start: Dist[Any], step: Callable[[Any], Dist[Any]], state: type) -> Dist[Any]:
     """Where a process ends. Outcomes of the type `state` take another step; any other is an end."""
-    return finish(start, explore(start, step, state))
+    return Process(start, step, state).ends()
 
 
-def explore(start: Dist[Any], step: Callable[[Any], Dist[Any]], state: type) -> dict[Any, Row]:
-    """Every state that the process can reach, with where each leads."""
-    rows: dict[Any, Row] = {}
-    waiting = [outcome for outcome in start.weights if type(outcome) is state]
-    while waiting:
-        current = waiting.pop()
-        if current not in rows:
-            row = rows[current] = step(current).weights
-            limits.spend(25 + 3 * len(row), FEWER_STATES)
-            waiting += [after for after in row if type(after) is state and after not in rows]
-    return rows
+class Process:
+    """Every state that a process can reach, numbered, with where each leads."""
+
+    def __init__(self, start: Dist[Any], step: Callable[[Any], Dist[Any]], state: type) -> None:
+        self.start = start
+        self.outcomes = list(start.weights)
+        self.rows: dict[int, Row] = {}
+        numbers = {outcome: number for number, outcome in enumerate(self.outcomes)}
+        for number, current in enumerate(self.outcomes):  # the list grows as the loop goes
+            if type(current) is not state:
+                continue
+            row = self.rows[number] = {}
+            for after, weight in step(current).weights.items():
+                if (known := numbers.get(after)) is None:
+                    known = numbers[after] = len(numbers)
+                    self.outcomes.append(after)
+                row[known] = weight
+            limits.spend(15 + 4 * len(row), FEWER_STATES)
+            self._no_self_loop(number)
+
+    def _no_self_loop(self, number: int) -> None:
+        """Trying again changes nothing, so a loop on itself divides out."""
+        if self.rows[number].pop(number, None) and not self.rows[number]:
+            raise NeverEnds(self.outcomes[number])
+
+    def ends(self) -> Dist[Any]:
+        """One pass in order, pouring each state's weight into those that follow it."""
+        rows, layers = self.rows, _layers(self.rows)
+        if sum(map(len, layers)) < len(rows):
+            for component in list(_components(rows)):
+                self._straighten(component)
+            layers = _layers(rows)
+        totals = {number: sum(row.values()) for number, row in rows.items()}
+        scale = _scale(list(totals.values()), len(layers), sum(map(len, rows.values())))
+        limits.spend(0, FEWER_STATES, (len(self.outcomes) - len(rows)) * scale.bit_length() // 4)
+        held: list[Any] = [scale * weight for weight in self.start.weights.values()]
+        held += [0] * (len(self.outcomes) - len(held))
+        for number in chain.from_iterable(layers):
+            share, held[number] = held[number] // totals[number], 0
+            for after, weight in rows[number].items():
+                held[after] += share * weight
+        common = fmpz(0)
+        for weight in filter(None, held):
+            if not common or weight % common:
+                common = common.gcd(weight)
+        ends = zip(self.outcomes, held, strict=True)
+        return weighted({end: int(weight // common) for end, weight in ends if weight})
+
+    def _straighten(self, component: list[int]) -> None:
+        """Rewrite a cycle so that each state leads only to later ones: fraction-free elimination."""
+        rows, place = self.rows, {number: index for index, number in enumerate(component)}
+        for index, number in enumerate(component):
+            row = rows[number]
+            earlier = [place[after] for after in row if place.get(after, index) < index]
+            heapify(earlier)
+            while earlier:
+                back = component[heappop(earlier)]
+                weight, total = row.pop(back), sum(rows[back].values())
+                bits = total.bit_length() + weight.bit_length()
+                entries = len(row) + len(rows[back])
+                limits.spend_arithmetic(3 * entries, bits, FEWER_STATES, by=bits)
+                row = {after: own * total for after, own in row.items()}
+                for after, theirs in rows[back].items():
+                    if after not in row and place.get(after, index) < index:
+                        heappush(earlier, place[after])
+                    row[after] = row.get(after, 0) + weight * theirs
+                common = gcd(*row.values())
+                row = {after: own // common for after, own in row.items()}
+            rows[number] = row
+            self._no_self_loop(number)
 
 
-def finish(start: Dist[Any], rows: dict[Any, Row]) -> Dist[Any]:
-    """Where an explored process ends: one pass, pouring each state's weight into the next."""
-    order: list[Any] = []
-    for component in reversed(list(_components(rows))):
-        _straighten(component, rows)
-        order += component
-    totals = [sum(rows[current].values()) for current in order]
-    scale = _scale(order, rows, totals)
-    held: dict[Any, Any] = {outcome: scale * weight for outcome, weight in start.weights.items()}
-    for current, total in zip(order, totals, strict=True):
-        if share := held.pop(current, 0):
-            share //= total
-            for after, weight in rows[current].items():
-                held[after] = held[after] + share * weight if after in held else share * weight
-    common = fmpz(0)
-    for weight in held.values():
-        if not common or weight % common:
-            common = common.gcd(weight)
-    return weighted({end: int(weight // common) for end, weight in held.items()})
+def _layers(rows: dict[int, Row]) -> list[list[int]]:
+    """The states by their longest path from the start. Those in or after a cycle are missing."""
+    waiting = dict(Counter(chain.from_iterable(rows.values())))
+    layers, ready = [], [number for number in rows if number not in waiting]
+    while ready:
+        layers.append(ready)
+        ready = []
+        for number in layers[-1]:
+            for after in rows[number]:
+                waiting[after] -= 1
+                if not waiting[after] and after in rows:
+                    ready.append(after)
+    return layers
 
 
-def _components(rows: dict[Any, Row]) -> Iterator[list[Any]]:
-    """Tarjan's strongly connected components, the last first, without Python's recursion."""
+def _components(rows: dict[int, Row]) -> Iterator[list[int]]:
+    """Tarjan's strongly connected components, without Python's recursion."""
     done = len(rows)
     reach: dict[Any, int] = {}
     unsettled: list[Any] = []
@@ -99,49 +154,14 @@ def _components(rows: dict[Any, Row]) -> Iterator[list[Any]]:
                     reach[parent] = min(reach[parent], reach[current])
 
 
-def _straighten(component: list[Any], rows: dict[Any, Row]) -> None:
-    """Rewrite a cycle so that each state leads only to later ones: fraction-free elimination."""
-    if len(component) == 1 and component[0] not in rows[component[0]]:
-        return
-    place = {current: index for index, current in enumerate(component)}
-    for index, current in enumerate(component):
-        row = dict(rows[current])
-        earlier = [place[after] for after in row if place.get(after, index) < index]
-        heapify(earlier)
-        while earlier:
-            back = component[heappop(earlier)]
-            weight, total = row.pop(back), sum(rows[back].values())
-            bits = total.bit_length() + weight.bit_length()
-            limits.spend_arithmetic(3 * (len(row) + len(rows[back])), bits, FEWER_STATES, by=bits)
-            row = {after: own * total for after, own in row.items()}
-            for after, theirs in rows[back].items():
-                if after not in row and place.get(after, index) < index:
-                    heappush(earlier, place[after])
-                row[after] = row.get(after, 0) + weight * theirs
-            common = gcd(*row.values())
-            row = {after: own // common for after, own in row.items()}
-        row.pop(current, None)  # trying again changes nothing, so a loop on itself divides out
-        if not row:
-            raise NeverEnds(current)
-        rows[current] = row
-
-
-def _scale(order: list[Any], rows: dict[Any, Row], totals: list[int]) -> fmpz:
+def _scale(totals: list[int], longest: int, moves: int) -> int | fmpz:
     """A starting weight that every division on every path leaves whole, so no gcd is needed."""
-    depth = dict.fromkeys(order, 1)
-    for current in order:
-        deeper = depth[current] + 1
-        for after in rows[current]:
-            if depth.get(after, deeper) < deeper:
-                depth[after] = deeper
-    longest = max(depth.values(), default=0)
     powers = {total: min(count, longest) for total, count in Counter(totals).items()}
-    bits = sum((total.bit_length() - 1) * power + power // 2 for total, power in powers.items())
-    if len(powers) < 1000 and (common := lcm(*powers)).bit_length() * longest < bits:
-        powers, bits = {common: longest}, common.bit_length() * longest
-    # GMP multiplies several times as fast as Python, whose speed the meter assumes.
-    moves = sum(map(len, rows.values()))
+    bits = sum(power_bits(total, power) for total, power in powers.items())
+    if len(powers) < 1000 and power_bits(common := lcm(*powers), longest) < bits:
+        powers, bits = {common: longest}, power_bits(common, longest)
+    # On long numbers GMP is several times as fast as Python, whose speed the meter assumes.
     widest = max(powers, default=1).bit_length()
-    limits.spend_arithmetic(moves, bits // 8, FEWER_STATES, by=widest)
-    limits.spend(2 * moves, FEWER_STATES, bits // 8 * max(map(len, rows.values()), default=0))
-    return prod((fmpz(total) ** power for total, power in powers.items()), start=fmpz(1))
+    limits.spend_arithmetic(2 * moves, bits // 16, FEWER_STATES, by=widest)
+    scale = prod((fmpz(total) ** power for total, power in powers.items()), start=fmpz(1))
+    return scale if bits > 2000 else int(scale)

@@ -71,7 +71,12 @@ class Attack:
 
     @cached_property
     def margin(self) -> Dist[int]:
-        return net(self.attack, self.reading) - net(self.defence, self.reading)
+        pairs, one = min(self.attack, self.defence), score(self.reading)
+        if self.reading.floor or pairs < 50:
+            return net(self.attack, self.reading) - net(self.defence, self.reading)
+        # Pairing off the dice makes one power, which is cheaper than a product of two.
+        unpaired = one.total(self.attack - pairs) - one.total(self.defence - pairs)
+        return (one - one).total(pairs) + unpaired
 
     def hit(self) -> Rational:
         return self.margin.at_least(self.least)

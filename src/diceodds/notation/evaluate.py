@@ -12,7 +12,7 @@ from diceodds.engine.bounded import Bounded, Cut, OutOfReach, Roll
 from diceodds.engine.dist import Dist, certain, die, joint, weighted
 from diceodds.engine.fixing import Unending, cut_pool, fixed, fold_any, rolls_of
 from diceodds.engine.lines import FEWER_DICE
-from diceodds.engine.process import FEWER_STATES, NeverEnds, explore, finish
+from diceodds.engine.process import FEWER_STATES, NeverEnds, Process
 from diceodds.engine.unending import Slope, survey
 from diceodds.errors import DiceError, NoAnswer
 from diceodds.notation import loops, operators, rolling, tails
@@ -83,8 +83,10 @@ class Evaluator:
     def _remembered(self, node: Node, run: Run) -> Run:
         parts, memo = self._inputs(node), {}
 
+        key_of = operators.plain_call(None, parts, tuple)
+
         def remembering(env: Env) -> Any:
-            key = tuple([part(env) for part in parts])
+            key = key_of(env)
             if key not in memo:
                 if isinstance(value := run(env), Open):
                     return value
@@ -478,13 +480,20 @@ class Evaluator:
                 node, codes, lambda *args: self._result(Call((function, *args))), direct=False
             )
         if all(code.direct for code in codes):
-            runs = [code.run for code in codes]
-            return Code(lambda env: Call([function, *[run(env) for run in runs]]), True)
-        return self._strict(node, codes, lambda *args: Call((function, *args)))
+            return Code(operators.plain_call(function, [code.run for code in codes]), True)
+        rolled, named = [code.rolled() for code in codes], certain(function)
+
+        def jumping(env: Env) -> Dist[Call]:
+            args = [run(env) for run in rolled]
+            if not all(isinstance(arg, Dist) for arg in args):
+                raise NoAnswer
+            return joint([named, *args], Call)
+
+        return Code(jumping, False)
 
     def _body(self, call: Call, mode: Mode) -> Any:
         function = call[0]
-        limits.spend(function.body.size // 2 + 10, FEWER_DICE)
+        limits.spend(function.body.size // 2 + 10 + _bulk(call), FEWER_DICE)
         return self.code(function.body, mode).rolled()(
             dict(zip(function.parameters, call[1:], strict=True))
         )
@@ -525,17 +534,17 @@ class Evaluator:
 
         def step(state: Call) -> Dist[Any]:
             run, names, cost = bodies[state[0]]
-            limits.spend(cost, FEWER_STATES)
+            limits.spend(cost + _bulk(state), FEWER_STATES)
             if not isinstance(after := run(dict(zip(names, state, strict=True))), Dist):
                 raise NoAnswer
             return after
 
         try:
-            with limits.open_ended():
-                rows = explore(certain(call), step, Call)
+            with limits.open_ended(FEWER_STATES):
+                process = Process(certain(call), step, Call)
         except NoAnswer:  # an end that is itself endless, which only the solver can carry
             return None
-        return finish(certain(call), rows)
+        return process.ends()
 
 
 class _Box:
@@ -545,6 +554,11 @@ class _Box:
 
     def __init__(self, roll: Roll) -> None:
         self.roll = roll
+
+
+def _bulk(call: Call) -> int:
+    """The cost of arguments that have grown huge, which are hashed again and again."""
+    return sum([arg.bit_length() >> 6 for arg in call if type(arg) is int])
 
 
 def _only_jumps(node: Node, group: frozenset[Function], last: bool = True) -> bool:

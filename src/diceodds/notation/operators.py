@@ -10,7 +10,7 @@ from diceodds.engine import algebra
 from diceodds.engine.bounded import FIRST_REACH, Bounded, Roll
 from diceodds.engine.dist import Dist, certain
 from diceodds.errors import quoted
-from diceodds.notation.loops import Branches, Open, Value
+from diceodds.notation.loops import Branches, Call, Open, Value
 from diceodds.notation.nodes import Mistake, Node
 from diceodds.notation.plan import times
 
@@ -29,6 +29,16 @@ def plain_sum(terms: Sequence[tuple[int, Run]], constant: int) -> Run:
         case [(1, a), (1 | -1 as k, b), (1 | -1 as m, c)]:
             return lambda env: a(env) + k * b(env) + m * c(env) + constant
     return lambda env: sum([times(k, run(env)) for k, run in terms], constant)
+
+
+def plain_call(head: object, args: Sequence[Run], kind: Callable[[Any], Any] = Call) -> Run:
+    """A tuple of `head` and the arguments' values, with short forms for the same reason."""
+    match args:
+        case [a]:
+            return lambda env: kind((head, a(env)))
+        case [a, b]:
+            return lambda env: kind((head, a(env), b(env)))
+    return lambda env: kind([head, *[run(env) for run in args]])
 
 
 def _multiply(a: Roll, b: Roll) -> Roll:

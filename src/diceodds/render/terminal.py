@@ -5,11 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 from math import floor
-
-from rich.cells import cell_len
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style as Look
+from typing import NamedTuple
 
 from diceodds.engine.rational import HALF
 from diceodds.render import cells
@@ -18,18 +14,36 @@ from diceodds.render.layout import Block, blocks
 from diceodds.render.numbers import Style, printable
 from diceodds.report import Report
 
-# Segments are never parsed, so nothing that a user typed can be read as Rich markup.
+
+class Segment(NamedTuple):
+    """Text and the name of its Rich style. The text is never parsed, so it cannot be markup."""
+
+    text: str
+    style: str | None = None
+
+
+class Screen(NamedTuple):
+    """What a table has to fit."""
+
+    width: int = 80
+    blocks: bool = True  # whether the encoding has the characters for bars and shades
+    colours: bool = False  # whether there are enough for a heat map
+
+
 Line = list[Segment]
-BOLD, DIM, BAR = Look(bold=True), Look(dim=True), Look(color="cyan")
+BOLD, DIM, BAR = "bold", "dim", "cyan"
 _BAR_WIDTH, _DISTRIBUTION_BAR_WIDTH = 12, 24
 
 
-def write(console: Console, lines: Sequence[Line]) -> None:
-    segments = [segment for line in lines for segment in (*line, Segment.line())]
-    console.print(Segments(segments), crop=False, end="")
+def cell_len(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len as wide_len
+
+    return wide_len(text)
 
 
-def paragraph(text: str, width: int, look: Look | None = None, hang: str = "") -> list[Line]:
+def paragraph(text: str, width: int, look: str | None = None, hang: str = "") -> list[Line]:
     wrapped = [
         line
         for part in printable(text).split("\n")
@@ -44,26 +58,18 @@ def paragraph(text: str, width: int, look: Look | None = None, hang: str = "") -
     return [[Segment(line, look)] for line in wrapped]
 
 
-def render(report: Report, style: Style, console: Console) -> list[Line]:
-    width, shown = console.width, list(blocks(report, style))
+def render(report: Report, style: Style, screen: Screen) -> list[Line]:
+    width, shown = screen.width, list(blocks(report, style))
     lines = paragraph(report.title, width, BOLD) + paragraph(report.question, width)
     for block in shown:
         lines += [[], *paragraph(cells.sentence(block.title, style), width, BOLD)]
-        lines += _table(block, style, console)
+        lines += _table(block, style, screen)
     if steps := cells.working(report, style):
         lines += [[], [Segment("Working", BOLD)]]
         lines += [line for step in steps for line in paragraph(f" {step}", width, hang="   ")]
     if notes := cells.footnotes(report, shown):
         lines += [[], *(line for note in notes for line in paragraph(note, width, DIM, "  "))]
     return lines
-
-
-def _can_draw(console: Console) -> bool:
-    try:
-        cells.SHADES.encode(console.encoding)
-    except (UnicodeError, LookupError):
-        return False
-    return True
 
 
 def _padded(text: str, width: int, *, right: bool) -> str:
@@ -101,31 +107,31 @@ def _width(columns: Sequence[Sequence[str]]) -> int:
     return sum(cell_len(column[0]) for column in columns)
 
 
-def _table(block: Block, style: Style, console: Console) -> list[Line]:
+def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     """To fit, a table gives up its fractions, then its bars, and then goes in several parts."""
     if not block.rows:
         return []
     rows = cells.texts(block, style)
     columns = _columns(block, rows)
-    if _width(columns) + (8 if block.bar else 0) > console.width and not style.exact:
+    if _width(columns) + (8 if block.bar else 0) > screen.width and not style.exact:
         columns = _columns(block, cells.without_fractions(rows))
-    if style.exact and any(_width([columns[0], other]) > console.width for other in columns[1:]):
+    if style.exact and any(_width([columns[0], other]) > screen.width for other in columns[1:]):
         return list(_as_list(block, rows))
-    painted = _painted(block, columns, console)
+    painted = _painted(block, columns, screen)
     lines: list[Line] = []
-    for part in _parts([cell_len("".join(s.text for s in c[0])) for c in painted], console.width):
+    for part in _parts([cell_len("".join(s.text for s in c[0])) for c in painted], screen.width):
         lines += [[]] if lines else []
         lines += [[s for at in part for s in painted[at][row]] for row in range(len(columns[0]))]
     longest = _BAR_WIDTH if "Exactly" not in block.columns else _DISTRIBUTION_BAR_WIDTH
-    room = min(longest, console.width - _width(columns) - 2)
+    room = min(longest, screen.width - _width(columns) - 2)
     if room >= 4:
-        mark = "█" if _can_draw(console) else "#"
+        mark = "█" if screen.blocks else "#"
         for line, share in zip(lines[1:], cells.bars(block), strict=False):
             line.append(Segment("  " + mark * floor(share * room + HALF), BAR))
     return [_trimmed(line) for line in lines]
 
 
-def _painted(block: Block, columns: list[list[str]], console: Console) -> list[list[Line]]:
+def _painted(block: Block, columns: list[list[str]], screen: Screen) -> list[list[Line]]:
     """Each cell with its look. Without colour, a heat map shades its cells with a character."""
     painted = [
         [
@@ -136,17 +142,14 @@ def _painted(block: Block, columns: list[list[str]], console: Console) -> list[l
     ]
     if block.heat is None:
         return painted
-    coloured = console.color_system in ("256", "truecolor") and not console.no_color
-    shades = cells.SHADES if _can_draw(console) else " .:+#"
+    shades = cells.SHADES if screen.blocks else " .:+#"
     for column in painted[1:]:
         column[0].append(Segment(" "))
     for row, levels in enumerate(cells.warmth(block), 1):
         for at, level in enumerate(levels[1:], 1):
-            if coloured and level is not None:
+            if screen.colours and level is not None:
                 ground, ink = cells.heat_colours(level)
-                painted[at][row] = [
-                    Segment(columns[at][row] + " ", Look(color=ink, bgcolor=ground))
-                ]
+                painted[at][row] = [Segment(columns[at][row] + " ", f"{ink} on {ground}")]
             else:
                 painted[at][row] = [Segment(columns[at][row] + cells.shade(level, shades))]
     return painted
@@ -177,7 +180,7 @@ def _as_list(block: Block, rows: Sequence[Sequence[Shown]]) -> Iterator[Line]:
 
 
 def _trimmed(line: Line) -> Line:
-    while line and not (line[-1].style and line[-1].style.bgcolor):
+    while line and " on " not in (line[-1].style or ""):
         last = line.pop()
         if text := last.text.rstrip():
             return [*line, Segment(text, last.style)]

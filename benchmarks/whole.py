@@ -1,0 +1,152 @@
+"""Whole processes, as a user meets them. Measuring their memory needs a POSIX system."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+DICEODDS = [sys.executable, "-m", "diceodds"]
+BASELINE = [sys.executable, "-c", "import typer, rich.console, rich.table"]
+
+EVERYDAY = [
+    "epic --save 4 --modifiers 2",
+    "arc d12d4 vs d8d6",
+    "epic --weapon '8x AP5+/AT6+' --units 4 --save 4",
+    "epic assault --bonus 2",
+    "shattered 7 vs 4",
+    "scatter arrow --bs 4 --radius 2.5",
+    "scatter friendly --reach 4",
+    "chips 8 vs 6",
+]
+# Each with the most seconds that it may take.
+SIZES = {
+    "shattered 100 vs 80 --damage 40 --armour 60": 2,
+    "chips 200 vs 200": 2,
+    "epic --weapon '60x AP4+' --weapon '12x MW3+' --units 30 --save 4": 2,
+    "epic assault --attackers 20 --attacker-hit 4 --attacker-save 4 --defenders 30 --defender-hit 5 --defender-save 6": 2,
+    "arc d10d6 vs d8d6 d8 d6d4 d4 d6 d10 d12 d12d10 d8d8d6": 2,
+    "arc d10d4:3 d12d4:5 vs d8d6 --reloads 4 --turns 50": 2,
+    "shattered 1..40 vs 1..40": 2,
+    "calc 'p = 30d10; highest(p) + count(p, 10)'": 1,
+    "calc '100d(h = d6; if h == 6 then 2 else h >= 3)'": 1,
+    "calc 200d100kh100": 2,
+    "calc --file examples/risk.dice --set attackers=100 --set defenders=100": 5,
+    "match MIXED Two8 vs Two12 --assault close": 5,
+    "match MIXED Three8 vs Three12 --assault close": 5,
+    "match TWENTY": 5,
+}
+ANSWERED = [
+    "calc 10000d6",
+    "calc 1000d100",
+    "calc 5000d2",
+    "calc 'd{1,1000000000} + d6'",
+    "shattered 500 vs 500",
+]
+REFUSED = [
+    "calc 999999999d999999999",
+    "calc d1000000000000",
+    "calc 1000d1000kh500",
+    "calc 'd100000 * d100000'",
+    "epic --shots 1000000000",
+    "chips 1000000 vs 1000000",
+    "calc 'def f(n) = if d6 == 6 then n else f(n + 1); f(0)'",
+    "calc 'def f(n) = 1 + f(n + 1); f(0)'",
+    "calc --file BRACKETS",
+    "check HUGE",
+]
+
+
+def timed(command, cap=None):
+    """The seconds, the peak megabytes and the exit status of a process."""
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+
+    start = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(command, cwd=ROOT, preexec_fn=limit if cap else None, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - start, megabytes, process.returncode
+
+
+def start_up(table):
+    table.start("Start-up", "Time", "Over importing Typer and Rich", "At most")
+    for line in EVERYDAY:
+        pairs = [(timed([*DICEODDS, *shlex.split(line)])[0], timed(BASELINE)[0]) for _ in range(25)]
+        ours, baseline = map(min, zip(*pairs, strict=True))
+        table.row(
+            ours <= 1.5 * baseline,
+            f"`{line}`",
+            f"{ours * 1000:.0f} ms",
+            f"{ours / baseline:.2f}",
+            1.5,
+        )
+
+
+def _inputs(folder):
+    """The files that capital letters stand for in the commands above."""
+    units = (ROOT / "examples/epic.toml").read_text().partition("[formation.")[0]
+    kinds = ["Tactical", "Rhino", "Terminator", "Boyz", "Leman Russ", "Devastator", "Land Raider"]
+
+    def formation(name, *groups):
+        listed = [f"{count}x {kind}" for count, kind in groups]
+        return f"[formation.{name}]\nunits = {listed}\npoints = 300\n"
+
+    mixed = [
+        formation("Two8", (4, "Terminator"), (4, "Tactical")),
+        formation("Two12", (8, "Boyz"), (4, "Leman Russ")),
+        formation("Three8", (4, "Tactical"), (2, "Terminator"), (2, "Rhino")),
+        formation("Three12", (8, "Boyz"), (2, "Devastator"), (2, "Leman Russ")),
+    ]
+    twenty = [
+        formation(
+            f"F{n}",
+            (4 + n % 3, kinds[n % 7]),
+            (2 + n % 4, kinds[(n + 2) % 7]),
+            (2, kinds[(n + 3) % 7]),
+        )
+        for n in range(20)
+    ]
+    texts = {
+        "MIXED": units + "".join(mixed),
+        "TWENTY": units + "".join(twenty),
+        "BRACKETS": "(" * 10_000,
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    with (folder / "HUGE").open("w") as huge:
+        huge.writelines(["# a hundred megabytes of this\n" * 1000] * 3334)
+    return {name: str(folder / name) for name in (*texts, "HUGE")}
+
+
+def _best(line, files, cap=None):
+    command = [*DICEODDS, *(files.get(word, word) for word in shlex.split(line))]
+    return min(timed(command, cap) for _ in range(3))
+
+
+def sizes(table):
+    table.start("Large question", "Time", "At most", "Peak MB (at most 300)")
+    with tempfile.TemporaryDirectory() as folder:
+        files = _inputs(Path(folder))
+        for line, most in SIZES.items():
+            seconds, megabytes, status = _best(line, files)
+            met = not status and seconds <= most and megabytes <= 300
+            table.row(met, f"`{line}`", f"{seconds:.2f} s", f"{most} s", f"{megabytes:.0f}")
+
+
+def limits(table):
+    table.start("Under a 2 GB cap", "Result", "Time", "Peak MB")
+    with tempfile.TemporaryDirectory() as folder:
+        files = _inputs(Path(folder))
+        for line in (*ANSWERED, *REFUSED):
+            seconds, megabytes, status = _best(line, files, cap=2 * 2**30)
+            met = status == 0 if line in ANSWERED else status == 2 and seconds <= 2
+            result = {0: "answered", 2: "refused"}.get(status, f"exit {status}")
+            table.row(met, f"`{line}`", result, f"{seconds:.2f} s", f"{megabytes:.0f}")
