@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 # These four grow with the budget.
 STEPS = 100_000_000
-OPEN_ENDED_STEPS = 4_000_000  # for work whose size cannot be known ahead, such as recursion
+OPEN_ENDED_STEPS = 3_000_000  # for work whose size cannot be known ahead, such as recursion
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
 

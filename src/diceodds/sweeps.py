@@ -74,9 +74,7 @@ def _filled(arguments: Arguments, ranges: Sequence[Range], point: Point) -> dict
             (filled, one.argument) if one.word is None else (filled[one.argument], one.word)
         )
         text, (start, end) = _plain(holder[key]), one.span
-        # In 5-1..2 the minus belongs to the range, so the values from 0 up need a plus.
-        sign = "+" if one.first < 0 <= int(value) and text[:start][-1:].isalnum() else ""
-        holder[key] = text[:start] + sign + value + text[end:]
+        holder[key] = text[:start] + value + text[end:]
     return filled
 
 

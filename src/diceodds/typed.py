@@ -20,7 +20,8 @@ _PASTED = str.maketrans(
     | dict.fromkeys("‘’‚′", "'")
     | {"＋": "+", "％": "%", "⁄": "/", "∕": "/", "≈": "~"}
 )
-VERSUS = r"(?i)(?<![a-z_])(?:versus|vs\.?|v\.?)(?![a-z_])"
+VERSUS = r"(?i)(?<![a-z_])(?:versus|vs\.?|v\.?)(?:(?![a-z_])|(?=d[0-9]))"
+_QUOTES = {"“": "”", "‘": "’", "'": "'"}
 _UNITS = {'"': "inches", "''": "inches", "in": "inches", "inch": "inches", "inches": "inches"}
 _UNITS |= {"cm": "cm", "mm": "mm", "": ""}
 
@@ -35,6 +36,25 @@ def unquoted(text: str) -> str:
     text = clean(text).strip()
     wrapped = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
     return text[1:-1].strip() if wrapped and text[0] not in text[1:-1] else text
+
+
+def arguments_as_meant(given: Iterable[str]) -> list[str]:
+    """A command line pasted from a document, as the shell would have split the clean one."""
+    words: list[str] = []
+    closer = ""
+    for word in given:
+        if closer:  # a shell does not know curly quotes, nor cmd.exe single ones
+            words[-1] += f" {word}"
+        else:
+            # A word processor makes one dash of an option's two hyphens.
+            word = re.sub(r"(^|\u00a0)[–—]-?(?=[a-z-]{2,}(=|\u00a0|$))", r"\1--", word)
+            glued = not words or "\u00a0--" in f"\u00a0{word}"
+            words += word.split("\u00a0") if glued else [word]
+            opened = _QUOTES.get(words[-1][:1], "")
+            closer = opened if opened not in words[-1][1:] else ""
+        if closer and len(words[-1]) > 1 and words[-1].endswith(closer):
+            words[-1], closer = words[-1][1:-1], ""
+    return words
 
 
 def spelling(name: str) -> str:

@@ -15,7 +15,7 @@ from diceodds.cli import console
 from diceodds.cli.question import Run
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
 from diceodds.report import Report
-from diceodds.typed import clean
+from diceodds.typed import arguments_as_meant
 
 # Each is a module of this package with a Typer called `app`.
 QUESTIONS = ("epic", "arc", "shattered", "scatter", "chips", "calc", "match")
@@ -65,14 +65,6 @@ def diceodds(
         raise typer.Exit
 
 
-def _dashed(words: Sequence[str]) -> list[str]:
-    """A word processor turns the two hyphens of an option into one dash."""
-    fixed = [re.sub(r"^[–—]-?(?=[a-z]{2,}(-[a-z]+)*(=|$))", "--", word) for word in words]
-    # Non-breaking spaces glue an option to its value, since a shell does not split at them.
-    glued = [word.split("\u00a0") if "\u00a0--" in f"\u00a0{word}" else [word] for word in fixed]
-    return [word for parts in glued for word in parts]
-
-
 def _usage(error: Any) -> DiceError:
     message = str(error.format_message())
     path = getattr(getattr(error, "ctx", None), "command_path", "diceodds")
@@ -82,7 +74,7 @@ def _usage(error: Any) -> DiceError:
 
 def ask(words: list[str], folder: Path, figure: str) -> Report:
     """Answer a claim's command line in this process, as a question only."""
-    words = _dashed(words)
+    words = arguments_as_meant(words)
     name = words[0].lower() if words else ""
     if name not in QUESTIONS or "--help" in words:
         raise DiceError(
@@ -106,9 +98,7 @@ def ask(words: list[str], folder: Path, figure: str) -> Report:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line, and give its exit status."""
-    words = _dashed(arguments)
-    if len(words) > 0 and "\u00a0" in words[0]:
-        words[:1] = clean(words[0]).split()
+    words = arguments_as_meant(arguments)
     console.prepare()
     try:
         try:

@@ -108,6 +108,7 @@ def question(
                 return refuse_idle(misplaced, **typed)
             _refuse_unknown(ctx, options.get("words") or options.get("rolls") or ())
             _refuse_repeats(ctx)
+            options = {name: options[name] for name in ctx.params if name in options}  # as typed
             fixed = {name: options.pop(name) for name in literal}
             asked = partial(ask, **fixed, **({"run": ctx.obj} if wants_run else {}))
             with limits.budget(whole(shared["budget"] or limits.scaled(1), "--budget", 1)):
@@ -185,6 +186,7 @@ def _serve(
     style = Style(
         whole(2 if digits is None else digits, "--digits", 0, limits.SHOWN_DIGITS), **display
     )
+    style = style._replace(fitting=digits is None)
     if run.figure is not None:
         refuse_idle(
             "in a claim, which names its figure in 'get' and writes no file", plot=plot, get=get

@@ -7,18 +7,20 @@ A pool is fixed if its counts are numbers, its dice are finite, and each keep kn
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from math import comb, prod
+from itertools import chain
+from math import comb, inf, prod
 from typing import Any
 
 from diceodds import limits
 from diceodds.engine.dist import Dist, weighted
 from diceodds.engine.lines import power_bits
 from diceodds.engine.pools import Cancelled, Deck, Dice, Joined, Kept, Known, Pool, size
-from diceodds.engine.stats import Stat
+from diceodds.engine.stats import Digits, Listing, Score, Stat
 
 SMALLER_POOL = "Use a smaller pool, or ask fewer things of one named pool"
 
 Dealt = tuple[int, ...]  # for each kind of dice, how many have shown a face so far
+_Tallies = dict[tuple[Dealt, tuple[Any, ...]], dict[int, int]]
 Through = Callable[[Dealt], int]
 
 
@@ -65,6 +67,7 @@ class Dealer:
         self.shown = self._uncounted(pool) if self.through is None else _difference(self.through)
         self.start: Dealt = (0,) * len(self._sources)
         self.faces = {face for source in self._sources for face in source.weights}
+        self.dice = sum(source.count for source in self._sources)
         self.bits = sum(source.bits for source in self._sources)
 
     def _cumulative(self, pool: Pool) -> Through:
@@ -91,6 +94,11 @@ class Dealer:
         parts = [self._uncounted(part) for part in pool.parts]
         return lambda before, after: sum([part(before, after) for part in parts])
 
+    def most_rolls(self, kept: int | None) -> int:
+        """At most how many sorted rolls there are, if `kept` of the dice are left."""
+        apart = prod(_multisets(source.count, len(source.weights)) for source in self._sources)
+        return apart if kept is None else min(apart, _multisets(kept, len(self.faces)))
+
     def turn_to(self, face: int) -> None:
         self._face = face
         for source in self._sources:
@@ -107,6 +115,11 @@ class Dealer:
 
     def rest(self, dealt: Dealt) -> int:
         return prod([source.rest(n) for source, n in zip(self._sources, dealt, strict=True)])
+
+
+def _multisets(dice: int, faces: int) -> int:
+    """The sorted rolls of like dice; where they are beyond counting, just a great many."""
+    return comb(dice + faces - 1, min(dice, faces - 1, 64)) if dice else 1
 
 
 def windowed(through: Through, skip: int, take: int) -> Through:
@@ -129,45 +142,67 @@ def _views(dealer: Dealer, count: int, stats: Sequence[Stat]) -> Iterator[tuple[
 
 
 def fold(pool: Pool, stats: Sequence[Stat]) -> Dist[tuple[Any, ...]]:
-    """The joint distribution of some statistics of a fixed pool."""
+    """The joint distribution of some statistics of a fixed pool.
+
+    Totals and counts ride as the digits of one number, so that a face only adds to it. The states
+    of the other statistics, and how many dice have been dealt, sort those numbers into tallies.
+    """
     dealer, count = Dealer(pool), size(pool)
     views = [] if count is None else list(_views(dealer, count, stats))
     shown = [_difference(through) for through, _ in views] or [dealer.shown] * len(stats)
-    readers = [stat.reader for stat in stats]
-    reads = [reader.read for reader in readers]
-    open_states: dict[Dealt, dict[tuple[Any, ...], int]] = {
-        dealer.start: {tuple(reader.start for reader in readers): 1}
-    }
-    finished: dict[tuple[Any, ...], int] = {}
     faces = sorted(dealer.faces, reverse=True)
+    scores = {at: stat.reader for at, stat in enumerate(stats) if isinstance(stat.reader, Score)}
+    others = {at: stat.reader for at, stat in enumerate(stats) if at not in scores}
+    digits = Digits(list(scores.values()), faces, dealer.dice)
+    lowest_scoring = {at: min(filter(score, faces), default=inf) for at, score in scores.items()}
+    if Listing() in others.values():
+        rolls = dealer.most_rolls(count)
+        limits.foresee(60 * rolls, SMALLER_POOL, 1000 * rolls)
+    start = tuple(reader.start for reader in others.values())
+    tallies: _Tallies = {(dealer.start, start): {0: 1}}
+    finished: _Tallies = {}
     for done, face in enumerate(faces):
         dealer.turn_to(face)
-        following: dict[Dealt, dict[tuple[Any, ...], int]] = {}
-        plan = [(before, states, dealer.moves(before)) for before, states in open_states.items()]
-        updates = sum(len(moves) * (len(states) + 3) for _, states, moves in plan)
-        cost = updates * (3 + 2 * len(stats))
-        limits.foresee(cost * (len(faces) - done - 1) // 2, SMALLER_POOL)  # the states only grow
-        limits.spend_arithmetic(cost, dealer.bits // 4, SMALLER_POOL, by=dealer.bits // 8)
-        limits.spend(0, SMALLER_POOL, updates * (60 + dealer.bits // 100))
-        for before, states, moves in plan:
-            for after, ways in moves:
-                counts = [show(before, after) for show in shown]
-                if views and all(through(after) == last for through, last in views):
-                    target, ways = finished, ways * dealer.rest(after)  # the rest cannot matter
+        # Once no statistic can change, the rest of the dice need no dealing.
+        live = [view for at, view in enumerate(views) if lowest_scoring.get(at, -inf) < face]
+        moves = {before: dealer.moves(before) for before in {before for before, _ in tallies}}
+        updates = sum(
+            len(moves[before]) * (len(tally) + 15 + 15 * len(others))
+            for (before, _), tally in tallies.items()
+        )
+        limits.foresee(updates * (len(faces) - done - 1) // 4, SMALLER_POOL)
+        limits.spend_arithmetic(
+            updates, dealer.bits, SMALLER_POOL, by=dealer.bits // 4, kept=updates // 4
+        )
+        points = list(zip([shown[at] for at in scores], digits.points(face), strict=True))
+        following: _Tallies = {}
+        for (before, state), tally in tallies.items():
+            for after, ways in moves[before]:
+                added = sum([show(before, after) * worth for show, worth in points])
+                new = state and tuple(
+                    [
+                        reader.read(own, face, shown[at](before, after))
+                        for (at, reader), own in zip(others.items(), state, strict=True)
+                    ]
+                )
+                if views and all(through(after) == last for through, last in live):
+                    target, ways = finished.setdefault(((), new), {}), ways * dealer.rest(after)
                 else:
-                    target = following.setdefault(after, {})
-                for state, weight in states.items():
-                    new = tuple(
-                        [r(s, face, n) for r, s, n in zip(reads, state, counts, strict=True)]
-                    )
-                    target[new] = target.get(new, 0) + weight * ways
-        open_states = following
-    for states in open_states.values():
-        for state, weight in states.items():
-            finished[state] = finished.get(state, 0) + weight
-    return weighted(finished).map(
-        lambda state: tuple([reader.result(s) for reader, s in zip(readers, state, strict=True)])
-    )
+                    target = following.setdefault((after, new), {})
+                for number, weight in tally.items():
+                    target[number + added] = target.get(number + added, 0) + weight * ways
+        tallies = following
+    joint: dict[tuple[Any, ...], int] = {}
+    for (_, state), tally in chain(finished.items(), tallies.items()):
+        values = {
+            at: reader.result(own) for (at, reader), own in zip(others.items(), state, strict=True)
+        }
+        limits.spend(10 * len(tally), SMALLER_POOL)
+        for number, weight in tally.items():
+            values.update(zip(scores, digits.read(number), strict=True))
+            outcome = tuple([values[at] for at in range(len(stats))])
+            joint[outcome] = joint.get(outcome, 0) + weight
+    return weighted(joint)
 
 
 def beats(first: Pool, second: Pool) -> Dist[int]:

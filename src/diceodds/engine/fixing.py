@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import prod
 from typing import Any
 
 from flint import fmpq
@@ -11,7 +10,7 @@ from flint import fmpq
 from diceodds import limits
 from diceodds.engine import algebra, bounded
 from diceodds.engine.bounded import Roll
-from diceodds.engine.dist import Dist, certain, joint, mix, weighted
+from diceodds.engine.dist import Dist, certain, joint, mix
 from diceodds.engine.endless import Endless, geometric
 from diceodds.engine.faces import SMALLER_POOL, fold
 from diceodds.engine.pools import (
@@ -36,7 +35,7 @@ from diceodds.engine.pools import (
     within,
 )
 from diceodds.engine.rational import ZERO, Rational
-from diceodds.engine.stats import Listing, Score, Stat
+from diceodds.engine.stats import Digits, Listing, Score, Stat
 from diceodds.errors import DiceError
 
 
@@ -202,26 +201,11 @@ def _fold_one(pool: Pool, stats: Sequence[Stat]) -> Dist[tuple[Any, ...]]:
         return certain(tuple(stat.reader.of(kept(pool, *stat.keeps).faces) for stat in stats))  # type: ignore[union-attr]
     parts = pool.parts if isinstance(pool, Joined) else (pool,)
     scores = [stat.reader for stat in stats if isinstance(stat.reader, Score) and not stat.keeps]
-    dice = [(part.count, part.die) for part in parts if isinstance(part, Dice)]
+    dice: list[Any] = [(part.count, part.die) for part in parts if isinstance(part, Dice)]
     if len(scores) < len(stats) or len(dice) < len(parts):
         return fold(pool, stats)
-    return _tallies(dice, scores)  # type: ignore[arg-type]
-
-
-def _tallies(dice: list[tuple[int, Dist[int]]], scores: Sequence[Any]) -> Dist[tuple[int, ...]]:
-    """Several totals and counts of the same dice, added as the digits of one number."""
-    floors = [min(score(face) for _, die in dice for face in die.weights) for score in scores]
-    count = sum(number for number, _ in dice)
-    widths = [
-        count * (max(score(face) for _, die in dice for face in die.weights) - floor) + 1
-        for score, floor in zip(scores, floors, strict=True)
-    ]
-    digits = [(scores[i], floors[i], widths[i], prod(widths[:i])) for i in range(len(scores))]
-
-    def packed(face: int) -> int:
-        return sum(int(score(face) - floor) * place for score, floor, _, place in digits)
-
-    total = sum((die.map(packed).total(number) for number, die in dice), weighted({0: 1}))
-    return total.map(
-        lambda n: tuple([n // place % width + count * floor for _, floor, width, place in digits])
-    )
+    # With no keep, the dice are independent, and their scores simply add.
+    faces = {face for _, die in dice for face in die.weights}
+    digits = Digits(scores, faces, size(pool) or 0)
+    packed = [die.map(lambda face: sum(digits.points(face))).total(count) for count, die in dice]
+    return sum(packed, certain(0)).map(digits.read)

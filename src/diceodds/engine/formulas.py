@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from math import ceil, floor
 from typing import Any
 
@@ -147,8 +148,12 @@ class Extreme(Lettered):
         if not isinstance(self.die, Dist):
             raise no_formula("the mean of the highest or lowest of dice with no end")
         limits.spend(20_000 * len(self.die.weights), _LOWER)
-        chances = [(face, self._exactly(face)) for face in self.die.outcomes()]
-        mean, square = (sympy.Add(*(face**k * chance for face, chance in chances)) for k in (1, 2))
+        faces = self.die.outcomes()
+        mean, square = (
+            faces[-1] ** k
+            - sympy.Add(*((b**k - a**k) * self._below(b) for a, b in pairwise(faces)))
+            for k in (1, 2)
+        )
         return mean, square - mean**2
 
 

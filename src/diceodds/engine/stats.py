@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 from diceodds.engine.algebra import COMPARISONS
@@ -58,9 +60,6 @@ class Score(Reader):
     def targets(self) -> list[int]:
         return [test.target for test in (self.success, self.failure) if test]
 
-    def read(self, state: int, face: int, count: int) -> int:
-        return state + count * self(face) if count else state
-
     def of(self, faces: Iterable[int]) -> int:
         return sum(map(self, faces) if self.success else faces)
 
@@ -101,6 +100,29 @@ class Listing(Reader):
 
     def result(self, state: tuple[int, ...]) -> Known:
         return Known(state)
+
+
+class Digits:
+    """Several scores of the same dice as one number, so that they add up together."""
+
+    def __init__(self, scores: Sequence[Score], faces: Collection[int], dice: int) -> None:
+        self._scores = scores
+        self._lows = [dice * min([0, *map(score, faces)]) for score in scores]
+        highs = [dice * max([0, *map(score, faces)]) for score in scores]
+        self._widths = [high - low + 1 for low, high in zip(self._lows, highs, strict=True)]
+        self._places = [prod(self._widths[:at]) for at in range(len(scores))]
+        self._least = sum(map(mul, self._lows, self._places))
+
+    def points(self, face: int) -> list[int]:
+        """What one die adds to the number, score by score."""
+        return [
+            score(face) * place for score, place in zip(self._scores, self._places, strict=True)
+        ]
+
+    def read(self, number: int) -> tuple[int, ...]:
+        number -= self._least
+        digits = zip(self._places, self._widths, self._lows, strict=True)
+        return tuple([number // place % width + low for place, width, low in digits])
 
 
 class Stat(NamedTuple):

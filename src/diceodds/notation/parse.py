@@ -40,7 +40,7 @@ class Modifier(NamedTuple):
 def _node(kind: str, first: Any, last: Any, args: Any = (), value: Any = None) -> Node:
     node = Node(kind, _span(first).to(_span(last)), args, value)
     if node.depth > 3 * limits.NESTING:
-        raise Mistake(refusals.TOO_DEEP, _span(last))
+        raise Mistake(refusals.TOO_DEEP, node.span._replace(end=node.span.start + 1))
     return node
 
 
@@ -174,7 +174,6 @@ PARSER = Lark(
     g_regex_flags=re.IGNORECASE,
     transformer=_Build(),
 )
-_OPERANDS = ("NUMBER", "NAME", "DICE", "MODIFIERS", "CLOSED", "BRACED")
 
 
 def parse(text: str, name: str = "") -> Node:
@@ -188,14 +187,19 @@ def parse(text: str, name: str = "") -> Node:
     last = None
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):
-            if token.type == "NAME" and token in ("v", "V") and last and last.type in _OPERANDS:
+            if (
+                token.type == "NAME"
+                and token in ("v", "V")
+                and last
+                and last.type in refusals.OPERANDS
+            ):
                 token.type = "_VS"  # straight after an operand, it cannot be a name
             token.value = source  # a token's text is the token itself, so this slot is free
             parser.feed_token(token)
             last = token
         tree: Node = parser.feed_eof(last)
     except UnexpectedInput as error:
-        raise refusals.unexpected(error, source, last) from None
+        raise refusals.unexpected(error, source, last, parser.accepts()) from None
     return tree
 
 

@@ -14,6 +14,7 @@ TOO_DEEP = (
     f"{3 * limits.NESTING} operations inside each other. Name its parts, as in x = d6; x + 1."
 )
 _CLOSERS = {"_THEN": "'then'", "_ELSE": "'else'", "CLOSED": "')'", "BRACED": "'}'", "_END": "';'"}
+OPERANDS = ("NUMBER", "NAME", "DICE", "MODIFIERS", "CLOSED", "BRACED")  # that can end one
 _KEYWORDS = ("_VS", "_DEF", "GIVEN", "IF", "_THEN", "_ELSE", "OR", "AND", "NOT")
 
 # What stands before the place, what stands from it on, and what to say. Braces take their groups.
@@ -22,11 +23,6 @@ _KNOWN_SLIPS = (
         r"(\d*d\d+) *",
         r"x *(\d+)",
         "'x' is a product to some and an explosion to others. Write {0} * {1}, or {0}!.",
-    ),
-    (
-        r"\)",
-        r"([kd][hl]?\d*)",
-        "Only a pool can keep dice, and a bracket is a number. Write pool(2d6, 2d8){0}.",
     ),
     (
         r"\)",
@@ -88,7 +84,7 @@ def side_by_side(count: Span, dice: Span) -> Mistake:
     )
 
 
-def unexpected(error: Any, source: Source, last: Any) -> Mistake:
+def unexpected(error: Any, source: Source, last: Any, accepted: set[str]) -> Mistake:
     text, token = source.text, getattr(error, "token", None)
     ended = token is not None and token.type == "$END"
     start = (last.end_pos if last else 0) if ended else error.pos_in_stream
@@ -100,6 +96,13 @@ def unexpected(error: Any, source: Source, last: Any) -> Mistake:
         place = Span(source, word.start_pos, word.end_pos)
         return Mistake(f"{quoted(place.text)} is a keyword, so it cannot be a name.", place)
     before = text[max(0, start - 200) : start]
+    summed = re.search(r"\(([^()]*)\)$", before)
+    if summed and re.match(r"(?i)k|d[hl]", span.text):
+        dice = ", ".join(term.strip() for term in summed[1].split("+"))
+        return Mistake(
+            f"A bracket is a number, and only a pool keeps dice. Write pool({dice}){span.text}.",
+            span,
+        )
     for behind, ahead, message in () if ended else _KNOWN_SLIPS:
         first = re.search(f"(?:{behind})$", before, re.IGNORECASE)
         if first and (second := re.compile(ahead, re.IGNORECASE).match(text, start)):
@@ -107,15 +110,18 @@ def unexpected(error: Any, source: Source, last: Any) -> Mistake:
     if token is None:
         return Mistake(f"{quoted(span.text)} has no meaning in a roll.", span)
     found = "the end" if ended else quoted(span.text)
-    return Mistake(f"Expected {_expected(error, last)} here, but found {found}.", span)
+    return Mistake(f"Expected {_expected(accepted, last)} here, but found {found}.", span)
 
 
-def _expected(error: Any, last: Any) -> str:
-    accepted = error.interactive_parser.accepts() if error.interactive_parser else error.expected
+def _expected(accepted: set[str], last: Any) -> str:
     if "NUMBER" in accepted:
         after_statement = last is not None and last.type == "_END" and "$END" not in accepted
         return "the roll to give odds on" if after_statement else "a number, dice or a name"
-    words = ["an operator"] * ("SIGN" in accepted) + ["a name"] * ("NAME" in accepted)
+    words = ["an operator"] * bool(
+        last
+        and last.type in OPERANDS
+        and accepted & {"$END", "_END", "_THEN", "_ELSE", "GIVEN", "SIGN", "OR"}
+    ) + ["a name"] * ("NAME" in accepted)
     words += ["'('"] * ("OPEN" in accepted and not words) + ["'='"] * (set(accepted) == {"_IS"})
     closers = [word for name, word in _CLOSERS.items() if name in accepted]
     words += ["','"] * ("_COMMA" in accepted) + (["the end"] if "$END" in accepted else closers[:1])

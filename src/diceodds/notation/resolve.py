@@ -151,10 +151,10 @@ class Resolver:
             return f"{quoted(name)} is a function. Call it with brackets: {name}(...)."
         if dice := re.fullmatch(r"(\w+?)(d\d+.*)", name):
             return f"Unknown name {quoted(name)}. For that many dice, write ({dice[1]}){dice[2]}."
-        if any(part.kind == "bind" and part.value == name for part in self.block.walk()):
+        if re.search(rf"(?i)(?<!\w){name}\s*=(?!=)", self.block.span.source.text):
             return (
                 f"{quoted(name)} is not known here. A name holds from its ';' to the end of its "
-                "brackets, and a function sees a named roll only as an argument."
+                "brackets or its side of 'vs', and a function sees a named roll only as an argument."
             )
         near = did_you_mean(name, [*scope, *self.names])
         return f"Unknown name {quoted(name)}.{near or f' Bind it with {name} = d6; or --set {name}=3.'}"

@@ -88,6 +88,10 @@ class Words:
         listed = node.kind == "apply" and node.value in ("min", "max", "pool")
         return f"({self.of(node)})" if loose or listed else self.of(node)
 
+    def _number(self, node: Node) -> str:
+        several = node.kind == "dice" and node.args[0].value != 1
+        return f"the total of {self.of(node)}" if several else self._part(node)
+
     def of(self, node: Node) -> str:
         args, value = node.args, node.value
         match node.kind:
@@ -105,10 +109,10 @@ class Words:
             case "if":
                 return "if {} then {}, otherwise {}".format(*map(self.of, args))
             case "op":
-                return _OPERATORS[value].format(*map(self._part, args))
+                return _OPERATORS[value].format(*map(self._number, args))
             case "sum":
                 terms = [
-                    f"{'plus' if k > 0 else 'minus'} {self._part(arg)}"
+                    f"{'plus' if k > 0 else 'minus'} {self._number(arg)}"
                     for k, arg in zip(value, args, strict=True)
                 ]
                 return " ".join(terms).removeprefix("plus ")

@@ -99,10 +99,12 @@ def warmth(block: Block) -> list[list[float | None]]:
     sizes = [[None, *_sizes(row[1:])] for row in block.rows]
     known = [size for row in sizes for size in row if size is not None]
     low, high = min(known, default=Rational(0)), max(known, default=Rational(0))
-    return [
-        [None if x is None else float((x - low) / (high - low)) if high > low else 0.5 for x in row]
-        for row in sizes
-    ]
+
+    def level(size: Rational) -> float:
+        """Anything above the least is plainly darker, so that "seldom" stands out from "never"."""
+        return 0.15 + 0.85 * float((size - low) / (high - low)) if size > low else 0
+
+    return [[None if size is None else level(size) for size in row] for row in sizes]
 
 
 def heat_colours(level: float) -> tuple[str, str]:

@@ -151,13 +151,9 @@ def _rows(dists: Sequence[Queries], style: Style) -> list[_Row]:
     if style.everything:
         pay_for_rows(dists[0], outcomes)
     elif len(outcomes) > 12:
-        start = bisect_left(
-            outcomes, True, key=lambda x: any(estimate(d.at_most(x)) >= _TAIL for d in dists)
-        )
-        stop = bisect_left(
-            outcomes, True, key=lambda x: all(estimate(d.at_least(x)) < _TAIL for d in dists)
-        )
-        start, stop = max(0, start - 1), min(stop, len(outcomes) - 1)
+        start, stop = _between_tails(outcomes, dists, _TAIL)
+        if _MOST_ROWS <= stop - start < 3 * _MOST_ROWS:  # folding more may spare it the bands
+            start, stop = _between_tails(outcomes, dists, 10 * _TAIL)
     shown = outcomes[start : stop + 1]
     rows = [_Row(x, x) for x in shown]
     if len(shown) > _MOST_ROWS and not style.everything:
@@ -167,6 +163,19 @@ def _rows(dists: Sequence[Queries], style: Style) -> list[_Row]:
     rows[0] = rows[0]._replace(open_below=below or start > 0)
     rows[-1] = rows[-1]._replace(open_above=above or stop < len(outcomes) - 1)
     return rows
+
+
+def _between_tails(
+    outcomes: Sequence[Any], dists: Sequence[Queries], tail: Rational
+) -> tuple[int, int]:
+    """The places of the last outcome in the low tail, and the first in the high one."""
+    start = bisect_left(
+        outcomes, True, key=lambda x: any(estimate(d.at_most(x)) >= tail for d in dists)
+    )
+    stop = bisect_left(
+        outcomes, True, key=lambda x: all(estimate(d.at_least(x)) < tail for d in dists)
+    )
+    return max(0, start - 1), min(stop, len(outcomes) - 1)
 
 
 def _banded(outcomes: Sequence[Any]) -> list[_Row]:

@@ -24,6 +24,7 @@ class Style(NamedTuple):
     exact: bool = False
     everything: bool = False
     explain: bool = False
+    fitting: bool = False  # a wide grid may give up decimal places
 
 
 def printable(text: str) -> str:

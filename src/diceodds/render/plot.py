@@ -59,9 +59,9 @@ def draw(report: Report, kind: str) -> bytes:
         heights = [height for height, _ in panels]
         page = Page(figsize=(8, sum(heights) + 0.7), dpi=130, layout="constrained")
         page.suptitle(_wrapped(report.title, 80), fontweight="bold")
-        grid = page.subplots(len(panels), squeeze=False, height_ratios=heights)
-        for (_, panel), (axes,) in zip(panels, grid, strict=True):
-            panel(axes)
+        strips: Any = page.subfigures(len(panels), squeeze=False, height_ratios=heights)
+        for (_, panel), (strip,) in zip(panels, strips, strict=True):
+            panel(strip.subplots())
         page.savefig(out, format=kind, metadata={"Date": None} if kind == "svg" else None)
     return out.getvalue()
 
@@ -89,8 +89,9 @@ def _panels(report: Report) -> Iterator[tuple[float, Panel]]:
                 yield 4.5, partial(_rings, first)
         elif isinstance(first, Figure):
             chances = [figure for figure in parts if figure.chance] or parts
-            labels = [f"{figure.label} {case_label(figure.case)}" for figure in chances]
-            yield from _ranking("", labels, [figure_cell(figure) for figure in chances])
+            labels = [", ".join(filter(None, (f.label, case_label(f.case)))) for f in chances]
+            if len(chances) > 1 or len(groups(report)) == 1:  # one bar alone says little
+                yield from _ranking("", labels, [figure_cell(figure) for figure in chances])
         elif first.kind in ("heat", "chart"):
             yield min(7, 2.2 + 0.3 * len(first.rows())), partial(_heat, first)
         elif first.kind == "lines":
@@ -99,8 +100,8 @@ def _panels(report: Report) -> Iterator[tuple[float, Panel]]:
                 if same := [c for c in columns if isinstance(first.rows()[0][c], Chance) == chance]:
                     yield 3.2, partial(_lines, first, same)
         elif first.kind == "bar":
-            labels = [f"{first.columns[0]} {row[0]}" for row in first.rows()]
-            title = ": ".join(filter(None, (first.title, first.columns[-1])))
+            labels = [str(row[0]) for row in first.rows()]
+            title = f"{first.columns[-1]}, by {first.columns[0].lower()}"
             yield from _ranking(title, labels, [row[-1] for row in first.rows()])
 
 
@@ -216,10 +217,17 @@ def _lines(table: Table, columns: Sequence[int], axes: Any) -> None:
 
 
 def _heat(table: Table, axes: Any) -> None:
+    from matplotlib.colors import PowerNorm
+
     rows, headings = table.rows(), [printable(heading) for heading in table.columns[1:]]
     values = [[_height(cell) for cell in row[1:]] for row in rows]
     chance = any(isinstance(cell, Chance) for row in rows for cell in row)
-    image = axes.imshow(values, cmap="viridis", aspect="auto")
+    known = sorted(value for row in values for value in row if not isnan(value))
+    # Under one towering cell, such as a scatter's aim point, the others would all look alike.
+    towering = known and known[0] >= 0 and known[-1] > 5 * known[len(known) * 9 // 10 - 1]
+    image = axes.imshow(
+        values, cmap="viridis", aspect="auto", norm=PowerNorm(0.4 if towering else 1)
+    )
     axes.figure.colorbar(
         image, ax=axes, label="Chance (%)" if chance else _wrapped(table.title, 30)
     )

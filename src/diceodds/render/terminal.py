@@ -12,7 +12,7 @@ from diceodds.render import cells
 from diceodds.render.cells import Shown
 from diceodds.render.layout import Block, blocks
 from diceodds.render.numbers import Style, printable
-from diceodds.report import Report
+from diceodds.report import Chance, Report
 
 
 class Segment(NamedTuple):
@@ -62,7 +62,8 @@ def render(report: Report, style: Style, screen: Screen) -> list[Line]:
     width, shown = screen.width, list(blocks(report, style))
     lines = paragraph(report.title, width, BOLD) + paragraph(report.question, width)
     for block in shown:
-        lines += [[], *paragraph(cells.sentence(block.title, style), width, BOLD)]
+        axes = f" ({block.columns[0]} down, {block.heat} across)" if block.heat else ""
+        lines += [[], *paragraph(cells.sentence(block.title, style) + axes, width, BOLD)]
         lines += _table(block, style, screen)
     if steps := cells.working(report, style):
         lines += [[], [Segment("Working", BOLD)]]
@@ -95,7 +96,7 @@ def _column(heading: str | None, column: Sequence[Shown], *, first: bool, tight:
 
 
 def _columns(block: Block, rows: Sequence[Sequence[Shown]]) -> list[list[str]]:
-    headings: Sequence[str | None] = cells.corner(block) or [None] * len(rows[0])
+    headings: Sequence[str | None] = block.columns or [None] * len(rows[0])
     tight = block.heat is not None
     return [
         _column(heading, [row[at] for row in rows], first=at == 0, tight=tight)
@@ -115,6 +116,8 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     columns = _columns(block, rows)
     if _width(columns) + (8 if block.bar else 0) > screen.width and not style.exact:
         columns = _columns(block, cells.without_fractions(rows))
+    if block.heat is not None and style.fitting and not style.exact:
+        columns = _narrowest(block, style, screen, columns)
     if style.exact and any(_width([columns[0], other]) > screen.width for other in columns[1:]):
         return list(_as_list(block, rows))
     painted = _painted(block, columns, screen)
@@ -129,6 +132,19 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
         for line, share in zip(lines[1:], cells.bars(block), strict=False):
             line.append(Segment("  " + mark * floor(share * room + HALF), BAR))
     return [_trimmed(line) for line in lines]
+
+
+def _narrowest(
+    block: Block, style: Style, screen: Screen, columns: list[list[str]]
+) -> list[list[str]]:
+    """A grid gives up decimal places before it is cut into more parts."""
+    chances = any(isinstance(cell, Chance) for row in block.rows for cell in row)
+    options = [columns]
+    for digits in (1, 0) if chances and _width(columns) + len(columns) > screen.width else ():
+        options.append(_columns(block, cells.texts(block, style._replace(digits=digits))))
+    return min(
+        options, key=lambda c: len(list(_parts([cell_len(x[0]) + 1 for x in c], screen.width)))
+    )
 
 
 def _painted(block: Block, columns: list[list[str]], screen: Screen) -> list[list[Line]]:

@@ -39,8 +39,9 @@ def shooting_report(
     notices: Sequence[str] = (),
     *,
     letter: str | None = None,
+    by_shot: bool = False,
 ) -> Report:
-    """Each choice of weapons under each action, side by side."""
+    """Each choice of weapons under each action, side by side. `by_shot`: no dice were counted."""
     notices, volleys = list(notices), {}
     for action in actions:
         for weapons in choices:
@@ -64,17 +65,13 @@ def shooting_report(
         parts += _per_shot(volley, case)
     if first.shots:
         parts.append(_table(volleys))
-    headline = (
-        ["unsaved", "hit"]
-        if plain
-        else [p.name for p in parts if isinstance(p, Figure) and p.shown]
-    )
+    headline = [part.name for part in found if isinstance(part, Figure)]
     return Report(
         title,
         parts=parts,
         readings=list(_readings(first)),
         notices=list(dict.fromkeys([*notices, *_idle(choices[0], first)])),
-        headline=list(dict.fromkeys(headline)),
+        headline=["unsaved", "hit"] if plain and by_shot else headline,
         steps=partial(_working, volleys, letter, plain),
     )
 
@@ -174,7 +171,10 @@ def _readings(volley: Volley) -> Iterator[str]:
             f"marker of its own (--disrupt-saves {other} for the other reading)."
         )
     if target.counted and target.under and (len(hits) > 1 or len(target.groups) > 1):
-        yield "The nearest units are under the templates, and other hits go first to those not hit."
+        yield (
+            "The nearest units are under the templates, and of like units the barrage hits the "
+            "nearest. Other hits go first to those that it missed."
+        )
     if any(hit.lance and hit.force == rules.MACRO for hit in hits):
         yield "Lance takes away the one save that reinforced armour has against MW."
 

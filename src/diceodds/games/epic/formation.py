@@ -105,9 +105,13 @@ class Formation:
         def more(alive: tuple[int, ...]) -> Dist[int]:
             each = barrage[1] if barrage else [certain(0)] * len(alive)
             struck = joint(hit.total(count) for hit, count in zip(each, alive, strict=True))
-            return struck.then(
+            toll: Dist[int] = struck.then(
                 lambda held: landings.then(lambda hits: self._saved(alive, hits, shelled, held))
             )
+            if barrage and barrage[0].disrupt:  # its dice were rolled before any unit fell
+                for hit, (count, _), left in zip(each, self.groups, alive, strict=True):
+                    toll += hit.total(count - left) * self.marker
+            return toll
 
         return before.then(lambda toll: more(self.alive(toll)) + toll)
 

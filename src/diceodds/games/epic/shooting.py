@@ -89,9 +89,16 @@ def epic(
     firing = listing(w.line for w in volleys[0]) if lines else _dice_in_words(volleys, letter)
     modifier = typed.whole(modifiers, "--modifiers", None)
     actions = read_actions(action)
-    title = ", ".join(filter(None, [firing, *situation(aimed_at, actions, modifier)]))
-    title = f"Epic shooting: {', '.join(filter(None, [title, *_target_in_words(aimed_at, bool(lines))]))}"
-    return shooting_report(title, volleys, aimed_at, actions, modifier, notices, letter=letter)
+    about = [
+        firing,
+        *situation(aimed_at, actions, modifier),
+        *_target_in_words(aimed_at, bool(lines)),
+    ]
+    title = f"Epic shooting: {', '.join(filter(None, about))}"
+    by_shot = shots is None and markers is None and not lines
+    return shooting_report(
+        title, volleys, aimed_at, actions, modifier, notices, letter=letter, by_shot=by_shot
+    )
 
 
 def _plain(hit: Whole | None, shots: Whole | None) -> list[list[Weapon]]:

@@ -1,0 +1,192 @@
+"""Input as people type it, and input that is wrong."""
+
+import pytest
+
+ARC = "arc d12d4 vs d8d6"
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean", "name"),
+    [
+        ("arc D12D4 VS D8D6", ARC, "hit"),
+        ("arc 'd12 d4' v 'd8 d6'", ARC, "hit"),
+        ("arc d12d4 vs. d8d6", ARC, "hit"),
+        ("arc 'd12d4 vs d8d6'", ARC, "hit"),
+        ("arc 'd12 d4 vs d8 d6'", ARC, "hit"),
+        ("arc d12d4vsd8d6", ARC, "hit"),
+        ("arc “d12d4 vs d8d6”", ARC, "hit"),
+        ("arc d12d4\u00a0vs\u00a0d8d6", ARC, "hit"),
+        ("arc d12d4−1 vs d8d6", "arc d12d4-1 vs d8d6", "hit"),
+        ("arc d12d4 - 1 vs d8d6 +1", "arc d12d4-1 vs d8d6+1", "hit"),
+        ("arc 'd10d4:3 d12d4:5 vs d8d6 d8'", "arc d10d4:3 d12d4:5 vs d8d6 d8", "hit"),
+        (
+            "epic --hit 5+ --save 4+ --modifiers +2",
+            "epic --hit 5 --save 4 --modifiers 2",
+            "unsaved",
+        ),
+        ("epic –hit 5 —modifiers –1", "epic --hit 5 --modifiers -1", "hit"),
+        ("epic --hit\u00a05\u00a0--save\u00a04", "epic --hit 5 --save 4", "unsaved"),
+        ("epic --weapon '4× ap3+' --target Infantry", "epic --hit 3 --shots 4", "hits.mean"),
+        ("epic --weapon “4x AP3+”", "epic --hit 3 --shots 4", "hits.mean"),
+        (
+            "shattered '5 + 2 V 4' --damage 5 --armor 4+1",
+            "shattered 7 vs 4 --damage 5 --armour 5",
+            "wound",
+        ),
+        ("shattered 8 –1 vs 4 --ones −1", "shattered 7 vs 4 --ones -1", "win"),
+        ("chips '8 vs. 6'", "chips 8 vs 6", "first"),
+        ("chips 8v6", "chips 8 vs 6", "first"),
+        (
+            "scatter arrow --radius '2.5\"' --offset 3”",
+            "scatter arrow --radius 2.5 --offset 3",
+            "hit",
+        ),
+        (
+            "scatter arrow --radius 2,5 --edge 15cm --distance '2D6 + 6'",
+            "scatter arrow --radius 2.5 --edge 15 --distance 2d6+6",
+            "off-table",
+        ),
+        (
+            "scatter fast --bs 4 --targets '7,5; 9 cm'",
+            "scatter fast --bs 4 --targets 7.5,9",
+            "choices.mean",
+        ),
+        ("calc 2d6 + 3", "calc 2d6+3", "result.mean"),
+        ("calc ‘2d6 + 3’", "calc 2d6+3", "result.mean"),
+        ("calc -d6", "calc 0-d6", "result.mean"),
+        ("calc 'd8! VS. d6!'", "calc d8! vs d6!", "win"),
+    ],
+)
+def test_the_same_answer_as_the_clean_form(get, typed, clean, name):
+    assert get(typed, name) == get(clean, name)
+
+
+def test_figure_names_in_either_spelling(get):
+    assert get(ARC, "Defense.at_least.8") == get(ARC, "defence.at-least.8") == "1/8"
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("epic --save 9", "from 2 to 6, not '9'"),
+        ("epic --shots -1", "from 0 up"),
+        ("epic --shots 2.5", "whole number"),
+        ("epic --double --sustained", "--action double,sustained"),
+        ("epic --double --action sustained", "exclude each other"),
+        ("epic --save 4 --save 5", "more than once"),
+        ("epic --sav 4", "--save"),
+        ("epic --weapon AP", "2x AP5+/AT6+"),
+        ("epic --weapon 'AP4+ Slow Firing'", "'Slow Firing'"),
+        ("epic --weapon AP4+ --hit 4", "no effect"),
+        ("epic --weapon 3BP", "--under"),
+        ("epic --weapon 3BP --under 5 --units 4", "from 1 to 4"),
+        ("epic --under 3", "no effect"),
+        ("epic --shields 2", "no effect"),
+        ("epic --reinforced", "no effect"),
+        ("epic --capacity 3 --units 2", "no effect"),
+        ("epic --target vehicle --cover-save 4", "Only infantry"),
+        ("epic --save 4 assault", "go after it"),
+        ("epic assault --attackers 3", "--attacker-hit"),
+        ("arc d7x vs d6", "d12d4"),
+        ("arc d20 vs d6", "d4, d6, d8, d10 and d12"),
+        ("arc d4d4d4d4 vs d6", "one to three"),
+        ("arc 2d6 vs d6", "d6d6"),
+        ("arc d12d4 d8d6", "no 'vs'"),
+        ("arc d12d4 vs", "each side"),
+        ("arc", "Try diceodds arc"),
+        (f"{ARC} --reloads 2", "no effect"),
+        (f"{ARC} --hits 3,1", "rising"),
+        (f"{ARC} --hits marign", "'margin'"),
+        (f"{ARC} --stun 1 --suppress 2", "Stunned"),
+        (f"{ARC} --unlaod 5", "'--unload'"),
+        (f"{ARC} --table", "takes no dice"),
+        (f"{ARC} --get hti", "Figures: hit"),
+        (f"{ARC} --get hits", "hits.mean"),
+        (f"{ARC} --get hits.at-least.x", "hits.at-least.2"),
+        (f"{ARC} --format xml", "table, json"),
+        (f"{ARC} --digits -1", "--digits"),
+        (f"{ARC} --budget 0", "--budget"),
+        ("shattered 7 vs 4 --need 2", "no effect"),
+        ("shattered 7 --damage 2", "no effect"),
+        ("shattered 7 vs 4 --damage 5", "--armour"),
+        ("shattered 7 4", "5+2"),
+        ("chips 8 vs 6 --spent 9", "from 0 to 8"),
+        ("chips 8 vs 6 --nth 9", "from 1 to 8"),
+        ("chips 0 vs 0", "empty"),
+        ("scatter", "arrow"),
+        ("scatter arrow --radius -1", "--radius 2.5"),
+        ("scatter arrow --offset 3", "no effect"),
+        ("scatter arrow --radius 1,500", "thousands"),
+        ("scatter arrow --radius 2in --offset 3cm", "one unit"),
+        ("scatter friendly", "--reach"),
+        ("calc", "4d6kh3"),
+        ("calc d6 --set n", "n=3"),
+        ("calc d6 --file x.dice", "not both"),
+        ("calc --file examples", "folder"),
+        ("check", "claims file"),
+        ("2d6", "calc"),
+        ("epik", "'epic'"),
+    ],
+)
+def test_bad_input_is_one_clear_error(refused, line, words):
+    assert words in refused(line)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("epic --hit 4 --save 4 --thick-rear", "--thick-rear"),
+        ("epic --hit 4 --target vehicle", "--target"),
+        ("epic --weapon 'AP4+ Ignore Cover' --cover", "Cover changes nothing"),
+        ("epic --weapon MW4+ --save 4", "never rolled"),
+    ],
+)
+def test_an_option_that_changes_nothing_is_named(cli, line, words):
+    assert words in cli(line).out
+    assert words in cli(line, "--get", "hit").err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "calc 999999999d999999999",
+        "calc d1000000000000",
+        "calc 1000d1000kh500",
+        "calc 'd100000 * d100000'",
+        "calc 'matches(1000000d6)'",
+        "calc 'straight(100000d100000)'",
+        "calc 'beats(5000d10, 5000d10)'",
+        "calc 'p = 200d20; beats(p, p)'",
+        "calc 'draw(500000, {1:1000000, 2:1000000, 5:9})'",
+        "calc '1000000000d6!'",
+        "calc 'max(d6!, 1000000000000)'",
+        "calc 'd6! / 1000000000000'",
+        "calc 'd6! * 1000000000000'",
+        "calc 1000000000d6kh1",
+        "calc 'def f(n) = f(n * n); f(2)'",
+        "calc d6! --get result.at-least.1000000000000",
+        "epic --shots 1000000000",
+        "epic --hit 4 --shots 9 --units 1000000000",
+        "epic assault --attackers 999 --attacker-hit 4 --defenders 999 --defender-hit 4",
+        "arc d6:1 vs d6 --turns 1000000000",
+        "arc d6:1 vs d6 --reloads 1000000000",
+        "shattered 1000000000 vs 1",
+        "chips 1000000 vs 1000000",
+        "scatter friendly --reach 1000000",
+        "scatter arrow --distance 99999999d6",
+        "shattered 1..1000000000000 vs 4",
+    ],
+)
+def test_too_large_is_refused_with_advice(refused, line):
+    assert "--budget 10" in refused(line)
+
+
+def test_the_budget_raises_the_limits(get, refused, monkeypatch):
+    monkeypatch.setattr("diceodds.limits.STEPS", 1000)
+    assert "too large" in refused("calc 500d6 --get result.mean")
+    assert get("calc 500d6 --budget 1000", "result.mean") == "1750"
+
+
+def test_a_huge_file_is_not_read(refused, tmp_path):
+    (tmp_path / "big.toml").write_text("#" * 3_000_000)
+    assert "split it" in refused("check", tmp_path / "big.toml")

@@ -1,0 +1,116 @@
+import csv
+import io
+import json
+from fractions import Fraction
+
+import pytest
+
+
+def lines(text):
+    return dict(line.split("\t") for line in text.splitlines())
+
+
+def test_two_ranges_give_a_line_a_cell_in_the_order_typed(get):
+    found = lines(get("epic --hit 5 --save 3..6 --shots 1..12", "kills.mean"))
+    assert found == {
+        f"save={save} shots={shots}": str(Fraction(shots * (save - 1), 18))
+        for save in range(3, 7)
+        for shots in range(1, 13)
+    }
+
+
+@pytest.mark.parametrize(
+    ("template", "first", "last", "name"),
+    [
+        ("shattered {} vs 4", 3, 5, "win"),
+        ("shattered '5 vs 3+{}'", 0, 2, "win"),
+        ("chips 8 vs {}", 5, 6, "run.mean"),
+        ("epic --hit 4 --modifiers {}", -1, 2, "hit"),
+        ("epic --weapon '{}x AP4+' --units 2", 1, 3, "broken"),
+        ("epic assault --bonus {}", -1, 1, "win"),
+        ("arc d12d4:{} vs d8d6", 2, 4, "hit-and-unload"),
+        ("scatter arrow --bs {} --radius 2.5", 0, 2, "hit"),
+        ("calc (n)d6kh3 --set n={}", 3, 5, "result.mean"),
+        ("match examples/epic.toml Tanks vs Warband --markers {}", 0, 2, "broken"),
+    ],
+)
+def test_any_whole_number_takes_a_range(get, template, first, last, name):
+    swept = lines(get(template.format(f"{first}..{last}"), name))
+    assert list(swept.values()) == [get(template.format(n), name) for n in range(first, last + 1)]
+
+
+def test_the_grid_is_of_a_figure_that_both_ranges_move(cli):
+    assert (
+        "Mean kills (shots down, save across)" in cli("epic --hit 5 --shots 1..3 --save 3..4").out
+    )
+
+
+def test_get_with_a_format_picks_the_grids_figure(cli):
+    line = "shattered 3..4 vs 2..3 --get tie --format"
+    assert "Tie (attack down, defence across)" in cli(line, "table").out
+    assert "| attack \\\\ defence | 2 | 3 |" in cli(line, "markdown").out
+    rows = list(csv.DictReader(io.StringIO(cli(line, "csv").out)))
+    assert [(row["name"], row["attack"], row["defence"]) for row in rows[:2]] == [
+        ("tie", "3", "2"),
+        ("tie", "3", "3"),
+    ]
+    assert json.loads(cli(line, "json").out)["figures"][3]["case"] == {
+        "attack": "4",
+        "defence": "3",
+    }
+
+
+def test_the_crib_sheet(get):
+    found = lines(get("arc --table", "hit"))
+    assert (len(found), found["d12d4 d8d6"], found["d4 d4"]) == (400, "665/1152", "3/8")
+
+
+def test_a_goal_shows_the_step_before(cli):
+    result = cli("calc (n)d6cs6 --set n=1.. --goal result.at-least.1=0.9")
+    rows = [line.split()[:2] for line in result.out.splitlines()]
+    assert ["12", f"{1 - (5 / 6) ** 12:.2%}"] in rows and ["13", f"{1 - (5 / 6) ** 13:.2%}"] in rows
+
+
+@pytest.mark.parametrize(
+    ("goal", "value"),
+    [
+        ("kills.at-least.1=3/4", "2"),
+        ("kills.mean=3", "6"),
+        ("kills.exactly.0<=10%", "4"),
+        ("kills.exactly.3=31%", "5"),
+    ],
+)
+def test_goals(get, goal, value):
+    assert get(f"epic --hit 4 --shots 1.. --goal {goal}", "goal") == value
+
+
+def test_a_goal_is_found_on_a_narrow_peak(get):
+    assert get("calc 'd6 <= 6 * (n == 37)' --set n=1..500 --goal chance=100%", "goal") == "37"
+
+
+def test_a_goal_not_reached_exits_1_with_the_best_seen(cli):
+    line = "epic --hit 4 --shots 1..20 --goal kills.exactly.3=50%"
+    assert cli(line).status == 1 and "31.25%" in cli(line).out
+    result = cli(line, "--get", "goal")
+    assert (result.status, result.out) == (1, "") and "shots 5: 5/16" in result.err
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("epic --save 6..3", "3..6"),
+        ("epic --save 3..", "no end"),
+        ("epic --save ..4", "such as 3..6"),
+        ("epic --save 3..7", "from 2 to 6"),
+        ("epic --save 2..3 --hit 2..3 --shots 1..2", "one range or two"),
+        ("shattered 1..200 vs 1..200", "10,000 cells"),
+        ("scatter arrow --radius 1.5..3", "whole numbers"),
+        ("epic --hit 4 --goal hit=50%", "has none"),
+        ("epic --hit 4 --shots 1.. --goal kills", "kills.mean=3"),
+        ("epic --hit 4 --shots 1.. --goal kills.at-least.1=75", "75%"),
+        ("epic --shots 1.. --goal kills.mean=3", "one value"),
+        ("epic --hit 4 --shots 1..3 --get kils.mean", "kills.mean"),
+    ],
+)
+def test_bad_ranges_and_goals(refused, line, words):
+    assert words in refused(line)

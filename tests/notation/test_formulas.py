@@ -1,0 +1,100 @@
+"""Each formula against the engine at many n."""
+
+import pytest
+import sympy
+
+from diceodds import DiceError, calc, epic, shattered
+
+N = sympy.Symbol("n")
+
+
+def holds(formula, number, first=0):
+    for n in (*range(first, 9), 25):
+        assert sympy.sympify(formula).subs(N, n) == sympy.sympify(number(n)), n
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(n)d6",
+        "3 * (n)d8 - d4 + 2",
+        "(n)d10cs>=8f1",
+        "(n)d6!",
+        "(2 * n + 1)d6ro1",
+        "(n)d6 - (n)d4",
+        "(n)d(max(d4, d4))",
+    ],
+)
+def test_means_and_variances(text):
+    holds(calc(text).mean(), lambda n: calc(text, n=n).mean())
+    holds(calc(text).variance(), lambda n: calc(text, n=n).variance())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(n)d6cs5+",
+        "count((n)d10, 10) + d2",
+        "(n)d10!cs>=8",
+        "(n + 1)d{0:3, 1:1, 2:1}",
+        "(n)d6kh1",
+        "lowest((n)d8) + 1",
+        "(n)d6!!kh1",
+        "7 - highest((n)d6)",
+    ],
+)
+@pytest.mark.parametrize("query", ["at_least", "exactly", "at_most"])
+def test_thresholds(text, query):
+    for mark in (0, 1, 3, 7):
+        formula = getattr(calc(text), query)(mark)
+        holds(formula, lambda n, mark=mark: getattr(calc(text, n=n), query)(mark), first=1)
+
+
+@pytest.mark.parametrize("text", ["highest((n)d6)", "(n)d{1, 4, 9}kl1"])
+def test_the_highest_and_lowest_die(text):
+    holds(calc(text).mean(), lambda n: calc(text, n=n).mean(), first=1)
+    holds(calc(text).variance(), lambda n: calc(text, n=n).variance(), first=1)
+
+
+@pytest.mark.parametrize("text", ["(n)d6cs6 >= 2", "2 > (n)d6cs6", "(n)d6cs6 != 1"])
+def test_yes_or_no(text):
+    holds(calc(text).exactly(True), lambda n: calc(text, n=n).chance())
+
+
+@pytest.mark.parametrize(
+    "name", ["kills.mean", "kills.variance", "kills.at-least.3", "hits.exactly.2"]
+)
+def test_epic(name):
+    holds(epic(hit=5, save=4, shots="n")[name], lambda n: epic(hit=5, save=4, shots=n)[name])
+
+
+def test_shattered():
+    for name in ("net.mean", "net.variance"):
+        holds(shattered("n")[name], lambda n, name=name: shattered(n)[name])
+    holds(shattered("n", ones=0, need=3)["pass"], lambda n: shattered(n, ones=0, need=3)["pass"])
+
+
+def test_as_text_and_as_latex(get):
+    line = "epic --hit 6 --modifiers 2 --save 4 --shots n"
+    assert get(line, "kills.at-least.1") == "1 - (35/36)**n"
+    assert (
+        get(f"{line} --format markdown", "kills.at-least.1")
+        == r"$1 - \left(\frac{35}{36}\right)^{n}$"
+    )
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: calc("(n)d6kh2"),
+        lambda: calc("(n)d6").at_least(9),
+        lambda: calc("matches((n)d6)"),
+        lambda: calc("(n)d6").median(),
+        lambda: shattered("n")["net.at-least.1"],
+        lambda: shattered("n", 3),
+        lambda: epic(hit=4, shots="n", units=3),
+    ],
+)
+def test_where_there_is_none_it_says_so(ask):
+    with pytest.raises(DiceError, match="no formula"):
+        ask()

@@ -1,0 +1,201 @@
+import json
+from pathlib import Path
+
+import epic_oracle as oracle
+import pytest
+from enumeration import chance, chances, mapped
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from diceodds import arc, epic, epic_assault, match, shattered
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+EPIC = EXAMPLES / "epic.toml"
+WEAPONS = {
+    "AP4+": {"AP": 4},
+    "AT5+": {"AT": 5},
+    "AP5+/AT3+": {"AP": 5, "AT": 3},
+    "MW4+": {"MW": 4},
+}
+profiles = st.fixed_dictionaries(
+    {
+        "type": st.sampled_from(["infantry", "vehicle", "light"]),
+        "save": st.integers(3, 6),
+        "close": st.integers(3, 6),
+        "firefight": st.integers(3, 6),
+        "extra_mw": st.integers(0, 1),
+        "weapon": st.lists(st.sampled_from(list(WEAPONS)), min_size=1, max_size=2, unique=True),
+        **dict.fromkeys(
+            ("reinforced", "invulnerable", "thick_rear", "inspiring", "fearless"), st.booleans()
+        ),
+    }
+)
+
+
+def forces(most):
+    return st.lists(st.tuples(st.integers(1, 2), profiles), min_size=1, max_size=most)
+
+
+def written(folder, **formations):
+    text = 'version = 1\ngame = "epic"\n'
+    for name, groups in formations.items():
+        for at, (_, unit) in enumerate(groups):
+            text += f"[unit.{name}{at}]\n" + "".join(
+                f"{k} = {json.dumps(v)}\n" for k, v in unit.items()
+            )
+        text += f"[formation.{name}]\nunits = {[f'{n}x {name}{at}' for at, (n, _) in enumerate(groups)]}\n"
+    (path := folder / "roster.toml").write_text(text)
+    return path
+
+
+def listed(groups):
+    return [unit for count, unit in groups for _ in range(count)]
+
+
+@settings(max_examples=80)
+@given(forces(1), forces(3), st.booleans(), st.sampled_from([None, 4]))
+def test_shooting_at_a_mixed_formation(tmp_path_factory, ours, theirs, crossfire, cover_save):
+    types = [unit["type"] for unit in listed(theirs)]
+    aim = max(types, key=types.count)
+    dice = []
+    for line in ours[0][1]["weapon"]:
+        values = WEAPONS[line]
+        kind = next(iter(values))
+        if len(values) == 2 and aim != "infantry":
+            kind = "AT"
+        hit = {"force": "MW"} if kind == "MW" else {"value": kind}
+        dice += [(values[kind] + bool(cover_save), hit, None)] * ours[0][0]
+    position = {"crossfire": crossfire, "cover_save": cover_save}
+    expected = oracle.shoot(listed(theirs), dice, **position)
+    got = match(written(tmp_path_factory.mktemp("r"), A=ours, B=theirs), "A", "B", **position)
+    assert chances(got["kills"]) == mapped(expected, lambda toll: toll[0])
+    assert got["broken"] == chance(expected, lambda toll: toll[1] >= len(types) - toll[0])
+
+
+@settings(max_examples=12)
+@given(forces(2), forces(2), st.sampled_from(["close", "firefight"]))
+def test_an_assault_between_mixed_formations(tmp_path_factory, ours, theirs, kind):
+    ours = [(1, unit) for _, unit in ours]
+    expected = oracle.assault(listed(ours), listed(theirs), kind, (0, 1), 1)
+    path = written(tmp_path_factory.mktemp("r"), A=ours, B=theirs)
+    got = match(path, "A", "B", assault=kind, defender_markers=1, bonus=1)
+    assert got["win"] == chance(expected, lambda end: end[0])
+    assert chances(got["attackers-lost"]) == mapped(expected, lambda end: end[1])
+    assert chances(got["defenders-lost"]) == mapped(expected, lambda end: end[2])
+
+
+def test_one_kind_of_unit_gives_the_plain_answer():
+    situation = {"cover": True, "markers": 3, "action": "sustained", "crossfire": True}
+    named = match(EPIC, "devastators", "WARBAND", **situation)
+    plain = epic(weapon="8x AP5+/AT6+", units=10, save=6, **situation)
+    for name in ("hit", "unsaved", "hits", "kills", "markers", "broken"):
+        assert named[name] == plain[name]
+    assert named["kills-per-100"] == plain["kills.mean"] * 100 / 250
+    fight = match(EPIC, "Devastators", "Warband", assault="firefight")
+    same = epic_assault(
+        attackers=4, attacker_hit=3, attacker_save=4, defenders=10, defender_hit=6, defender_save=6
+    )
+    assert (fight["win"], fight["defenders-lost"]) == (same["win"], same["defenders-lost"])
+
+
+def test_the_other_games_give_the_plain_answer():
+    named = match(EXAMPLES / "arc.toml", "Beamer", "Grip", cover_die="d6")
+    plain = arc({"semi": "d10d4:3", "burst": "d12d4:5"}, "d8d6", reloads=4)
+    assert all(named[name] == plain[name] for name in ("hit", "hit-and-unload", "shots.mean"))
+    shot = match(
+        EXAMPLES / "shattered.toml",
+        "Coyote trooper",
+        "Acolyte",
+        attack_modifier=2,
+        defence_modifier=1,
+    )
+    assert shot["damage"] == shattered(7, 4, damage=5, armour=5)["damage"]
+
+
+def test_the_user_can_name_the_type_to_fire_at():
+    assert match(EPIC, "Devastators", "Tacticals")["hit"] * 3 == 1
+    assert match(EPIC, "Devastators", "Tacticals", target="vehicle")["hit"] * 6 == 1
+
+
+def test_a_grid_cell_is_the_pairs_answer(get):
+    lines = dict(
+        line.split("\t") for line in get("match examples/epic.toml --cover", "broken").splitlines()
+    )
+    assert len(lines) == 25
+    assert lines["Tanks Warband"] == get(
+        "match examples/epic.toml Tanks vs Warband --cover", "broken"
+    )
+
+
+def test_names_with_spaces_and_several_defenders(get):
+    assert get("match examples/shattered.toml coyote trooper vs acolyte", "win") == get(
+        "shattered 5 vs 3", "win"
+    )
+    assert get("match examples/arc.toml 'Grenade v Grip, Drone'", "defenders-hit.mean") == get(
+        "arc d10d6 vs d8 d6d4", "defenders-hit.mean"
+    )
+
+
+def test_a_near_miss_is_suggested(refused):
+    assert "Did you mean 'Warband'?" in refused("match examples/epic.toml Tanks vs Warbnd")
+
+
+def test_what_is_not_modelled_is_named(tmp_path):
+    unit = {
+        "save": 4,
+        "firefight": 4,
+        "weapon": ["AP4+ Slow Firing, Lance"],
+        "abilities": ["Scout", "Fearless"],
+        "capacity": 3,
+    }
+    path = written(tmp_path, A=[(2, unit)])
+    for options in ({}, {"assault": "firefight"}):
+        notices = " ".join(match(path, "A", "A", **options).notices)
+        assert all(thing in notices for thing in ("Slow Firing", "Scout", "damage capacity"))
+        assert "Fearless" not in notices
+    alone = match(path, "A", "A0")
+    assert (
+        alone["damage"]
+        == epic(weapon="2x AP4+ Lance", target="infantry", capacity=3, save=4)["damage"]
+    )
+
+
+def test_all_mistakes_are_listed_at_once(tmp_path, refused):
+    (path := tmp_path / "my army.toml").write_text(
+        'game = "epic"\n[unit.Boy]\nsave = 9\nfirefite = 4\nweapon = ["AP+"]\nfearless = "yes"\n'
+        '[formation.Mob]\nunits = ["3x Boi"]\n[tank.T]\n'
+    )
+    lines = refused("match", path).splitlines()
+    assert lines[0] == "Error: The roster has 7 mistakes."
+    assert all(line.startswith(str(path)) for line in lines[1:])
+    for place in (
+        "'version'",
+        "'Boy', key 'save'",
+        "'Boy', key 'firefite'",
+        "'Boy', key 'weapon'",
+        "'Boy', key 'fearless'",
+        "'Mob', key 'units'",
+        "'tank'",
+    ):
+        assert sum(place in line for line in lines) == 1, place
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("arc.toml Beamer vs Grip --cover", "--cover-die"),
+        ("epic.toml Tanks vs Warband --bonus 1", "without --assault"),
+        ("epic.toml Tanks vs Warband --assault close --cover", "in an assault"),
+        ("epic.toml Tanks", "no 'vs'"),
+        ("epic.toml --markers 0..2", "grid already"),
+        ("shattered.toml Acolyte vs Brute", "has no attack"),
+        ("missing.toml", "Cannot read"),
+    ],
+)
+def test_questions_that_make_no_sense(refused, line, words):
+    assert words in refused(f"match examples/{line}")
+
+
+def test_a_later_format_is_refused(tmp_path, refused):
+    (path := tmp_path / "r.toml").write_text('version = 2\ngame = "epic"\n')
+    assert "later diceodds" in refused("match", path)
