@@ -127,7 +127,8 @@ def main(names):
         raise SystemExit(__doc__)
     packages = ["python-flint", "typer", *(PEERS if not names or "peers" in names else ())]
     print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()},"
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python "
+        f"{platform.python_version()},"
     )
     print(", ".join(f"{package} {version(package)}" for package in packages) + ".")
     table = Table()

@@ -27,7 +27,10 @@ SIZES = {
     "shattered 100 vs 80 --damage 40 --armour 60": 2,
     "chips 200 vs 200": 2,
     "epic --weapon '60x AP4+' --weapon '12x MW3+' --units 30 --save 4": 2,
-    "epic assault --attackers 20 --attacker-hit 4 --attacker-save 4 --defenders 30 --defender-hit 5 --defender-save 6": 2,
+    (
+        "epic assault --attackers 20 --attacker-hit 4 --attacker-save 4 --defenders 30 "
+        "--defender-hit 5 --defender-save 6"
+    ): 2,
     "arc d10d6 vs d8d6 d8 d6d4 d4 d6 d10 d12 d12d10 d8d8d6": 2,
     "arc d10d4:3 d12d4:5 vs d8d6 --reloads 4 --turns 50": 2,
     "shattered 1..40 vs 1..40": 2,

@@ -188,7 +188,8 @@ def test_files_as_editors_save_them(check, get, tmp_path, save):
     assert get("calc --file", "result.mean", tmp_path / "a b.dice") == "7"
     (tmp_path / "r.toml").write_bytes(
         save(
-            'version = 1\ngame = "shattered"\n[model."Zoë"]\nattack = 7\ndamage = 5\ndefense = 4\narmor = 5\n'
+            'version = 1\ngame = "shattered"\n[model."Zoë"]\n'
+            "attack = 7\ndamage = 5\ndefense = 4\narmor = 5\n"
         )
     )
     assert (

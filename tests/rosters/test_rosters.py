@@ -43,7 +43,10 @@ def written(folder, **formations):
             text += f"[unit.{name}{at}]\n" + "".join(
                 f"{k} = {json.dumps(v)}\n" for k, v in unit.items()
             )
-        text += f"[formation.{name}]\nunits = {[f'{n}x {name}{at}' for at, (n, _) in enumerate(groups)]}\n"
+        text += (
+            f"[formation.{name}]\nunits = "
+            f"{[f'{n}x {name}{at}' for at, (n, _) in enumerate(groups)]}\n"
+        )
     (path := folder / "roster.toml").write_text(text)
     return path
 

@@ -32,7 +32,8 @@ def with_action(options: dict[str, Any]) -> dict[str, Any]:
     if len(named) > 1:
         raise DiceError(
             f"--{named[0]} and --{named[1]} exclude each other: a formation takes one action. "
-            f"To compare them, use --action {','.join(flags if len(flags) > 1 else ['advance', *flags])}."
+            "To compare them, use --action "
+            f"{','.join(flags if len(flags) > 1 else ['advance', *flags])}."
         )
     return options | ({"action": flags} if flags else {})
 

@@ -82,7 +82,7 @@ class Process:
         return weighted({end: int(weight // common) for end, weight in ends if weight})
 
     def _straighten(self, component: list[int]) -> None:
-        """Rewrite a cycle so that each state leads only to later ones: fraction-free elimination."""
+        """Make each state of a cycle lead only to later ones, by fraction-free elimination."""
         rows, place = self.rows, {number: index for index, number in enumerate(component)}
         for index, number in enumerate(component):
             row = rows[number]

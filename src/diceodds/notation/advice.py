@@ -63,20 +63,29 @@ def check_modifiers(node: Node) -> Iterator[str]:
                 and name in (*EXPLOSIONS, *REROLLS, "cs")
                 and _meets(pool, one.symbol, one.target) is False
             ):
-                spaced = f" For the chance of that total, put in a space: {before}{name} {one.symbol} {one.target}."
+                spaced = (
+                    f" For the chance of that total, put in a space: {before}{name} {one.symbol} "
+                    f"{one.target}."
+                )
                 advice = spaced if name in EXPLOSIONS else " Use a test that some face passes."
                 raise Mistake(f"No face of these dice is {one.symbol} {one.target}.{advice}", span)
         if name == "cs":
             _check_plus(modifier, before)
         elif name == "r":
             rest = span.text[1:]
-            yield f"A bare 'r' rerolls once here, but tools differ: write ro{rest}, or rr{rest} to reroll until clear."
+            yield (
+                f"A bare 'r' rerolls once here, but tools differ: write ro{rest}, or rr{rest} to "
+                "reroll until clear."
+            )
         elif name in KEEPS:
             number = test.target if test else 1
             if name == "d":
                 _check_bare_drop(node, modifier, number, size if not place else None)
             if "!" in earlier or "!p" in earlier:
-                yield "Dice added by '!' join the pool before the keep. To add up each chain first, write '!!'."
+                yield (
+                    "Dice added by '!' join the pool before the keep. To add up each chain "
+                    "first, write '!!'."
+                )
             elif size is not None and number > size:
                 does = "drops" if name[0] == "d" else "keeps"
                 yield f"{before} has only {size} dice, so {span.text} {does} them all."

@@ -10,11 +10,10 @@ from diceodds.engine import algebra
 from diceodds.engine.bounded import FIRST_REACH, Bounded, Roll
 from diceodds.engine.dist import Dist, certain
 from diceodds.errors import quoted
+from diceodds.notation.code import Run
 from diceodds.notation.loops import Branches, Call, Open, Value
 from diceodds.notation.nodes import Mistake, Node
 from diceodds.notation.plan import times
-
-Run = Callable[[dict[Any, Any]], Any]
 
 
 def plain_sum(terms: Sequence[tuple[int, Run]], constant: int) -> Run:

@@ -114,7 +114,8 @@ def check_used(names: Names, found: Sequence[Side]) -> None:
                     f"--set {name} has no effect: the program gives {name} a roll of its own."
                 )
             raise DiceError(
-                f"--set {name} has no effect: nothing uses {quoted(name)}.{did_you_mean(name, typed_names)}"
+                f"--set {name} has no effect: nothing uses "
+                f"{quoted(name)}.{did_you_mean(name, typed_names)}"
             )
 
 

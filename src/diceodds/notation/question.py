@@ -39,7 +39,7 @@ _BOUNDED = (
 
 
 def texts(words: Sequence[str]) -> list[str]:
-    """The programs among a command's arguments. A word that is 'vs', or only an operator, joins them."""
+    """The programs among the arguments. A word that is 'vs', or an operator, joins them."""
     words = [word if '"' in word else typed.unquoted(word) for word in map(_unwrapped, words)]
     if any(re.fullmatch(typed.VERSUS, word.strip()) for word in words):
         return [" ".join("vs" if re.fullmatch(typed.VERSUS, w.strip()) else w for w in words)]
@@ -49,7 +49,7 @@ def texts(words: Sequence[str]) -> list[str]:
 
 
 def _unwrapped(word: str) -> str:
-    """Curly quotes reach the program, since a shell does not know them. So do cmd.exe's single ones."""
+    """A shell leaves curly quotes on a word, as cmd.exe does single ones."""
     plain = word.strip()
     inside = plain[1:-1]
     return (

@@ -86,7 +86,8 @@ class Resolver:
         body = function.syntax.args[0]
         if function.conditioned and function.group:
             raise Mistake(
-                "A function that calls itself cannot put 'given' on its arguments. Name a roll in brackets, as in (x = d6; x given x > 1).",
+                "A function that calls itself cannot put 'given' on its arguments. Name a "
+                "roll in brackets, as in (x = d6; x given x > 1).",
                 body.span,
             )
         function.body = plan.totalled(
@@ -154,10 +155,14 @@ class Resolver:
         if re.search(rf"(?i)(?<!\w){name}\s*=(?!=)", self.block.span.source.text):
             return (
                 f"{quoted(name)} is not known here. A name holds from its ';' to the end of its "
-                "brackets or its side of 'vs', and a function sees a named roll only as an argument."
+                "brackets or its side of 'vs', and a function sees a named roll only as an "
+                "argument."
             )
         near = did_you_mean(name, [*scope, *self.names])
-        return f"Unknown name {quoted(name)}.{near or f' Bind it with {name} = d6; or --set {name}=3.'}"
+        return (
+            "Unknown name "
+            f"{quoted(name)}.{near or f' Bind it with {name} = d6; or --set {name}=3.'}"
+        )
 
     def _block(self, node: Node, scope: Scope, *, pool: bool, top: bool = False) -> Node:
         *statements, result = node.args
@@ -270,7 +275,8 @@ class Resolver:
     def _faces(self, node: Node, scope: Scope) -> Node:
         if self.functions.rolls(node):
             raise Mistake(
-                "Faces and weights cannot roll. For a die made of rolls, write d(...), as in 3d(if d2 == 1 then d6 else 0).",
+                "Faces and weights cannot roll. For a die made of rolls, write d(...), as in "
+                "3d(if d2 == 1 then d6 else 0).",
                 node.span,
             )
         pairs = (
@@ -285,7 +291,8 @@ class Resolver:
         base = node.args[0]
         if base.kind == "apply" and base.value not in ("pool", "draw"):
             raise Mistake(
-                f"Only dice, braces, pool(...) and draw(...) take modifiers. Write pool({base.span.text}){node.span.text[len(base.span.text) :]}.",
+                "Only dice, braces, pool(...) and draw(...) take modifiers. Write "
+                f"pool({base.span.text}){node.span.text[len(base.span.text) :]}.",
                 node.value[0].span,
             )
         modifiers = tuple(modifier for modifier in node.value if modifier.name != "cs")
@@ -357,7 +364,7 @@ class Resolver:
         return function
 
     def _call(self, node: Node, scope: Scope) -> Node:
-        """Written out in place, a call's arguments are tracked and convolved like any named roll."""
+        """Written out in place, a call's arguments are tracked like any other named roll."""
         function = self._function(node)
         varies = any(part.kind != "const" for part in node.args)
         if not function.group and (
@@ -377,7 +384,8 @@ class Resolver:
         self._written_out += function.syntax.size
         if self._written_out > 4 * _MOST_WRITTEN_OUT:
             raise Mistake(
-                "These functions call each other too often to be written out. Name a roll once and pass it on.",
+                "These functions call each other too often to be written out. Name a roll "
+                "once and pass it on.",
                 node.span,
             )
         bindings = [

@@ -6,7 +6,7 @@ an independent roll, which is right as long as one use at most still depends on 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from diceodds.engine import algebra, bounded, measure
@@ -16,13 +16,13 @@ from diceodds.engine.pools import Known
 from diceodds.engine.rational import Rational
 from diceodds.engine.unending import Slope, Survey
 from diceodds.errors import DiceError
+from diceodds.notation.code import Env, Run
 from diceodds.notation.nodes import Node, Var
 from diceodds.notation.plan import summed
 
 if TYPE_CHECKING:
     from diceodds.notation.evaluate import Evaluator
 
-Run = Callable[[dict[Any, Any]], Any]
 _FURTHEST = 2_000
 
 
@@ -38,7 +38,7 @@ class Dependence:
         return tail.roll()
 
     def watching(self, node: Node, run: Run) -> Run:
-        def watched(env: dict[Any, Any]) -> Any:
+        def watched(env: Env) -> Any:
             self._seen.append({})
             try:
                 return run(env)
@@ -52,7 +52,7 @@ class Dependence:
         place = min(at, 1) if node.kind == "if" else at  # only one branch is ever taken
         never = node.kind == "repeated" or (node.kind, at) == ("given", 1)
 
-        def reported(env: dict[Any, Any]) -> Any:
+        def reported(env: Env) -> Any:
             outer, self._live = self._live, set()
             try:
                 value = run(env)

@@ -101,7 +101,10 @@ class Words:
                 return str(value)
             case "bind" if value in self.constants and self.constants[value].span is args[0].span:
                 settled = self.constants[value]  # --set may have replaced what was typed
-                return f"{value} is {self.of(settled) if settled.kind == 'const' else settled.value.name}"
+                return (
+                    f"{value} is "
+                    f"{self.of(settled) if settled.kind == 'const' else settled.value.name}"
+                )
             case "bind":
                 return f"{value} is {self.of(args[0])}"
             case "given":
@@ -133,7 +136,10 @@ class Words:
         number = f"({number})" if count.kind != "const" and number[0] != "(" else number
         dice = "die" if number == "1" else "dice"
         if die.kind == "bracketed" and self.functions.rolls(die):
-            return f"{number} separate {'roll' if number == '1' else 'rolls'} of ({self.of(die.args[0])})"
+            return (
+                f"{number} separate {'roll' if number == '1' else 'rolls'} of "
+                f"({self.of(die.args[0])})"
+            )
         if die.kind == "faces":
             return f"{number} {dice} with the faces {die.span.text[die.span.text.index('{') :]}"
         if die.kind == "special":

@@ -106,12 +106,14 @@ class Document:
             for name, table in tables.items() if isinstance(tables, dict) else [("", None)]:
                 if not isinstance(table, dict) or not name.strip():
                     self.mistakes.append(
-                        f"{key} {quoted(name)}: Start each entry with its name, as in [{section}.Name]."
+                        f"{key} {quoted(name)}: Start each entry with its name, as in "
+                        f"[{section}.Name]."
                     )
                     continue
                 if folded(name) in seen:
                     self.mistakes.append(
-                        f"{section} {quoted(name)}: Two entries have this name, and letter case is ignored."
+                        f"{section} {quoted(name)}: Two entries have this name, and letter "
+                        "case is ignored."
                     )
                 seen.add(folded(name))
                 entry = Entry(section, name, table, self.mistakes)

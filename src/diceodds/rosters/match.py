@@ -67,7 +67,8 @@ def match(
         if key not in profiles.OPTIONS:
             known = listing(f"--{name.replace('_', '-')}" for name in profiles.OPTIONS)
             raise DiceError(
-                f"--{key.replace('_', '-')} has no effect on this {game} roster, which takes {known}."
+                f"--{key.replace('_', '-')} has no effect on this {game} roster, which takes "
+                f"{known}."
             )
     if attacker is not None and defender is not None:
         defenders = [defender] if isinstance(defender, str) else defender

@@ -55,7 +55,7 @@ def arc(
     turns: Whole | None = None,
     reload_turns: Whole | None = None,
 ) -> Report:
-    """ARC combat. Several attacks are fire modes, named if in a dict; several defences face a blast."""
+    """ARC combat. Several attacks, or a dict, are fire modes; several defences face a blast."""
     named = attack if isinstance(attack, Mapping) else None
     modes = _with_unload(read_rolls(named.values() if named else attack, attack=True), unload)
     defences = read_rolls(defence, attack=False)

@@ -16,7 +16,7 @@ _FORMS = "A stat line looks like '2x AP5+/AT6+', 'D3x AP4+ Disrupt', 'MW2+ TK(D3
 _ABILITIES = ("Ignore Cover", "Disrupt", "Lance", "Sniper", "MW", "TK")
 _PART = re.compile(
     r"(?P<kind>ap|at|aa|mw)(?P<value>[0-9]{1,9})\+?(?![0-9]*bp)"
-    r"|(?P<points>[0-9]{1,9})bps?"
+    r"|(?P<points>[0-9]{1,9})bp(?:s(?!niper))?"
     rf"|(?P<killer>tk|titan-?killer)(?:\((?P<damage>{SMALL_ROLL})\))?"
     r"|(?P<macro>mw|macro-?weapon)"
     r"|(?P<ability>ignores?-?cover|disrupt|lance|sniper)"

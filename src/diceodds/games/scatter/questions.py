@@ -179,7 +179,8 @@ def scatter_friendly(
         parts,
         ["The marker always scatters (--always)." if always else f"{_TWO_IN_THREE} (--always)."],
         [
-            f"The landing grid is shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up to {_WIDEST_CHART}."
+            f"The landing grid is shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up "
+            f"to {_WIDEST_CHART}."
         ]
         * (most > _WIDEST_TABLE),
         [one.name for one in figures],
@@ -286,12 +287,14 @@ def scatter_compare(
             yield [f"{way} hits something ", Chance(either), f": {verdict} the scatter die."]
 
     return Report(
-        f"Scatter rules compared: radius {_length(size)}, BS {skill}, a neighbour {_length(apart)} away",
+        f"Scatter rules compared: radius {_length(size)}, BS {skill}, a neighbour "
+        f"{_length(apart)} away",
         "The chance that the blast covers each of them.",
         parts,
         [
             f"{_TWO_IN_THREE}, under all three rules.",
-            "BS does not shorten Friendly Scatter, and Fast Blast centres the blast on its new target.",
+            "BS does not shorten Friendly Scatter, and Fast Blast centres the blast on its "
+            "new target.",
         ],
         headline=["either"],
         steps=working,

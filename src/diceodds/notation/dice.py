@@ -1,0 +1,169 @@
+"""Code for dice, pools and what is asked of them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from diceodds.engine import algebra, measure, pools
+from diceodds.engine.bounded import Bounded, Cut, Roll
+from diceodds.engine.dist import Dist, certain, die
+from diceodds.engine.fixing import Unending, cut_pool, fixed, rolls_of
+from diceodds.errors import DiceError
+from diceodds.notation import rolling
+from diceodds.notation.code import Code, Env, Mode, Run, closed, finite, strict
+from diceodds.notation.nodes import Mistake, Node
+
+if TYPE_CHECKING:
+    from diceodds.notation.evaluate import Evaluator
+
+
+class _Box:
+    """A roll that is passed along as one value."""
+
+    __slots__ = ("roll",)
+
+    def __init__(self, roll: Roll) -> None:
+        self.roll = roll
+
+
+def _boxed(evaluator: Evaluator, node: Node, at: int, mode: Mode, *, number: bool = True) -> Code:
+    """An argument that goes into a pool as a whole roll, not outcome by outcome."""
+    code = evaluator.child(node, at, mode, number=number)
+    return code if code.direct else Code(lambda env: _Box(closed(code.run(env))), True)
+
+
+def described(evaluator: Evaluator, node: Node, at: int, mode: Mode) -> Run:
+    """An argument that is a pool: one description, whatever was rolled to choose it."""
+    code = evaluator.child(node, at, mode)
+
+    def choosing(env: Env) -> pools.Pool:
+        options = code.run(env)
+        if not isinstance(options, Dist):
+            raise Mistake(
+                "A roll with no end cannot choose this pool. Put a cap on it, as in min(d6!, 20).",
+                node.args[at].span,
+            )
+        return pools.either([(weight, pool) for pool, weight in options.weights.items()])
+
+    return code.run if code.direct else choosing
+
+
+def _pools(evaluator: Evaluator, node: Node, mode: Mode) -> list[Code]:
+    return [Code(described(evaluator, node, at, mode), True) for at in range(len(node.args))]
+
+
+def sides_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    def make(sides: int) -> _Box:
+        if sides < 1:
+            raise DiceError(f"A die has 1 or more sides, not {int(sides)}. Try d6.")
+        return _Box(die(int(sides)))
+
+    return strict(node, evaluator.children(node, mode), make)
+
+
+def faces_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    codes = evaluator.children(node, mode, number=False)
+    return strict(node, codes, lambda *values: _Box(rolling.listed_die(*values)))
+
+
+def repeated_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    run = evaluator.child(node, 0, mode).rolled()
+    return Code(lambda env: _Box(closed(run(env))), True)
+
+
+def dice_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    def make(count: int | _Box, kind: _Box) -> pools.Pool:
+        number = count.roll if isinstance(count, _Box) else certain(count)
+        algebra.natural(number, "The number of dice")
+        each = kind.roll
+        if evaluator.labels and not isinstance(each, Bounded) and not each.numeric and count != 1:
+            raise DiceError(
+                'Labels cannot be added up or kept. Roll one such die, as in d{"hit", "miss"}.'
+            )
+        return pools.Dice(
+            int(number.span()[0] or 0) if algebra.is_certain(number) else number, each
+        )
+
+    return strict(node, [_boxed(evaluator, node, 0, mode), evaluator.child(node, 1, mode)], make)
+
+
+def modified_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    def make(pool: pools.Pool) -> pools.Pool:
+        return rolling.modified(
+            pool, node.value, pool.die if isinstance(pool, pools.Dice) else None
+        )
+
+    return strict(node, [evaluator.child(node, 0, mode)], make)
+
+
+def members_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    def make(*members: int | _Box) -> pools.Pool:
+        return pools.joined(
+            [
+                pools.Dice(1, x.roll) if isinstance(x, _Box) else pools.Known((int(x),))
+                for x in members
+            ]
+        )
+
+    return strict(node, [_boxed(evaluator, node, at, mode) for at in range(len(node.args))], make)
+
+
+def join_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    return strict(node, _pools(evaluator, node, mode), lambda *parts: pools.joined(parts))
+
+
+def cancel_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    return strict(node, _pools(evaluator, node, mode), pools.cancelled)
+
+
+def draw_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    codes = [evaluator.child(node, 0, mode, number=True), evaluator.child(node, 1, mode)]
+    return strict(node, codes, lambda count, cards: rolling.deck(count, cards.roll))
+
+
+def ask_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    return strict(
+        node, evaluator.children(node, mode), lambda *n: rolling.statistic(node.value, *n)
+    )
+
+
+def measure_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    numbers = [evaluator.child(node, at, mode, number=True) for at in range(1, len(node.args))]
+    pool_code = Code(described(evaluator, node, 0, mode), True)
+
+    def make(pool: pools.Pool, *given: int) -> Roll:
+        stat = rolling.statistic(node.value, *given)
+        if (
+            evaluator.labels
+            and isinstance(pool, pools.Dice)
+            and not isinstance(pool.die, Bounded)
+            and not pool.die.numeric
+        ):
+            if node.value.name != "score" or stat.reader.success:  # type: ignore[attr-defined]
+                raise DiceError("A die of labels has no order or count. Compare it with ==.")
+            return pool.die
+        return measure.measure(pool, stat)
+
+    if not node.rolls and node.args[0].kind == "ref" and all(code.direct for code in numbers):
+        return strict(
+            node, [pool_code, *numbers], lambda *args: next(iter(finite(make(*args)).weights))
+        )
+    return strict(node, [pool_code, *numbers], make, direct=False)
+
+
+def beats_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    return strict(node, _pools(evaluator, node, mode), measure.beats, direct=False)
+
+
+def listing_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    def make(pool: pools.Pool) -> Roll:
+        def cut(reach: int) -> Cut:
+            shorter, error = cut_pool(pool, reach)
+            return Cut(fixed(shorter).then(rolls_of), error)
+
+        try:
+            return fixed(pool).then(rolls_of)
+        except Unending:
+            return Bounded(cut, measure.pool_norm(pool))
+
+    return strict(node, _pools(evaluator, node, mode), make, direct=False)
