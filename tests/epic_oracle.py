@@ -93,6 +93,10 @@ def resolve(units, alive, hits, shells=(), disrupt_first=True, **position):
 def shoot(units, dice, markers=0, **position):
     """(kills, markers) for dice given as (needed, hit, the unit under it or None)."""
 
+    shot_at = any(
+        any(allot(units, range(len(units)), [hit], [[] for _ in units])) for _, hit, _ in dice
+    )
+
     def landed(rolls):
         hits = [(under, hit) for (_, hit, under), lands in zip(dice, rolls, strict=True) if lands]
         direct = [hit for under, hit in hits if under is None]
@@ -102,7 +106,7 @@ def shoot(units, dice, markers=0, **position):
         def toll(state):
             kills = len(units) - len(state[0])
             crossfire = bool(position.get("crossfire") and kills)
-            return kills, markers + 1 + state[1] + disrupted + crossfire
+            return kills, markers + shot_at + state[1] + disrupted + crossfire
 
         return mapped(resolve(units, range(len(units)), direct, shells, **position), toll)
 

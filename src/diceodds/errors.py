@@ -15,6 +15,14 @@ class NoAnswer(DiceError):
     """A query that this distribution cannot answer, such as the mean of labels."""
 
 
+def unexpected(error: Exception) -> str:
+    """What to say, in place of a traceback, when the fault is the program's own."""
+    return (
+        f"This is a fault in diceodds, not in your input ({type(error).__name__}: {error}). "
+        "Please report it, with the command."
+    )
+
+
 def quoted(text: object) -> str:
     """The user's input as an error quotes it: on one line, and cut short if it is long."""
     if isinstance(text, int) and text.bit_length() > 200:

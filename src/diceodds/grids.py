@@ -23,6 +23,7 @@ from diceodds.report import (
     case_label,
     lazy,
 )
+from diceodds.typed import spelling
 
 FEWER_CELLS = "Use shorter ranges"
 Point = tuple[str, ...]  # a value on each axis
@@ -42,6 +43,11 @@ def check_cells(cells: int) -> None:
 
 def cell_of(figure: Figure, value: Value | None) -> Cell:
     return Chance(value) if figure.chance and value is not None else value
+
+
+def labelled_alike(figure: Figure, other: Figure) -> Figure:
+    """A label that holds the swept number is true of one row only, so the name takes its place."""
+    return figure if figure.label == other.label else figure._replace(label=figure.name)
 
 
 def tracked(points: Sequence[Point]) -> Iterator[Point]:
@@ -81,13 +87,18 @@ class Grid:
         first = self._cell(self.points[0])
         if first.focus:
             raise DiceError("That is a grid already, so it cannot take a range as well.")
-        names = [name] if name else list(first.headline)
-        if self.headline and not name:
-            names = list(self.headline)
-        elif len(self.axes) > 1 or len(first.figures(names[0])) > 1:
-            names = names[:1]
+        names = [name] if name else list(self.headline or first.headline)
         with limits.metered():
             found, readings, notices = self._gather(names)
+        if not self.headline and (len(self.axes) > 1 or len(first.figures(names[0])) > 1):
+            names = [self._most_moved(found)]
+            found = {
+                p: {k: f for k, f in cell.items() if k[0] in names} for p, cell in found.items()
+            }
+        if self.headline and not all(
+            any(key[0] == spelling(names[0]) for key in cell) for cell in found.values()
+        ):
+            notices.append(f"A cell with a dash has no {names[0]}: ask about that pair by name.")
         parts: list[Part] = [
             figure._replace(
                 case=(*zip([axis.name for axis in self.axes], point, strict=True), *figure.case),
@@ -96,7 +107,9 @@ class Grid:
             for point, figures in found.items()
             for figure in figures.values()
         ]
-        columns = {key: figure for figures in found.values() for key, figure in figures.items()}
+        columns: Figures = {}
+        for key, figure in (pair for figures in found.values() for pair in figures.items()):
+            columns[key] = labelled_alike(columns.get(key, figure), figure)
         tables = self._heat(found, columns) if len(self.axes) > 1 else self._lines(found, columns)
         return Report(
             self.title,
@@ -108,6 +121,17 @@ class Grid:
             first.steps and partial(_steps_of_first, first),
             self.report,
         )
+
+    def _most_moved(self, found: dict[Point, Figures]) -> str:
+        """Where there is room for one figure: the first that the most of the ranges move."""
+
+        def moved(key: tuple[str, Case], axis: int) -> bool:
+            start = self.points[0][axis]
+            pairs = ((cell, found[(*p[:axis], start, *p[axis + 1 :])]) for p, cell in found.items())
+            return any(_looked_up(cell, key) != _looked_up(first, key) for cell, first in pairs)
+
+        keys = found[self.points[0]]
+        return max(keys, key=lambda key: sum(moved(key, axis) for axis in range(len(self.axes))))[0]
 
     def _gather(self, names: Sequence[str]) -> tuple[dict[Point, Figures], list[str], list[str]]:
         """Each cell's figures. Only their values are kept, so memory does not grow with cells."""
@@ -164,6 +188,7 @@ class Grid:
             return [
                 [row, *(_looked_up(found[row, column], key) for column in across.values)]
                 for row in down.values
+                if any(key in found[row, column] for column in across.values)
             ]
 
         return [

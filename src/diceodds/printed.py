@@ -22,14 +22,16 @@ class Printed(NamedTuple):
     """Every value from `low` to `high`, ends included, agrees with what was printed."""
 
     middle: Rational
-    low: Rational
-    high: Rational
+    low: Rational | None
+    high: Rational | None
 
     def agrees(self, value: Value) -> bool:
         if isinstance(value, Formula | str):
             raise DiceError(f"The figure is {quoted(value)}, not a number to hold odds against.")
         if isinstance(value, Real) and not isinstance(value, Bounds) and self.low == self.high:
             return False  # no fraction equals an irrational number
+        if self.low is None or self.high is None:  # "<1%"
+            return bool(value < self.middle if self.low is None else value > self.middle)
         return bool(self.low <= value <= self.high)
 
 
@@ -50,7 +52,9 @@ def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational,
     if re.fullmatch(r"[0-9]*,[0-9]+", digits):
         digits = digits.replace(",", ".")
     if not re.fullmatch(rf"{_WHOLE}|{_WHOLE}?\.[0-9]+", digits):
-        dated = re.fullmatch(r"\d+[-/ ][a-z]{3}.*|[a-z]{3}[-/ ]\d+|\d+([-/.])\d+\1\d+", text)
+        dated = re.fullmatch(
+            r"\d+[-/ ][a-z]{3}.*|[a-z]{3}[-/ ]\d+|\d+([-/.])\d+\1\d+", typed.lower()
+        )
         cause = " A spreadsheet may have made a date of a fraction: format the column as text."
         raise DiceError(f"Cannot read the figure {quoted(typed)}. {_FORMS}" + cause * bool(dated))
     places = len(digits.partition(".")[2])
@@ -61,6 +65,9 @@ def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational,
 def read_printed(typed: str) -> Printed:
     """A fraction or a bare integer must be equal; a decimal may be off by half its last digit."""
     text = clean(typed).strip().lower()
+    if text[:1] in ("<", ">") and text[1:2] not in "<>":
+        bound = read_printed(text[1:]).middle
+        return Printed(bound, None, bound) if text[0] == "<" else Printed(bound, bound, None)
     rounded = re.match(r"(?:~|about|approx\.?|ca?\.) *", text)
     text = text[rounded.end() :] if rounded else text
     sign = -1 if text.startswith("-") else 1

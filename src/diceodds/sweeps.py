@@ -11,7 +11,7 @@ from diceodds import limits
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Formula
 from diceodds.errors import DiceError, TooLarge, listing, quoted
-from diceodds.grids import Axis, Grid, Point, cell_of, check_cells
+from diceodds.grids import Axis, Grid, Point, cell_of, check_cells, labelled_alike
 from diceodds.printed import exact_number
 from diceodds.report import Cell, Figure, Part, Report, Table, numbered
 from diceodds.typed import VERSUS, clean
@@ -197,8 +197,11 @@ def _found(
 ) -> Report:
     value, report = list(shown.items())[-1]
     figures = {
-        f.name: f for name in (goal.name, *report.headline) for f in report.figures(name)[:1]
+        f.name: f for name in (goal.name, *report.headline[:2]) for f in report.figures(name)[:1]
     }
+
+    before = next(iter(shown.values()))
+    figures = {name: labelled_alike(f, before.figures(name)[0]) for name, f in figures.items()}
 
     def rows() -> list[list[Cell]]:
         return [

@@ -78,6 +78,10 @@ def whole(
         return number
     bounds = "" if low is None else f" from {low} " + ("up" if high is None else f"to {high}")
     like = like or f"{name} {max(2, low or 0) if high is None else ((low or 0) + high) // 2}"
+    if isinstance(value, str) and (
+        ends := re.fullmatch(r"([0-9]+)\+? *(?:-|to|,) *([0-9]+)\+?", clean(value))
+    ):
+        like = f"the range {ends[1]}..{ends[2]}"
     raise DiceError(f"{name} takes a whole number{bounds}, not {quoted(value)}. Try {like}.")
 
 

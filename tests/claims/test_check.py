@@ -46,7 +46,7 @@ def test_a_wrong_figure_fails_and_shows_both_values(check):
     result = check(toml(UNLOAD | {"printed": "42%"}, UNLOAD | {"name": "Slip", "printed": "1/3"}))
     assert result.status == 1
     assert "FAILS: Slip" in result.out and "printed 1/3, exact 5/12" in result.out
-    assert "Burst unloads" not in result.out
+    assert "Burst unloads" not in result.out and "fault in diceodds" not in result.err
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,8 @@ def test_a_wrong_figure_fails_and_shows_both_values(check):
         ("about 1 in 22", ["5/108"], ["1/21"]),
         ("1 in 21.6", ["5/108"], ["1/22"]),
         ("1 in 1,296", ["1/1296"], ["1/1297"]),
+        ("<1%", ["1/101"], ["1/100"]),
+        (">99.9 %", ["1"], ["999/1000"]),
         ("12", ["12"], ["1201/100"]),
         ("−0.2", ["-1/5"], ["1/5"]),
         ("2.5e-3", ["1/400"], ["1/380"]),
@@ -81,6 +83,7 @@ def test_what_a_printed_figure_can_stand_for(printed, inside, outside):
     [
         ("1,234", "thousands"),
         ("12-May", "date"),
+        ("5/12/2026", "date"),
         ("1/0", "divides"),
         ("", "empty"),
         ("likely", "Cannot read"),
@@ -147,7 +150,7 @@ def test_a_claim_can_only_ask_a_question(check, tmp_path, run):
             }
         )
     )
-    assert result.status == 2 and "claim 1" in result.err
+    assert result.status == 2 and "claim 1" in result.err and "fault in" not in result.err
     assert [path.name for path in tmp_path.iterdir()] == ["my claims.toml"]
 
 
@@ -225,6 +228,11 @@ def test_csv(check, separator):
 def test_csv_mistakes(check, content, words):
     result = check(content, name="odds.csv")
     assert result.status == 2 and words in result.err
+
+
+def test_a_notice_is_shown_even_where_the_claim_holds(check):
+    result = check(toml({"run": "epic --weapon AT4+", "get": "kills.mean", "printed": "0"}))
+    assert result.status == 0 and "left out" in result.out
 
 
 def test_paths_start_at_the_claims_file(check, tmp_path):

@@ -41,13 +41,32 @@ def test_any_whole_number_takes_a_range(get, template, first, last, name):
 
 def test_the_grid_is_of_a_figure_that_both_ranges_move(cli):
     assert (
-        "Mean kills (shots down, save across)" in cli("epic --hit 5 --shots 1..3 --save 3..4").out
+        "Mean kills (rows: shots, columns: save)"
+        in cli("epic --hit 5 --shots 1..3 --save 3..4").out
     )
+
+
+def test_a_sweep_shows_a_figure_that_moves(cli):
+    line = "epic --weapon '8x AP5+' --units 6 --save 4 --action double,sustained --markers 0..2"
+    assert "Broken" in cli(line).out
+    assert "suppressed" in cli("arc d12d4 vs d8d6 --suppress 1..3").out
+
+
+@pytest.mark.parametrize(
+    ("line", "false_of_most_rows"),
+    [
+        ("scatter arrow --radius 1..4", "within 4"),
+        ("chips 8 vs 6 --nth 1..3", "own chip 3"),
+        ("chips 8 vs 6 --draws 1.. --goal drawn.at-least.3=90%", "first 7"),
+    ],
+)
+def test_a_heading_never_holds_the_swept_number(cli, line, false_of_most_rows):
+    assert cli(line).status == 0 and false_of_most_rows not in cli(line).out
 
 
 def test_get_with_a_format_picks_the_grids_figure(cli):
     line = "shattered 3..4 vs 2..3 --get tie --format"
-    assert "Tie (attack down, defence across)" in cli(line, "table").out
+    assert "Tie (rows: attack, columns: defence)" in cli(line, "table").out
     assert "| attack \\\\ defence | 2 | 3 |" in cli(line, "markdown").out
     rows = list(csv.DictReader(io.StringIO(cli(line, "csv").out)))
     assert [(row["name"], row["attack"], row["defence"]) for row in rows[:2]] == [

@@ -183,6 +183,9 @@ def test_the_barrage_table(points, target, hit, markers):
         ("4× AP3+/AT5+", "vehicle", Fraction(4, 3)),
         ("2 x ap 5+ / at 6+", "light", Fraction(2, 3)),
         ("(D3+1)x AP4+", "infantry", Fraction(3, 2)),
+        ("2 x Missile Launcher 45cm AP5+/AT6+ —", "infantry", Fraction(2, 3)),
+        ("Storm Bolters 30 cm 2x AP5+, IC", "infantry", Fraction(2, 3)),
+        ("AP4+ Dis\u00adrupt", "infantry", Fraction(1, 2)),
         ("AT4+/AA4+", "vehicle", Fraction(1, 2)),
         ("MW2+, Titan Killer (D3)", "infantry", Fraction(5, 6)),
         ("“2x\u00a0AP4+”", "infantry", 1),
@@ -201,6 +204,10 @@ def test_a_weapon_with_no_value_is_left_out_with_a_notice():
     got = epic(weapon=["AT4+", "AP5+"])
     assert got["hits.mean"] == Fraction(1, 3)
     assert "'AT4+' has no value" in got.notices[0]
+
+
+def test_a_volley_with_nothing_to_fire_gives_no_marker():
+    assert epic(weapon="8x AT4+", units=1)["broken"] == 0
 
 
 def test_marines_need_two_markers_a_unit():

@@ -139,6 +139,14 @@ def test_names_with_spaces_and_several_defenders(get):
     )
 
 
+def test_a_unit_with_nothing_to_fire(tmp_path):
+    assert match(EPIC, "Rhino", "Warband")["kills.mean"] == 0
+    path = written(tmp_path, A=[(3, {"weapon": ["1BP"]})], B=[(1, {"capacity": 3})])
+    assert "give --under" in " ".join(match(path).notices)
+    assert "dash" in " ".join(match(path).notices)
+    assert match(path, under=9)["kills.mean"]["A A"] * 2 == 3
+
+
 def test_a_near_miss_is_suggested(refused):
     assert "Did you mean 'Warband'?" in refused("match examples/epic.toml Tanks vs Warbnd")
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.claims.reading import Claim, read_claims
-from diceodds.errors import DiceError, quoted
+from diceodds.errors import DiceError, quoted, unexpected
 from diceodds.printed import read_printed
 from diceodds.report import Report, Value
 from diceodds.typed import clean
@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
     value: Value | None = None
     chance: bool = False
     reason: str = ""
+    notices: Sequence[str] = ()
 
 
 def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
@@ -43,6 +44,8 @@ def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
                     verdict = judge(claim, ask)
             except DiceError as error:
                 verdict = Verdict(claim, ERROR, reason=str(error))
+            except Exception as fault:
+                verdict = Verdict(claim, ERROR, reason=unexpected(fault))
             yield verdict
 
 
@@ -73,12 +76,11 @@ def judge(claim: Claim, ask: Ask) -> Verdict:
             "one weapon, action, mode or roll in run."
         )
     value, chance = figures[0].value(), figures[0].chance
+    verdict = Verdict(claim, FAILS, value, chance, notices=report.notices)
     if erratum is None:
-        return Verdict(claim, HOLDS if printed.agrees(value) else FAILS, value, chance)
+        return verdict._replace(status=HOLDS) if printed.agrees(value) else verdict
     if not erratum.agrees(value):
-        return Verdict(claim, FAILS, value, chance, f"The erratum {fields['erratum']} is wrong.")
+        return verdict._replace(reason=f"The erratum {fields['erratum']} is wrong.")
     if printed.agrees(value):
-        return Verdict(
-            claim, FAILS, value, chance, "The printed figure is right: drop the erratum."
-        )
-    return Verdict(claim, MISPRINT, value, chance)
+        return verdict._replace(reason="The printed figure is right: drop the erratum.")
+    return verdict._replace(status=MISPRINT)

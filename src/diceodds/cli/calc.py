@@ -17,7 +17,9 @@ app = new_app()
 def calc(
     run: Run,
     rolls: Annotated[Words, matchup("One roll, several to compare, or A vs B.", "ROLL...")] = None,
-    file: Annotated[Text, option("Read a program; - is standard input.", metavar="FILE")] = None,
+    file: Annotated[
+        Text, option("Read a program; - is standard input.", "--file", metavar="FILE")
+    ] = None,
     names: Annotated[
         Words, option("Give a name a value or a range.", "--set", metavar="NAME=N")
     ] = None,

@@ -30,10 +30,10 @@ def with_action(options: dict[str, Any]) -> dict[str, Any]:
     flags = [name for name in ("double", "marshal", "sustained") if options.pop(name, False)]
     named = flags + ["action"] * ("action" in options)
     if len(named) > 1:
+        both = ",".join(filter(None, [options.get("action"), *flags]))
         raise DiceError(
             f"--{named[0]} and --{named[1]} exclude each other: a formation takes one action. "
-            "To compare them, use --action "
-            f"{','.join(flags if len(flags) > 1 else ['advance', *flags])}."
+            f"To compare them, use --action {both}."
         )
     return options | ({"action": flags} if flags else {})
 

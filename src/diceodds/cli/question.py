@@ -103,7 +103,7 @@ def question(
             shared = {name: options.pop(name) for name in _SHARED}
             ctx = shared.pop("ctx")
             if ctx.invoked_subcommand:
-                misplaced = f"before '{ctx.invoked_subcommand}': its options go after it"
+                misplaced = f"before '{ctx.invoked_subcommand}', whose own options go after it"
                 typed = {p.opts[0][2:]: ctx.params[p.name] for p in ctx.command.params}
                 return refuse_idle(misplaced, **typed)
             _refuse_unknown(ctx, options.get("words") or options.get("rolls") or ())
@@ -144,8 +144,9 @@ def _refuse_repeats(ctx: Any) -> None:
         single = parameter.opts[0].startswith("--") and not parameter.multiple
         if single and not parameter.is_flag and sum(map(typed.count, parameter.opts)) > 1:
             raise DiceError(
-                f"{parameter.opts[0]} is given more than once. Give one value, or for whole "
-                "numbers a range such as 3..6."
+                f"{parameter.opts[0]} is given more than once. Give it once: one value, a "
+                "range such "
+                "as 3..6, or where it takes a list, one with commas."
             )
 
 
@@ -196,6 +197,10 @@ def _serve(
         return
     if get is not None:
         refuse_idle("with --get, which prints only the figure", explain=style.explain)
+    if (get is not None and form is None) or form in ("json", "csv"):
+        asked = {"--digits": digits is not None, "--exact": style.exact, "--all": style.everything}
+        for name in filter(asked.get, asked):
+            console.error(f"{name} changes only tables; this output is exact already.", "Note: ")
     if plot is not None:
         from diceodds import files
         from diceodds.render import plot as charts

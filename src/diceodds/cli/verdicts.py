@@ -43,12 +43,18 @@ def both_values(verdict: Verdict) -> str:
 def as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> list[Line]:
     lines: list[Line] = []
     for verdict in verdicts:
-        if verdict.status == ERROR or (verdict.status == HOLDS and not everything):
+        if verdict.status == ERROR or (
+            verdict.status == HOLDS and not (everything or verdict.notices)
+        ):
             continue
         claim, (mark, look) = verdict.claim, _MARKS[verdict.status]
         # The name stays on one line, so that it can be searched for in a log.
         lines.append([Segment(mark, look), Segment(": " + printable(" ".join(claim.name.split())))])
         lines += paragraph(f"  {both_values(verdict)}", width, hang="  ")
+        for notice in verdict.notices:
+            lines += paragraph(f"  Note: {notice}", width, hang="  ")
+        if verdict.status == FAILS and claim.fields.get("source"):
+            lines += paragraph(f"  Source: {claim.fields['source']}", width, hang="  ")
         if verdict.status == FAILS:
             where = (
                 f"  {claim.path}, {claim.place}: {claim.fields['run']} --get {claim.fields['get']}"
@@ -71,8 +77,13 @@ def as_json(verdicts: Sequence[Verdict]) -> str:
             key: claim.fields.get(key) or None
             for key in ("name", "run", "get", "printed", "erratum", "source")
         }
-        | {"status": status, "value": number(value), "reason": reason or None}
-        for claim, status, value, _, reason in verdicts
+        | {
+            "status": status,
+            "value": number(value),
+            "reason": reason or None,
+            "notices": list(notices),
+        }
+        for claim, status, value, _, reason, notices in verdicts
     ]
     counts = {status: tally[status] for status in (HOLDS, MISPRINT, FAILS, ERROR)}
     passed = not tally[FAILS] and not tally[ERROR]

@@ -33,7 +33,7 @@ def show(cell: Cell, style: Style, longest: int, formula: Callable[[Formula], st
     if isinstance(value, Formula):
         return Shown("", formula(value))
     if not isinstance(value, Rational | Real):
-        return Shown("", "" if value is None else str(value), isinstance(value, int))
+        return Shown("", "-" if value is None else str(value), isinstance(value, int))
     rounded = numbers.percent if isinstance(cell, Chance) else numbers.decimal
     exact = numbers.closed_form(value, None if style.exact else longest)
     return Shown(exact, rounded(value, style.digits), True)

@@ -62,7 +62,7 @@ def render(report: Report, style: Style, screen: Screen) -> list[Line]:
     width, shown = screen.width, list(blocks(report, style))
     lines = paragraph(report.title, width, BOLD) + paragraph(report.question, width)
     for block in shown:
-        axes = f" ({block.columns[0]} down, {block.heat} across)" if block.heat else ""
+        axes = f" (rows: {block.columns[0]}, columns: {block.heat})" if block.heat else ""
         lines += [[], *paragraph(cells.sentence(block.title, style) + axes, width, BOLD)]
         lines += _table(block, style, screen)
     if steps := cells.working(report, style):

@@ -51,7 +51,7 @@ def shooting_report(
                 barrage, about = one_barrage(barrages)
                 fired, notices = [barrage, *fired], notices + about
             case: Case = (("action", action),) * (len(actions) > 1)
-            case += (("weapon", weapons[0].line),) * (len(choices) > 1)
+            case += (("weapon", weapons[0].line),) if len(choices) > 1 else ()
             volleys[case] = Volley(fired, target, modifier + ACTIONS[action])
     first = next(iter(volleys.values()))
     one_die = not letter and [shot.dice.weights.keys() for shot in first.shots] == [{1}]
@@ -186,6 +186,8 @@ def _idle(weapons: Sequence[Weapon], volley: Volley) -> Iterator[str]:
         if not weapon.points and not aimed(weapon, target):
             yield f"{quoted(weapon.line)} has no value against this target, and is left out."
     if not volley.shots:
+        advice = " Check --target." if weapons else ""
+        yield f"Nothing is fired, so there is no Blast marker for being shot at.{advice}"
         return
     if position.cover and all(shot.hit.ignore_cover for shot in volley.shots):
         yield "Cover changes nothing here: every weapon has Ignore Cover."

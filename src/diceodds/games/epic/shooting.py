@@ -122,7 +122,8 @@ def read_position(cover: bool, cover_save: Whole | None, crossfire: bool) -> Pos
 
 
 def read_actions(action: str | Iterable[str]) -> list[str]:
-    names = [typed.choice(name, "--action", list(ACTIONS)) for name in typed.items(action)]
+    words = (word for word in typed.items(action) if word.lower() != "fire")  # "sustained fire"
+    names = [typed.choice(word, "--action", list(ACTIONS)) for word in words]
     return list(dict.fromkeys(names)) or ["advance"]
 
 

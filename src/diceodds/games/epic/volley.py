@@ -133,7 +133,8 @@ class Volley:
         """One for being shot at, one for each kill, and one more for a first kill in crossfire."""
         kills, disrupted = toll
         crossfire = self.target.position.crossfire and kills > 0
-        return self.target.markers + 1 + self.barrage_markers + kills + disrupted + crossfire
+        shot_at = bool(self.shots) + self.barrage_markers
+        return self.target.markers + shot_at + kills + disrupted + crossfire
 
     @cached_property
     def markers(self) -> Dist[int]:

@@ -19,7 +19,7 @@ _PART = re.compile(
     r"|(?P<points>[0-9]{1,9})bp(?:s(?!niper))?"
     rf"|(?P<killer>tk|titan-?killer)(?:\((?P<damage>{SMALL_ROLL})\))?"
     r"|(?P<macro>mw|macro-?weapon)"
-    r"|(?P<ability>ignores?-?cover|disrupt|lance|sniper)"
+    r"|(?P<ability>ignores?-?cover|ic(?![a-z])|disrupt|lance|sniper)"
 )
 
 # Words up to a comma, or up to an ability that is known.
@@ -48,7 +48,9 @@ class Weapon(NamedTuple):
 
 def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
     """An unknown ability is refused, unless there is a list in which to name it."""
-    line = " ".join(unquoted(typed).replace("×", "x").split())
+    line = " ".join(unquoted(typed).replace("×", "x").replace("\u00ad", "").split())
+    # A whole row of an army list also has a name, a range, and a dash for no notes.
+    line = re.sub(rf"(?i)^((?:{SMALL_ROLL}) ?x )?.*?[0-9]+ ?cm\b,? *| -+$", r"\1", line)
     places = [at for at, letter in enumerate(line) if letter not in " ,"]
     text = "".join(line[at].lower()[0] for at in places)
     count = re.match(rf"(?:({SMALL_ROLL})|\(({SMALL_ROLL})\))[x*]", text)
@@ -70,15 +72,21 @@ def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
         key = "killer" if part["killer"] else key
         if key in found:
             raise DiceError(
-                f"{quoted(line)} says the same thing twice. Give each weapon its own line."
+                f"{quoted(line)} gives one kind of value twice. Give each weapon its own line."
             )
         found[key], at = part["value"] or part["points"] or part["damage"] or "1", part.end()
     return _weapon(line, shots, found)
 
 
 def _unreadable(line: str, rest: str, name: str) -> DiceError:
+    if re.match(r"(?i)\d*d\d.*bp", rest):
+        return DiceError(
+            f"{quoted(line)} rolls for its barrage points, which is not modelled. Give a "
+            "number or a range, as in '1..6BP'."
+        )
     if not name:
-        return DiceError(f"Cannot read {quoted(rest)} in the stat line {quoted(line)}. {_FORMS}")
+        where = "" if rest == line else f"{quoted(rest)} in "
+        return DiceError(f"Cannot read {where}the stat line {quoted(line)}. {_FORMS}")
     return DiceError(
         f"{quoted(line)} has the ability {quoted(name)}, which is not modelled."
         f"{did_you_mean(name, _ABILITIES)} Leave it out, or use {listing(_ABILITIES, 'or')}."
@@ -103,7 +111,7 @@ def _weapon(line: str, shots: Dist[int], found: dict[str, str]) -> Weapon:
             raise DiceError(f"{quoted(line)} {mistake}. {_FORMS}")
     hit = Hit(
         TITAN_KILLER if "killer" in found else MACRO * ("mw" in found or "macro" in found),
-        ignore_cover="ign" in found,
+        ignore_cover="ign" in found or "ic" in found,
         disrupt="dis" in found,
         lance="lan" in found,
         sniper="sni" in found,
