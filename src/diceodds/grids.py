@@ -9,6 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 from diceodds import limits
+from diceodds.engine.rational import Rational
 from diceodds.errors import DiceError
 from diceodds.report import (
     Case,
@@ -89,7 +90,7 @@ class Grid:
             raise DiceError("That is a grid already, so it cannot take a range as well.")
         names = [name] if name else list(self.headline or first.headline)
         with limits.metered():
-            found, readings, notices = self._gather(names)
+            found, readings, notices = self._gather(names, each_own=not (name or self.headline))
         if not self.headline and (len(self.axes) > 1 or len(first.figures(names[0])) > 1):
             names = [self._most_moved(found)]
             found = {
@@ -133,7 +134,9 @@ class Grid:
         keys = found[self.points[0]]
         return max(keys, key=lambda key: sum(moved(key, axis) for axis in range(len(self.axes))))[0]
 
-    def _gather(self, names: Sequence[str]) -> tuple[dict[Point, Figures], list[str], list[str]]:
+    def _gather(
+        self, names: Sequence[str], *, each_own: bool
+    ) -> tuple[dict[Point, Figures], list[str], list[str]]:
         """Each cell's figures. Only their values are kept, so memory does not grow with cells."""
         found: dict[Point, Figures] = {}
         readings: dict[str, None] = {}
@@ -144,7 +147,7 @@ class Grid:
             report = self._cell(point)
             readings |= dict.fromkeys(report.readings)
             notices |= dict.fromkeys(report.notices)
-            for name in names:
+            for name in report.headline if each_own else names:
                 try:
                     figures = report.figures(name)
                 except DiceError as error:  # a war engine has no kills, and infantry no damage
@@ -157,6 +160,10 @@ class Grid:
                 raise missing
         if missing and not any(found.values()):
             raise missing
+        # Each cell lists only the outcomes that it can have, so one that it lacks has no chance.
+        outcomes = {k: f for cell in found.values() for k, f in cell.items() if ".exactly." in k[0]}
+        for cell in found.values() if each_own else ():
+            cell |= {k: f._replace(value=Rational) for k, f in outcomes.items() if k not in cell}
         return found, list(readings), list(notices)
 
     def _alike(self) -> bool:

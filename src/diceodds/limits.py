@@ -14,7 +14,7 @@ from diceodds.errors import DiceError, TooLarge, quoted
 T = TypeVar("T")
 
 # These four grow with the budget.
-STEPS = 100_000_000
+STEPS = 60_000_000
 OPEN_ENDED_STEPS = 3_000_000  # for work whose size cannot be known ahead, such as recursion
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
@@ -133,8 +133,10 @@ def paced(items: Collection[T], advice: str) -> Iterator[T]:
         return
     start = meter.spent
     for done, item in enumerate(items):
-        if done == 1:
-            start = meter.spent  # the first pass fills caches, and says little of the others
-        elif done >= 8 and meter.spent - start > STEPS // 100:
+        if done == 1:  # the first pass fills caches, so only a very long one says much
+            if meter.spent - start > STEPS // 20:
+                foresee((meter.spent - start) * len(items) // 10, advice)
+            start = meter.spent
+        elif done >= 4 and meter.spent - start > STEPS // 100:
             foresee((meter.spent - start) * (len(items) - done) // (done - 1), advice)
         yield item

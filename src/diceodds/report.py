@@ -65,6 +65,7 @@ class Distribution(NamedTuple):
     case: Case = ()
     shown: bool = True
     radial: bool = False  # a distance in any direction, which a chart can draw as rings
+    labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
 
 
 class Chance(NamedTuple):
@@ -174,7 +175,7 @@ def _queried(part: Distribution, query: str, typed: str) -> Figure:
     def value() -> Value:
         dist = part.value()
         ask = getattr(dist, verb.replace("-", "_"))
-        result = ask(_outcome(outcome, dist, typed)) if outcome else ask()
+        result = ask(_outcome(outcome, part, typed)) if outcome else ask()
         return Rational(result) if isinstance(result, int) else result
 
     name = ".".join(filter(None, (part.name, verb, outcome.lower())))
@@ -184,9 +185,10 @@ def _queried(part: Distribution, query: str, typed: str) -> Figure:
     return Figure(name, words, lazy(value), part.case, chance=bool(outcome))
 
 
-def _outcome(text: str, dist: Queries, typed: str) -> Any:
+def _outcome(text: str, part: Distribution, typed: str) -> Any:
     """The outcome that a query names: a number, or one of the distribution's labels."""
-    labels = [] if dist.numeric else [x for x in dist.outcomes() if isinstance(x, str)]
+    rolled = () if part.value().numeric else part.value().outcomes()
+    labels = [x for x in (*part.labels, *rolled) if isinstance(x, str)]
     for label in sorted(labels, key=lambda label: label != text):
         if label.casefold() == text.strip('"').casefold():
             return label

@@ -79,6 +79,24 @@ def test_get_with_a_format_picks_the_grids_figure(cli):
     }
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "calc --file examples/blades-in-the-dark.dice --set dice=0..4",
+        """calc 'if d6 > n then "a" else "b"' --set n=0..6""",
+        """calc 'p = (n)d6; if count(p, 1) * 2 > n then "glitch" else count(p, 5+)' --set n=1..4""",
+    ],
+)
+def test_a_sweep_of_labels_keeps_every_outcome(cli, line):
+    (table,) = json.loads(cli(line, "--format", "json").out)["tables"]
+    assert {sum(Fraction(cell["exact"]) for cell in row[1:]) for row in table["rows"]} == {1}
+
+
+def test_a_label_that_cannot_come_up_has_no_chance(get):
+    line = "calc --file examples/blades-in-the-dark.dice --set dice=1..6"
+    assert get(f"{line} --goal result.exactly.critical=10%", "goal") == "4"
+
+
 def test_the_crib_sheet(get):
     found = lines(get("arc --table", "hit"))
     assert (len(found), found["d12d4 d8d6"], found["d4 d4"]) == (400, "665/1152", "3/8")

@@ -125,6 +125,10 @@ def test_the_standard_deviation_is_an_exact_surd():
     assert f"{die(6).sd():.4f}" == "1.7078"
 
 
+def test_then_takes_plain_outcomes_and_rolls_with_no_end():
+    assert die(2).then(lambda hit: die(6).explode() if hit == 2 else 0).mean() == Fraction(21, 10)
+
+
 def test_a_float_chance_means_what_was_typed():
     assert die(10).quantile(0.1) == 1
 
@@ -136,6 +140,8 @@ def test_a_float_chance_means_what_was_typed():
         lambda: die([]),
         lambda: die(2.5),
         lambda: die([0.5]),
+        lambda: die(6).map(lambda face: face / 2),
+        lambda: die(6).combine(3, max),
         lambda: die({1: -1}),
         lambda: die({1: 0.5}),
         lambda: die(6).total(-1),

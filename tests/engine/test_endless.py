@@ -78,8 +78,11 @@ def test_keeping_compounded_dice_is_exact(keep, part):
 
 
 def test_order_statistics_add_up_to_the_total():
-    parts = ["5d10!!kh2", "5d10!!dh2dl1", "5d10!!kl1"]
-    assert sum(calc(part).mean() for part in parts) == 5 * Fraction(55, 9)
+    for die_, each in (
+        ("d10!!", Fraction(55, 9)),
+        ("d10ro1!!", Fraction(595, 100) + Fraction(11, 100) * Fraction(55, 9)),
+    ):
+        assert sum(calc(f"5{die_}{keep}").mean() for keep in ("kh2", "dh2dl1", "kl1")) == 5 * each
 
 
 def test_an_endless_number_of_dice():

@@ -107,11 +107,32 @@ def test_a_named_pool_tracks_only_what_is_asked():
         ("def g(n) = if n == 0 or n == 9 then 0 else 1 + g(n + 2 * d2 - 3); g(4)", 20),
         ("def f() = if d2 == 1 then d6! else f(); f()", Fraction(21, 5)),
         ("def f() = (x = d6; if x == 6 then 0 else x + f() given x > 3); f()", 9),
+        ("def f(h) = if h <= 0 then 0 else 1 + f(h - d6!); f(3)", Fraction(49, 36)),
+        ("def f(p) = if matches(p) >= 3 then lowest(p) + highest(p) else f(4d6); f(4d6)", 7),
         ("def f(p) = if matches(p) == 2 then p else f(2d6); f(2d6)", 7),
     ],
 )
 def test_recursion_means(text, expected):
     assert calc(text).mean() == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def f(h) = if h >= 5 then 0 else 1 + f({1}h + 5d10!cs8+{0}); f(0)",
+        "def f(h) = if h <= 0 then 0 else 1 + f({2}h - (d6 > 3) * d6!{0}); f(5)",
+        "def f(a, b) = if b <= 0 then 1 else not f({2}b - 3d6!cs5+{0}, a); f(5, 5)",
+        "def f(a, b) = if a <= 0 or b <= 0 then a > 0 else f({2}a - d6!{0}, {2}b - d4!{0}); "
+        "f(9, 9)",
+    ],
+)
+def test_overkill_with_exploding_dice_is_the_same_as_a_clamp(text):
+    assert calc(text.format("", "", "")) == calc(text.format(")", "min(5, ", "max(0, "))
+
+
+def test_an_endless_number_to_keep_or_to_reach():
+    assert calc("highest(4d6, d4!)") == calc("highest(4d6, d4)")
+    assert calc("count(3d4, >= d6!)") == calc("count(3d4, >= d6)")
 
 
 def test_a_loop_through_max():
@@ -200,6 +221,10 @@ def test_fresh_dice_are_untouched_by_earlier_modifiers():
         ("4d6!kh3", "'!!'"),
         ("3d6>=5", "3d6cs>=5"),
         ("2d6kh3", "keeps them all"),
+        ("n = 2; pool((n)d6, d8)kh4", "keeps them all"),
+        ("highest(2d6, 3)", "keeps them all"),
+        ("{4d6 + 3d8}k4", "pool(4d6, 3d8)k4"),
+        ("5d10ro1>=8", "5d10ro1cs>=8"),
         ("d6!=6", "is not"),
         ("x = d6; d4", "x is never used"),
         ("def f() = 1; d4", "f is never called"),
@@ -209,6 +234,8 @@ def test_hints(cli, text, hint):
     assert hint in " ".join(cli("calc", text).out.split())
 
 
-@pytest.mark.parametrize("text", ["3d6<=12", "4d6!!kh3", "d20>=5", "x = d6; y = x + 1; y"])
+@pytest.mark.parametrize(
+    "text", ["3d6<=12", "4d6!!kh3", "d20>=5", "2d20kh1>=5", "x = d6; y = x + 1; y"]
+)
 def test_no_hint_where_none_is_due(cli, text):
     assert "Note:" not in cli("calc", text).out

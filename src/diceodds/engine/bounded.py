@@ -116,7 +116,10 @@ class Bounded(Queries):
             largest = max(map(abs, dist.span()))
             slack = [size**k * missed + largest**k * error for k in (1, 2)]
             mean, square = dist.moment(1), dist.moment(2)
-            yield (mean - slack[0], mean + slack[0]), (square - slack[1], square + slack[1])
+            least = (
+                mean - slack[0] if self.low is None else max(mean - slack[0], Rational(self.low))
+            )
+            yield (least, mean + slack[0]), (square - slack[1], square + slack[1])
 
     def _need_norm(self) -> None:
         self.cut(FIRST_REACH).dist.span()  # labels have no mean, and say so

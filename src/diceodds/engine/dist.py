@@ -38,9 +38,7 @@ class Dist(Queries, Generic[T]):
             raise DiceError("Weights are whole numbers from 0 up, as in {1: 3, 2: 1}.")
         if not any(weights.values()):
             raise DiceError("A roll needs at least one face with a weight above 0.")
-        if any(isinstance(outcome, float) for outcome in weights):
-            raise DiceError("Outcomes are whole numbers, labels or tuples, never floats.")
-        self._start({outcome: weight for outcome, weight in weights.items() if weight}, None)
+        self._start(_exact({x: weight for x, weight in weights.items() if weight}), None)
 
     def _start(self, weights: dict[T, int] | None, line: Line | None) -> None:
         self._weights, self._line = weights, line
@@ -173,10 +171,12 @@ class Dist(Queries, Generic[T]):
         for outcome, weight in self.weights.items():
             new = change(outcome)
             changed[new] = changed.get(new, 0) + weight
-        return weighted(changed)
+        return weighted(_exact(changed))
 
     def combine(self, other: Dist[U], join: Callable[[T, U], V]) -> Dist[V]:
         """The distribution of `join(a, b)` for this roll and an independent one."""
+        if not isinstance(other, Dist):
+            raise DiceError("combine takes a finite roll, such as die(6). For others, use calc.")
         pairs = len(self.weights) * len(other.weights)
         bits = self.denominator.bit_length(), other.denominator.bit_length()
         limits.spend_arithmetic(2 * pairs, max(bits), FEWER_DICE, by=min(bits), kept=pairs // 2)
@@ -185,12 +185,21 @@ class Dist(Queries, Generic[T]):
             for theirs, other_weight in other.weights.items():
                 new = join(mine, theirs)
                 joined[new] = joined.get(new, 0) + weight * other_weight
-        return weighted(joined)
+        return weighted(_exact(joined))
 
     def then(self, roll: Callable[[T], Dist[U]]) -> Dist[U]:
         """The distribution of a second roll that depends on this one."""
         outcomes = limits.paced(self.weights.items(), FEWER_DICE)
-        return mix([(weight, roll(outcome)) for outcome, weight in outcomes])
+        parts = [(weight, roll(outcome)) for outcome, weight in outcomes]
+        if all(isinstance(part, Dist) for _, part in parts):
+            return mix(parts)
+        # A caller of the library may also give a plain outcome, or a roll with no end.
+        from diceodds.engine import algebra
+
+        rolls: Any = [
+            (w, part if isinstance(part, Queries) else Dist({part: 1})) for w, part in parts
+        ]
+        return algebra.mix(rolls)  # type: ignore[return-value]
 
     def given(self, test: Callable[[T], object]) -> Dist[T]:
         """This roll, knowing that it passes a test."""
@@ -320,6 +329,14 @@ class Dist(Queries, Generic[T]):
             first, last = self._sorted()[0], self._sorted()[-1]
             return f"<Dist of {len(self.weights)} outcomes from {first!r} to {last!r}>"
         return f"Dist({dict(self.items())})"
+
+
+def _exact(weights: dict[U, int]) -> dict[U, int]:
+    if float in set(map(type, weights)):
+        raise DiceError(
+            "Outcomes are whole numbers, labels or tuples, never floats. Divide with //."
+        )
+    return weights
 
 
 def weighted(weights: dict[U, int]) -> Dist[U]:

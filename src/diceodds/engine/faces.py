@@ -167,10 +167,10 @@ def fold(pool: Pool, stats: Sequence[Stat]) -> Dist[tuple[Any, ...]]:
         live = [view for at, view in enumerate(views) if lowest_scoring.get(at, -inf) < face]
         moves = {before: dealer.moves(before) for before in {before for before, _ in tallies}}
         updates = sum(
-            len(moves[before]) * (len(tally) + 15 + 15 * len(others))
+            len(moves[before]) * (2 * len(tally) + 25 + 15 * len(others))
             for (before, _), tally in tallies.items()
         )
-        limits.foresee(updates * (len(faces) - done - 1) // 4, SMALLER_POOL)
+        limits.foresee(updates * (len(faces) - done - 1) // 2, SMALLER_POOL)
         limits.spend_arithmetic(
             updates, dealer.bits, SMALLER_POOL, by=dealer.bits // 4, kept=updates // 4
         )

@@ -196,6 +196,7 @@ class Series:
 
     def bunched(self, size: int) -> Series:
         """The sums of the terms, `size` at a time."""
+        limits.foresee(size * self.bottom.degree() * 20, SIMPLER)
         tails = self.tails()
         bottom = _ONE
         for factor, power in _factors(tails.bottom):

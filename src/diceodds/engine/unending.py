@@ -114,39 +114,46 @@ def _by_period(groups: list[tuple[int, Endless]], skip: int, take: int) -> Roll 
     period = lcm(*(die.up.bottom.deflation()[1] for _, die in groups))
     tallest = max(die.origin + len(die.up.top) for _, die in groups) - low
     period *= -(-tallest // period)
-    heads = [die.between(None, low + period - 1)[1] for _, die in groups]
-    tails = [die.between(low + period, None) for _, die in groups]
-    if any(
-        tail not in (None, die + period) for (_, tail), (_, die) in zip(tails, groups, strict=True)
-    ):
+    stages = [[die for _, die in groups]]
+    while len(stages) < 3:  # a reroll or a clamp makes the first period differ from the later ones
+        tails = [die.between(low + period, None)[1] for die in stages[-1]]
+        afresh = [
+            die if tail is None else Endless.of(tail - period)
+            for die, tail in zip(stages[-1], tails, strict=True)
+        ]
+        if afresh == stages[-1]:
+            break
+        stages.append(afresh)
+    else:
         return None
-    again = [chance for chance, _ in tails]
+    heads = [[die.between(None, low + period - 1)[1] for die in stage] for stage in stages]
+    again = [[die.at_least(low + period) for die in stage] for stage in stages]
     limits.foresee(prod((count + 1) ** 2 for count, _ in groups) * period * take * 10, SIMPLER)
 
     def taken(dice: int) -> int:
         return max(0, min(take, dice - skip))
 
     @cache
-    def total(counts: tuple[int, ...]) -> Roll:
+    def total(counts: tuple[int, ...], stage: int) -> Roll:
         if not taken(sum(counts)):
             return certain(0)
         parts: list[tuple[Rational, Roll]] = []
-        loop = Rational(0)
+        loop, following = Rational(0), min(stage + 1, len(stages) - 1)
         for past in product(*(range(count + 1) for count in counts)):
-            each = zip(counts, past, again, strict=True)
+            each = zip(counts, past, again[stage], strict=True)
             chance = prod((comb(n, k) * p**k * (1 - p) ** (n - k) for n, k, p in each), start=ONE)
-            if past == counts:
+            if (past, following) == (counts, stage):
                 loop = chance
             elif chance:
-                above, kinds = taken(sum(past)), zip(counts, past, heads, strict=True)
+                above, kinds = taken(sum(past)), zip(counts, past, heads[stage], strict=True)
                 rest = joined([Dice(n - k, head) for n, k, head in kinds if head is not None])
                 keeps = Keep(True, max(0, skip - sum(past)), drop=True), Keep(True, take - above)
                 below = algebra.add(measure(rest, Stat(Score(), keeps)), certain(period * above))
-                parts.append((chance, algebra.add(total(past), below)))
+                parts.append((chance, algebra.add(total(past, following), below)))
         rounds = algebra.multiply(geometric(loop), certain(period * taken(sum(counts))))
         return algebra.add(algebra.mix(algebra.whole_weights(parts)), rounds)
 
-    return total(tuple(count for count, _ in groups))
+    return total(tuple(count for count, _ in groups), 0)
 
 
 def survey(pool: Pool, stats: Sequence[Stat], reach: int) -> Survey | None:

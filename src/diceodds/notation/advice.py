@@ -86,10 +86,11 @@ def check_modifiers(node: Node) -> Iterator[str]:
                     "Dice added by '!' join the pool before the keep. To add up each chain "
                     "first, write '!!'."
                 )
-            elif size is not None and number > size:
-                does = "drops" if name[0] == "d" else "keeps"
-                yield f"{before} has only {size} dice, so {span.text} {does} them all."
-            size = size and (max(0, size - number) if name[0] == "d" else min(size, number))
+            elif pool.kind == "braces" and len(pool.args) <= max(1, number):
+                yield (
+                    "Each member of braces is one value, its total. To keep single dice, write "
+                    f"pool(4d6, 3d8){span.text}."
+                )
         as_written = as_written and name not in ("!!", "!p", "min", "max")
     if re.match(r"!=", node.span.source.text[node.span.end :]):
         yield _not_equal(node)
@@ -126,12 +127,15 @@ def _not_equal(dice: Node) -> str:
 
 def comparison_hints(node: Node) -> Iterator[str]:
     left, right = node.args
-    if left.kind != "dice":
+    written, chain = left, left.value if left.kind == "modified" else ()
+    left = left.args[0] if chain else left
+    one_left = any(m.name[0] == "k" and (not m.test or m.test.target == 1) for m in chain)
+    if left.kind != "dice" or one_left or any(modifier.name == "cs" for modifier in chain):
         return
-    if node.value == "!=" and left.span.source.text[left.span.end] == "!":
+    if node.value == "!=" and not chain and left.span.source.text[left.span.end] == "!":
         yield _not_equal(left)
     target = _literal(right)
     several = node.value != "!=" and (_literal(left.args[0]) or 0) > 1
     if several and target is not None and _meets(left, "==", target):
-        counting = f"{left.span.text}cs{node.value.removeprefix('==')}{target}"
+        counting = f"{written.span.text}cs{node.value.removeprefix('==')}{target}"
         yield f"This tests the total. To count the dice that pass, write {counting}."

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from diceodds.engine import algebra, measure, pools
 from diceodds.engine.bounded import Bounded, Cut, Roll
 from diceodds.engine.dist import Dist, certain, die
-from diceodds.engine.fixing import Unending, cut_pool, fixed, rolls_of
-from diceodds.errors import DiceError
+from diceodds.engine.endless import Endless
+from diceodds.engine.fixing import Unending, cut_pool, endless_dice, fixed, rolls_of
+from diceodds.engine.pools import Keep
+from diceodds.engine.stats import Score, Stat
+from diceodds.errors import DiceError, quoted
 from diceodds.notation import rolling
-from diceodds.notation.code import Code, Env, Mode, Run, closed, finite, strict
+from diceodds.notation.advice import KEEPS
+from diceodds.notation.code import Code, Env, Mode, Run, bind, closed, finite, strict
+from diceodds.notation.loops import Value
 from diceodds.notation.nodes import Mistake, Node
+from diceodds.notation.plan import keep_of
 
 if TYPE_CHECKING:
     from diceodds.notation.evaluate import Evaluator
@@ -76,7 +84,7 @@ def dice_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
         number = count.roll if isinstance(count, _Box) else certain(count)
         algebra.natural(number, "The number of dice")
         each = kind.roll
-        if evaluator.labels and not isinstance(each, Bounded) and not each.numeric and count != 1:
+        if evaluator.labels and _has_labels(each) and count != 1:
             raise DiceError(
                 'Labels cannot be added up or kept. Roll one such die, as in d{"hit", "miss"}.'
             )
@@ -88,7 +96,11 @@ def dice_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
 
 
 def modified_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    keeps = [keep_of(modifier) for modifier in node.value if modifier.name in KEEPS]
+    grows = any(modifier.name in ("!", "!p") for modifier in node.value)
+
     def make(pool: pools.Pool) -> pools.Pool:
+        _notice_short(evaluator, node, pool, () if grows else keeps)
         return rolling.modified(
             pool, node.value, pool.die if isinstance(pool, pools.Dice) else None
         )
@@ -127,28 +139,58 @@ def ask_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
     )
 
 
-def measure_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    numbers = [evaluator.child(node, at, mode, number=True) for at in range(1, len(node.args))]
-    pool_code = Code(described(evaluator, node, 0, mode), True)
+def _notice_short(
+    evaluator: Evaluator, node: Node, pool: pools.Pool, keeps: Sequence[Keep]
+) -> None:
+    count = pools.size(pool)
+    for keep in keeps if count is not None else ():
+        if keep.number > (count or 0):
+            does = "drop" if keep.drop else "keep"
+            notice = (
+                f"{quoted(node.span.text)} can have too few dice to {does}, and then {does}s them "
+                "all."
+            )
+            evaluator.notices[notice] = None
+        count = keep.window(count or 0)[1]
 
-    def make(pool: pools.Pool, *given: int) -> Roll:
+
+def _as_far_as_it_matters(number: int | _Box, pool: pools.Pool) -> Roll:
+    """A test or a keep beyond all that a finite pool can reach is the same however far beyond."""
+    roll = number.roll if isinstance(number, _Box) else certain(number)
+    if isinstance(roll, Endless) and pools.size(pool) is not None and not endless_dice(pool):
+        beyond = (measure.pool_norm(pool)(1) or 0) + 1
+        return roll.clamped(-beyond, beyond)
+    return roll
+
+
+def measure_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
+    pool_code = Code(described(evaluator, node, 0, mode), True)
+    numbers = [_boxed(evaluator, node, at, mode) for at in range(1, len(node.args))]
+
+    def measured(pool: pools.Pool, *given: int) -> Roll:
         stat = rolling.statistic(node.value, *given)
-        if (
-            evaluator.labels
-            and isinstance(pool, pools.Dice)
-            and not isinstance(pool.die, Bounded)
-            and not pool.die.numeric
-        ):
-            if node.value.name != "score" or stat.reader.success:  # type: ignore[attr-defined]
+        if evaluator.labels and isinstance(pool, pools.Dice) and _has_labels(pool.die):
+            if stat != Stat(Score()):
                 raise DiceError("A die of labels has no order or count. Compare it with ==.")
             return pool.die
+        if given and given[0] > 1:
+            _notice_short(evaluator, node, pool, stat.keeps)
         return measure.measure(pool, stat)
 
-    if not node.rolls and node.args[0].kind == "ref" and all(code.direct for code in numbers):
+    def make(pool: pools.Pool, number: int | _Box | None = None) -> Value:
+        if number is None:
+            return measured(pool)
+        return bind(_as_far_as_it_matters(number, pool), partial(measured, pool))
+
+    if not node.rolls and node.args[0].kind == "ref" and not mode.tails:  # dice already rolled
         return strict(
-            node, [pool_code, *numbers], lambda *args: next(iter(finite(make(*args)).weights))
+            node, [pool_code, *numbers], lambda *args: next(iter(finite(measured(*args)).weights))
         )
     return strict(node, [pool_code, *numbers], make, direct=False)
+
+
+def _has_labels(roll: Roll) -> bool:
+    return isinstance(roll, Dist) and not roll.numeric
 
 
 def beats_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:

@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from diceodds.engine.bounded import Bounded, Roll
+from diceodds.engine.dist import Dist
 from diceodds.notation import bindings, calls, dice, expressions, operators, tails
 from diceodds.notation.code import Code, Env, Mode, Run
 from diceodds.notation.functions import Function
@@ -47,7 +48,9 @@ class Evaluator:
         self.dependence = Dependence()
         self._codes: dict[tuple[Node, Mode, bool], Code] = {}
         self.solvers: dict[frozenset[Function], Solver] = {}
-        self.results: dict[Call, Value] = {}
+        self.results: dict[Call | Dist[Call], Value] = {}
+        self.parted: dict[tuple[int, int], tuple[Value, Dist[Any]]] = {}
+        self.notices: dict[str, None] = {}
 
     def evaluate(self, node: Node, env: Env | None = None) -> Roll:
         roll: Roll = self.code(node, Mode()).rolled()(env or {})

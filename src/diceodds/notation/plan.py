@@ -7,7 +7,7 @@ to the smallest part that uses it, and a named pool is replaced by the statistic
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from diceodds import limits
@@ -81,6 +81,21 @@ def is_yes_no(node: Node, assumed: frozenset[Any] = frozenset()) -> bool:
         case "call":
             return node.value in assumed or is_yes_no(node.value.body, assumed | {node.value})
     return False
+
+
+def labels(node: Node, seen: set[Any]) -> Iterator[str]:
+    """The labels that the text could give as its result, whether or not they can be rolled."""
+    parts = {"if": node.args[1:], "let": node.args[-1:], "track": node.args[-1:]}.get(node.kind, ())
+    if node.kind == "const" and isinstance(node.value, str):
+        yield node.value
+    elif node.kind in ("given", "measure", "dice", "faces", "repeated"):
+        parts = node.args
+    elif node.kind in ("ref", "call") and node.value not in seen:
+        seen.add(node.value)
+        inner = node.value.body if node.kind == "call" else node.value.value
+        parts = (inner, *node.args) if inner else ()
+    for part in parts:
+        yield from labels(part, seen)
 
 
 def truth(node: Node) -> Node:
@@ -157,7 +172,7 @@ def conditioned(lets: Sequence[Var], value: Node, condition: Node, span: Span) -
     named = {var for var in lets if var.value and (var.value.rolls or var.value.free)}
     if not condition.free & named:
         raise Mistake(
-            "The condition must use a roll that is named in the same brackets, as in "
+            "The condition must use a roll that is made and named in the same brackets, as in "
             "(x = d6; x given x > 2).",
             condition.span,
         )

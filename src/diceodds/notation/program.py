@@ -48,6 +48,12 @@ class Side:
             self.resolver = Resolver(block, names)
             self.root = self.resolver.program()
             self.yes_no = plan.is_yes_no(self.root)
+            self.labels = tuple(dict.fromkeys(plan.labels(self.root, set())))
+
+    def notices(self) -> list[str]:
+        """Those that only working the roll out can give."""
+        _ = self.roll
+        return list(self.evaluator.notices)
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -98,6 +104,8 @@ def read_names(given: Mapping[str, Any]) -> dict[str, int | str]:
     for name, value in given.items():
         if not re.fullmatch(r"[^\W\d]\w*", name):
             raise DiceError(f"{quoted(name)} cannot be a name. Try --set n=3.")
+        if name.lower() in names:
+            raise DiceError(f"{quoted(name)} is given twice; letter case in names is ignored.")
         like = f"--set {name}=3"
         names[name.lower()] = typed.letter(value) or typed.whole(
             value, f"--set {name}", None, like=like

@@ -11,6 +11,7 @@ from typing import Any
 from diceodds import typed
 from diceodds.engine import algebra
 from diceodds.engine.bounded import Bounded
+from diceodds.engine.dist import Dist
 from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
 from diceodds.notation import program
 from diceodds.notation.nodes import Node
@@ -34,7 +35,8 @@ from diceodds.report import (
 LIKE = "diceodds calc '4d6kh3'"
 _MOST_TERMS = 16
 _BOUNDED = (
-    "This has no exact method. Values marked ~ lie within proven bounds that fix every digit shown."
+    "This has no exact method. Values marked ~ lie within proven bounds, which fix every digit "
+    "shown unless two ends are given."
 )
 
 
@@ -87,6 +89,7 @@ def calc_report(programs: Sequence[str], names: Mapping[str, Any], file: str = "
         for notice in dict.fromkeys(notice for side in sides for notice in side.resolver.notices)
         if "never called" not in notice or all(notice in side.resolver.notices for side in sides)
     ]
+    notices += [notice for side in sides for notice in side.notices()]
     if any(isinstance(side.roll, Bounded) for side in sides):
         notices.append(_BOUNDED)
     return Report(
@@ -120,16 +123,23 @@ def _words(side: Side) -> str:
 def _headline(sides: Sequence[Side]) -> list[str]:
     if all(side.yes_no for side in sides):
         return ["chance"]
-    if all(side.roll.numeric for side in sides):
+    if not any(side.labels and isinstance(side.roll, Dist) for side in sides):
         return ["result.mean", "result.variance" if sides[0].root.free else "result.sd"]
-    return [f"result.exactly.{outcome}" for outcome in sides[0].roll.outcomes()[:8]]
+    numbers = [int(x) for x in sides[0].roll.outcomes() if not isinstance(x, str)]
+    return [f"result.exactly.{outcome}" for outcome in (*sides[0].labels, *numbers)]
 
 
 def _single(side: Side, *, beside_numbers: bool) -> list[Figure | Distribution]:
     roll = side.roll
     lettered = bool(side.root.free)
     parts: list[Figure | Distribution] = [
-        distribution("result", "Result", lambda: roll, shown=beside_numbers and not lettered)
+        distribution(
+            "result",
+            "Result",
+            lambda: roll,
+            shown=beside_numbers and not lettered,
+            labels=side.labels,
+        )
     ]
     if side.yes_no:
         return [figure("chance", "Chance", lambda: roll.exactly(True)), *parts]

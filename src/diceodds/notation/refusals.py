@@ -20,6 +20,32 @@ _KEYWORDS = ("_VS", "_DEF", "GIVEN", "IF", "_THEN", "_ELSE", "OR", "AND", "NOT")
 # What stands before the place, what stands from it on, and what to say. Braces take their groups.
 _KNOWN_SLIPS = (
     (
+        r"\{ *(\d+)",
+        r"\.\.",
+        "List the faces, as in d{{1, 2, 3}}, or add to a plain die, as in d4 + 2.",
+    ),
+    (
+        r"\d(?:k[hl]?|d[hl])",
+        r"\(",
+        "A modifier takes a plain number. To work one out, write highest(4d6, n).",
+    ),
+    (
+        r"\b([a-ce-z]\w*) +",
+        r"((?:k[hl]|d[hl])\d*)",
+        "A name takes no modifiers. Write pool({0}){1}.",
+    ),
+    (r"(\d*d\d+)([<>]=?\d+)", r"(f\d+)", "Counting successes starts with 'cs'. Write {0}cs{1}{2}."),
+    (
+        r"def [^;]*= *\w+ *",
+        r"=",
+        "A body with names of its own needs brackets: def f() = (x = d6; x + x);",
+    ),
+    (
+        r"[\w)] *",
+        r"\[",
+        "A note in square brackets is not read. Take it out, or start it with '#'.",
+    ),
+    (
         r"(\d*d\d+) *",
         r"x *(\d+)",
         "'x' is a product to some and an explosion to others. Write {0} * {1}, or {0}!.",

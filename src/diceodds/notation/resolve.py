@@ -353,6 +353,7 @@ class Resolver:
     def _function(self, node: Node) -> Function:
         if node.value not in self.functions:
             near = did_you_mean(node.value, [*BUILT_IN, *self.functions])
+            near = " Write ceil(a / b) or floor(a / b)." if node.value == "round" else near
             define = f" Define it with def {node.value}(a) = ...;"
             raise Mistake(
                 f"Unknown function {quoted(node.value)}.{near or define}",

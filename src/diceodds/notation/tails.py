@@ -7,6 +7,7 @@ an independent roll, which is right as long as one use at most still depends on 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from diceodds.engine import algebra, bounded, measure
@@ -23,15 +24,27 @@ from diceodds.notation.plan import summed
 if TYPE_CHECKING:
     from diceodds.notation.evaluate import Evaluator
 
-_FURTHEST = 2_000
+_FURTHEST, _MOST_CALLS = 2_000, 3
 
 
 class Dependence:
     """Follows which tails each result still depends on, and stops where two uses would meet."""
 
     def __init__(self) -> None:
+        self.depth = 0
         self._live: set[Var] = set()
         self._seen: list[dict[Var, set[int]]] = []  # for each open node, who uses each tail
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """A function's body under tails of its own. A tail that is passed on for ever is no use."""
+        if self.depth >= _MOST_CALLS:
+            raise OutOfReach
+        outer, self._live, self.depth = self._live, set(), self.depth + 1
+        try:
+            yield
+        finally:
+            self._live, self.depth = outer, self.depth - 1
 
     def use(self, var: Var, tail: Slope) -> Roll:
         self._live.add(var.source)
