@@ -16,8 +16,8 @@ from statistics import geometric_mean
 import cases
 import whole
 
-PATIENCE = 8  # seconds; a peer that takes longer is not the fastest
-RUNS = 3
+PATIENCE = 10  # seconds; a peer that takes longer is not the fastest
+RUNS = 5
 PEERS = ("icepool", "dyce", "dicetables")
 
 

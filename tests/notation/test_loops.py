@@ -8,7 +8,7 @@ import pytest
 from enumeration import chance, mapped, sure, then, together, uniform
 from naive import lost
 
-from diceodds import calc
+from diceodds import TooLarge, calc
 
 DEPTH = 14
 D2, D3 = uniform((1, 2)), uniform((1, 2, 3))
@@ -24,6 +24,7 @@ USES = {
     "(r = {}; if r > d2 then r / 2 else r + 1)": lambda r, d: r // 2 if r > d else r + 1,
     "({} > 1 or d2 == 1)": lambda r, d: r > 1 or d == 1,
 }
+ADDING = {"1 + {}", "{} + d2", "{} - d2"}
 STEPS = {
     "n": sure,
     "2 - n": lambda n: sure(2 - n),
@@ -56,7 +57,12 @@ def test_loops_agree_within_what_the_depth_lost(seed):
         again = mapped(together([inner, D2]), lambda pair: USES[use](*pair))
         return then(D2, lambda face: mapped(D2, lambda d: n + d) if face == 1 else again)
 
-    got, expected = calc(text + "f(d3 - 1)"), then(D3, lambda face: followed("f", face - 1, DEPTH))
+    try:
+        got = calc(text + "f(d3 - 1)")
+    except TooLarge:  # allowed only where a result both grows without end and is not just added to
+        assert len(ADDING.intersection(uses)) == 1, text
+        return
+    expected = then(D3, lambda face: followed("f", face - 1, DEPTH))
     assert lost(expected) == Fraction(1, 2 ** (DEPTH + 1))
     for outcome in range(-1, 5):
         low, high = next(got.at_most(outcome).enclosures())

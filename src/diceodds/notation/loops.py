@@ -16,6 +16,7 @@ from diceodds.engine.rational import ONE, ZERO, Rational
 from diceodds.errors import DiceError
 
 _MOST_VALUES = 2_000  # that a loop's result may pass through before it counts as having no end
+_NO_CAP = "Put a cap on the loop's result, as in min(20, 1 + f())"
 
 
 class Call(tuple[Any, ...]):
@@ -167,14 +168,16 @@ def _looped(again: Rational, kernel: Kernel, roll: Roll) -> Roll:
 
     def at(reach: int) -> Cut:
         passes: list[tuple[Rational, Any]] = [(1 - again, roll)]
-        for _ in range(reach):
-            passes.append((passes[-1][0] * again, _applied(kernel, passes[-1][1])))
-        dist, error, _ = bounded.mix_cuts(algebra.whole_weights(passes), reach)
+        with limits.open_ended(_NO_CAP):
+            for _ in range(reach):
+                passes.append((passes[-1][0] * again, _applied(kernel, passes[-1][1])))
+            dist, error, _ = bounded.mix_cuts(algebra.whole_weights(passes), reach)
         return Cut(dist, error + again ** (reach + 1))
 
     try:
         if isinstance(roll, Dist):
-            return absorb(roll.map(_Passing), step, _Passing)
+            with limits.open_ended(_NO_CAP):
+                return absorb(roll.map(_Passing), step, _Passing)
     except _NoEnd:
         pass
     return Bounded(at)
