@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from diceodds.engine.dist import Dist, die
+    from diceodds.engine.queries import Odds
     from diceodds.engine.rational import Rational
     from diceodds.errors import DiceError, TooLarge
     from diceodds.games.arc.questions import arc
@@ -27,6 +28,7 @@ __version__ = "0.1.0"
 __all__ = [
     "DiceError",
     "Dist",
+    "Odds",
     "Rational",
     "Report",
     "TooLarge",
@@ -48,6 +50,7 @@ __all__ = [
 # Each name loads its module on first use, so that one game does not pay for the others.
 _HOMES = {
     "engine.dist": "Dist die",
+    "engine.queries": "Odds",
     "engine.rational": "Rational",
     "errors": "DiceError TooLarge",
     "games.arc.questions": "arc",

@@ -9,7 +9,7 @@ from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from diceodds import limits
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Formula, Real
 from diceodds.errors import DiceError, NoAnswer, did_you_mean, quoted
@@ -61,7 +61,7 @@ class Distribution(NamedTuple):
 
     name: str
     label: str
-    value: Callable[[], Queries]
+    value: Callable[[], Odds]
     case: Case = ()
     shown: bool = True
     radial: bool = False  # a distance in any direction, which a chart can draw as rings
@@ -217,7 +217,7 @@ def figure(name: str, label: str, work: Callable[[], Any], **how: Any) -> Figure
     return Figure(name, label, lazy(work), **how)
 
 
-def distribution(name: str, label: str, work: Callable[[], Queries], **how: Any) -> Distribution:
+def distribution(name: str, label: str, work: Callable[[], Odds], **how: Any) -> Distribution:
     return Distribution(name, label, lazy(work), **how)
 
 

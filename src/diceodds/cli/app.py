@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from diceodds import __version__, limits
 from diceodds.cli import console
-from diceodds.cli.question import Run
+from diceodds.cli.answer import Run
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
 from diceodds.report import Report
 from diceodds.typed import arguments_as_meant

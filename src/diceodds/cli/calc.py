@@ -5,7 +5,8 @@ from functools import cache
 from typing import Annotated
 
 from diceodds import files
-from diceodds.cli.question import LOOSE_WORDS, Run, Text, Words, matchup, new_app, option, question
+from diceodds.cli.answer import Run
+from diceodds.cli.question import LOOSE_WORDS, Text, Words, matchup, new_app, option, question
 from diceodds.errors import DiceError, quoted
 from diceodds.report import Report
 

@@ -40,9 +40,13 @@ def _rich() -> Any:
     return Console(file=sys.stdout)
 
 
+def encoding() -> str:
+    return sys.stdout.encoding or "utf-8"
+
+
 def screen() -> Screen:
     try:
-        blocks = bool(SHADES.encode(sys.stdout.encoding or "utf-8"))
+        blocks = bool(SHADES.encode(encoding()))
     except (UnicodeError, LookupError):
         blocks = False
     if rich := _rich():

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from diceodds import typed
 from diceodds.cli import arc, epic, shattered
-from diceodds.cli.question import Run, Text, Words, given, matchup, new_app, option, question
+from diceodds.cli.answer import Run
+from diceodds.cli.question import Text, Words, given, matchup, new_app, option, question
 from diceodds.errors import DiceError
 from diceodds.report import Report
 

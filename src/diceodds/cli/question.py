@@ -1,36 +1,22 @@
-"""What every question command shares: its options, ranges and goals, and its output."""
+"""What every question command shares: the way that its options are declared and read."""
 
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from importlib import import_module
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from diceodds import limits
-from diceodds.cli import console
-from diceodds.engine.reals import Formula
+from diceodds.cli.answer import FORMATS, Display, answered, deliver
 from diceodds.errors import DiceError, did_you_mean
-from diceodds.render import numbers, terminal
-from diceodds.render.numbers import Style
-from diceodds.report import Report, case_label
-from diceodds.typed import choice, refuse_idle, whole
+from diceodds.report import Report
+from diceodds.typed import refuse_idle, whole
 
-FORMATS = ("table", "json", "csv", "markdown", "html")
 LOOSE_WORDS = {"ignore_unknown_options": True}  # lets a word start with a minus, as -d6 does
 Text = str | None  # numbers arrive as typed, so that they can be 4+, a range or a letter
 Words = list[str] | None
-
-
-class Run:
-    """One command line. For a claim, `figure` is set and the Report is kept, not shown."""
-
-    def __init__(self, words: list[str], folder: Path = Path(), figure: str | None = None) -> None:
-        self.words, self.folder, self.figure = words, folder, figure
-        self.report: Report | None = None
 
 
 def new_app(**settings: Any) -> typer.Typer:
@@ -111,8 +97,15 @@ def question(
             options = {name: options[name] for name in ctx.params if name in options}  # as typed
             fixed = {name: options.pop(name) for name in literal}
             asked = partial(ask, **fixed, **({"run": ctx.obj} if wants_run else {}))
-            with limits.budget(whole(shared["budget"] or limits.scaled(1), "--budget", 1)):
-                return _serve(partial(_answer, asked, options, sides, ctx.obj), ctx.obj, **shared)
+            run, budget = ctx.obj, shared.pop("budget")
+            answer = partial(answered, asked, options, sides, run, shared.pop("goal"))
+            if run.figure is not None:
+                idle = {"get": shared["get"], "plot": shared["plot"], "budget": budget}
+                refuse_idle("in a claim, which only asks for the figure in 'get'", **idle)
+                run.report = answer(run.figure)
+                return None
+            with limits.budget(whole(budget or 1, "--budget", 1)):
+                return deliver(answer, Display(**shared))
 
         parameters = [
             parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
@@ -145,108 +138,5 @@ def _refuse_repeats(ctx: Any) -> None:
         if single and not parameter.is_flag and sum(map(typed.count, parameter.opts)) > 1:
             raise DiceError(
                 f"{parameter.opts[0]} is given more than once. Give it once: one value, a "
-                "range such "
-                "as 3..6, or where it takes a list, one with commas."
+                "range such as 3..6, or where it takes a list, one with commas."
             )
-
-
-def _answer(
-    ask: Callable[..., Report],
-    options: dict[str, Any],
-    sides: Sequence[str],
-    run: Run,
-    goal: str | None,
-    figure: str | None,
-) -> Report:
-    if goal is None and not any(".." in word or "…" in word for word in run.words):
-        return ask(**options)
-    import shlex
-
-    from diceodds import sweeps
-
-    ranges = sweeps.find_ranges(options, sides)
-    words = "diceodds " + shlex.join(run.words)
-    if goal is not None:
-        return sweeps.search(ask, options, ranges, words, goal)
-    return sweeps.sweep(ask, options, ranges, words, figure) if ranges else ask(**options)
-
-
-def _serve(
-    answer: Callable[[str | None, str | None], Report],
-    run: Run,
-    *,
-    form: str | None,
-    get: str | None,
-    digits: str | None,
-    goal: str | None,
-    plot: str | None,
-    budget: str | None,
-    **display: bool,
-) -> None:
-    form = None if form is None else choice(form, "--format", FORMATS)
-    style = Style(
-        whole(2 if digits is None else digits, "--digits", 0, limits.SHOWN_DIGITS), **display
-    )
-    style = style._replace(fitting=digits is None)
-    if run.figure is not None:
-        refuse_idle(
-            "in a claim, which names its figure in 'get' and writes no file", plot=plot, get=get
-        )
-        refuse_idle("in a claim: give it to check itself", budget=budget)
-        run.report = answer(goal, run.figure)
-        return
-    if get is not None:
-        refuse_idle("with --get, which prints only the figure", explain=style.explain)
-    if (get is not None and form is None) or form in ("json", "csv"):
-        asked = {"--digits": digits is not None, "--exact": style.exact, "--all": style.everything}
-        for name in filter(asked.get, asked):
-            console.error(f"{name} changes only tables; this output is exact already.", "Note: ")
-    if plot is not None:
-        from diceodds import files
-        from diceodds.render import plot as charts
-
-        files.check_writable(Path(plot), "--plot", (".png", ".svg"))
-        charts.require()
-    # All is worked out before anything is written, so that an error never follows half an answer.
-    with console.progress(), limits.metered():
-        report = answer(goal, get)
-    with console.progress(), limits.metered():
-        narrowed = report if get is None or not report.met else report.only(get)
-        write = _writer(narrowed, form, style, get if report.met else None)
-        if plot is not None:
-            chart = charts.draw(narrowed if report.focus else report, Path(plot).suffix[1:].lower())
-            files.write(Path(plot), chart)
-    if report.met or get is None:
-        write()
-    else:
-        console.error(_missed(report, style), "")
-    if not report.met:
-        raise typer.Exit(1)
-
-
-def _missed(report: Report, style: Style) -> str:
-    from diceodds.render.cells import sentence
-    from diceodds.render.layout import figure_cell
-
-    best = sentence([figure_cell(report.figures(report.headline[0])[0])], style)
-    return " ".join([f"{report.title}.", report.notices[0].rstrip(".") + f": {best}."])
-
-
-def _writer(report: Report, form: str | None, style: Style, get: str | None) -> Callable[[], None]:
-    if get is not None:
-        figures = report.figures(get)
-        alone = len(figures) == 1 and not report.focus
-        if form is None or (alone and form in ("table", "markdown")):
-            lines = []
-            for figure in figures:
-                value = figure.value()
-                as_latex = form == "markdown" and isinstance(value, Formula)
-                text = numbers.latex(value) if as_latex else numbers.bare(value)  # type: ignore[arg-type]
-                label = "" if alone else f"{numbers.printable(case_label(figure.case))}\t"
-                lines.append(f"{label}{numbers.printable(text)}\n")
-            for notice in report.notices:  # nothing typed is dropped in silence, even here
-                console.error(notice, "Note: ")
-            return partial(console.write, "".join(lines))
-    if form in (None, "table"):
-        return partial(console.show, terminal.render(report, style, console.screen()))
-    return partial(console.write, import_module(f"diceodds.render.{form}").render(report, style))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from diceodds import limits
 from diceodds.engine.dist import Dist, mix
 from diceodds.engine.endless import Endless
-from diceodds.engine.queries import RARE, Queries, exact_chance
+from diceodds.engine.queries import RARE, Odds, exact_chance
 from diceodds.engine.rational import ONE, ZERO, Enclosure, Rational
 from diceodds.engine.reals import Bounds, Number
 from diceodds.engine.series import SIMPLER
@@ -30,7 +30,7 @@ class Cut(NamedTuple):
     faithful: bool = False  # no outcome is negative, and each below the reach has its true chance
 
 
-class Bounded(Queries):
+class Bounded(Odds):
     """A roll known through cuts. `norm(p)` bounds the p-th root of the mean of |outcome|^p."""
 
     __slots__ = ("cut", "low", "norm")

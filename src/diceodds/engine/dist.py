@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from diceodds import limits
 from diceodds.engine import lines
 from diceodds.engine.lines import FEWER_DICE, Line
-from diceodds.engine.queries import Queries, exact_chance
+from diceodds.engine.queries import Odds, exact_chance
 from diceodds.engine.rational import Rational
 from diceodds.errors import DiceError, NoAnswer, quoted
 
@@ -25,7 +25,7 @@ U = TypeVar("U", bound=Hashable)
 V = TypeVar("V", bound=Hashable)
 
 
-class Dist(Queries, Generic[T]):
+class Dist(Odds, Generic[T]):
     """The exact chance of each outcome of a roll. Make one with `die` or `calc`.
 
     The weights live in a dict, a polynomial or both, and each is made only when it is needed.
@@ -196,9 +196,7 @@ class Dist(Queries, Generic[T]):
         # A caller of the library may also give a plain outcome, or a roll with no end.
         from diceodds.engine import algebra
 
-        rolls: Any = [
-            (w, part if isinstance(part, Queries) else Dist({part: 1})) for w, part in parts
-        ]
+        rolls: Any = [(w, part if isinstance(part, Odds) else Dist({part: 1})) for w, part in parts]
         return algebra.mix(rolls)  # type: ignore[return-value]
 
     def given(self, test: Callable[[T], object]) -> Dist[T]:

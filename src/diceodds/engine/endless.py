@@ -11,13 +11,13 @@ from flint import fmpq, fmpq_poly, fmpz_poly
 from diceodds import limits
 from diceodds.engine.dist import Dist, from_line, weighted
 from diceodds.engine.lines import Line
-from diceodds.engine.queries import RARE, Queries, exact_chance
+from diceodds.engine.queries import RARE, Odds, exact_chance
 from diceodds.engine.rational import ZERO, Rational
 from diceodds.engine.series import NOTHING, SIMPLER, Series, reverse
 from diceodds.errors import NoAnswer
 
 
-class Endless(Queries):
+class Endless(Odds):
     """The outcome `origin + k` has the chance `up[k]`, and `origin - 1 - k` has `down[k]`."""
 
     __slots__ = ("_tails", "down", "origin", "up")

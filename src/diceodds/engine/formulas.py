@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_poly
 from diceodds import limits
 from diceodds.engine.dist import Dist, certain
 from diceodds.engine.endless import Exact
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Formula
 from diceodds.errors import NoAnswer
@@ -32,7 +32,7 @@ def no_formula(what: str) -> NoAnswer:
     )
 
 
-class Lettered(Queries):
+class Lettered(Odds):
     """A distribution whose figures are formulas. `_below` and `_moments` say which exist."""
 
     __slots__ = ()
@@ -181,7 +181,7 @@ class Summed(Lettered):
 
     __slots__ = ("terms",)
 
-    def __init__(self, terms: list[tuple[int, Queries]]) -> None:
+    def __init__(self, terms: list[tuple[int, Odds]]) -> None:
         self.terms = terms
 
     def _below(self, outcome: int) -> Any:

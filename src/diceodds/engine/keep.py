@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import comb, gcd, isqrt, prod
 
@@ -101,21 +101,18 @@ def _any_dice(groups: Groups, keep: int, bits: int) -> Dist[int]:
     low = faces[0]
     step = gcd(*[face - low for face in faces])
     places = [(face - low) // step for face in faces]
-    products = len(faces) * keep * (3 + (len(groups) - 1) * keep // 2)
     length = keep * places[-1] + 1
-    limits.spend(
-        products * (8 + length * (bits + 64) // 4000), KEEP_FEWER, length * keep * bits // 4
-    )
+    passes = len(faces) * keep * (2 + 2 * len(groups))
+    each = 8 + length * (bits + 64) // 6000
+    limits.spend(passes * each, KEEP_FEWER, length * (bits + 64) * len(groups))
     total = fmpz_poly()
-    for index, place in enumerate(places):
-        following = places[index + 1] if index + 1 < len(places) else None
-        beating = [fmpz_poly([1])]  # by how many dice beat this face
+    for face, place, following in zip(faces, places, [*places[1:], None], strict=True):
+        kinds = []
         for count, die in groups:
-            under = sum(weight for face, weight in die.weights.items() if face <= faces[index])
-            higher = range(faces[index] + step, faces[-1] + 1, step)
-            over = fmpz_poly([die.weights.get(face, 0) for face in higher])
-            beating = _with_group(beating, count, under, over, keep)
-        for above, poly in enumerate(beating):
+            under = sum(weight for other, weight in die.weights.items() if other <= face)
+            higher = range(face + step, faces[-1] + 1, step)
+            kinds.append((count, under, fmpz_poly([die.weights.get(other, 0) for other in higher])))
+        for above, poly in _beating(kinds, keep):
             total += poly.left_shift(keep * place + above)
             if following is not None:
                 total -= poly.left_shift(above * (place + 1) + (keep - above) * following)
@@ -123,19 +120,26 @@ def _any_dice(groups: Groups, keep: int, bits: int) -> Dist[int]:
     return from_line(Line(low * keep + first * step, step, total.right_shift(first)))
 
 
-def _with_group(
-    beating: list[fmpz_poly], count: int, under: int, over: fmpz_poly, keep: int
-) -> list[fmpz_poly]:
-    """Add `count` dice to a tally of how many beat a face, dropping tallies of `keep` or more."""
-    tallies = [fmpz_poly()] * min(keep, len(beating) + (count if over else 0))
-    power = fmpz_poly([1])
-    for above in range(min(count + 1, keep) if over else 1):
-        if ways := comb(count, above) * under ** (count - above):
-            part = power * ways
-            for earlier, poly in enumerate(beating[: keep - above]):
-                tallies[earlier + above] = tallies[earlier + above] + poly * part
-        power *= over
-    return tallies
+def _beating(kinds: list[tuple[int, int, fmpz_poly]], keep: int) -> Iterator[tuple[int, fmpz_poly]]:
+    """For each number of dice below `keep` that beat a face, the polynomial of their total.
+
+    These are the terms in y of the product of (under + y * over)^count over the kinds of dice. Its
+    logarithmic derivative gives each from the one before, with one short product for each kind.
+    """
+    sure = sum(count for count, under, _ in kinds if not under)  # dice that always beat it
+    if sure >= keep:
+        return
+    term = fmpz_poly([1])
+    for count, under, over in kinds:
+        term *= under**count if under else over**count
+    open_kinds = [kind for kind in kinds if kind[1] and kind[2]]
+    carried = [fmpz_poly()] * len(open_kinds)
+    for above in range(sure, keep):
+        yield above, term
+        pairs = zip(open_kinds, carried, strict=True)
+        carried = [(term - earlier) / under * over for (_, under, over), earlier in pairs]
+        weighed = (kind[0] * poly for kind, poly in zip(open_kinds, carried, strict=True))
+        term = sum(weighed, fmpz_poly()) / (above - sure + 1)
 
 
 def _far_apart(groups: Groups, keep: int) -> Dist[int]:

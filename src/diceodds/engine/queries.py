@@ -9,8 +9,8 @@ from diceodds.engine.reals import Number, square_root
 from diceodds.errors import DiceError, quoted
 
 
-class Queries:
-    """All that reports and renderers know of a distribution, be it finite, endless or bounded."""
+class Odds:
+    """Any distribution: finite, endless or bounded. Reports and renderers know no more of one."""
 
     __slots__ = ()
 

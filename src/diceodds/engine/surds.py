@@ -6,7 +6,7 @@ from typing import Any
 
 from diceodds import limits
 from diceodds.engine.dist import Dist
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.engine.rational import ONE, ZERO, Rational
 from diceodds.engine.reals import Number, Root, from_sympy, square_root
 
@@ -15,7 +15,7 @@ def _square(distance: Any) -> Any:
     return distance.square if isinstance(distance, Root) else distance * distance
 
 
-class Surds(Queries):
+class Surds(Odds):
     """The square root of a roll."""
 
     __slots__ = ("squares",)

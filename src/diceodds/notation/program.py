@@ -13,6 +13,7 @@ from diceodds import limits, typed
 from diceodds.engine import algebra
 from diceodds.engine.bounded import FIRST_REACH, Bounded
 from diceodds.engine.dist import Dist
+from diceodds.engine.queries import Odds
 from diceodds.errors import DiceError, did_you_mean, quoted
 from diceodds.notation import plan, rolling
 from diceodds.notation.evaluate import Evaluator
@@ -140,7 +141,7 @@ def margin(first: Side, second: Side) -> Any:
     return algebra.add(first.roll, algebra.negate(second.roll))
 
 
-def calc(text: str, /, **names: int | str) -> Any:
+def calc(text: str, /, **names: int | str) -> Odds:
     """The distribution of a roll in the dice language. For `A vs B` it is the margin, A - B.
 
     Keyword arguments bind the program's free names, as --set does.
@@ -151,4 +152,5 @@ def calc(text: str, /, **names: int | str) -> Any:
         values = read_names(names)
         found = sides(text, values)
         check_used(values, found)
-        return found[0].roll if len(found) == 1 else margin(*found)
+        roll: Odds = found[0].roll if len(found) == 1 else margin(*found)
+        return roll

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Bounds, Formula, Real
 from diceodds.render import cells, numbers
@@ -29,14 +29,14 @@ def number(cell: Cell) -> Any:
     return found | digits | {"float": numbers.as_float(value)}
 
 
-def summaries(dist: Queries) -> Iterator[tuple[str, Any]]:
+def summaries(dist: Odds) -> Iterator[tuple[str, Any]]:
     """The mean, variance and median, where the distribution has them."""
     for name in ("mean", "variance", "median") if dist.numeric else ():
         if (value := answered(getattr(dist, name))) is not None:
             yield name, value
 
 
-def left_out(dist: Queries, outcomes: list[Any]) -> Iterator[tuple[str, int, Any]]:
+def left_out(dist: Odds, outcomes: list[Any]) -> Iterator[tuple[str, int, Any]]:
     """The tails that no list can hold: the query, its outcome and the chance."""
     if outcomes and dist.numeric:
         if dist.span()[0] is None:
@@ -45,7 +45,7 @@ def left_out(dist: Queries, outcomes: list[Any]) -> Iterator[tuple[str, int, Any
             yield "at-least", outcomes[-1] + 1, dist.at_least(outcomes[-1] + 1)
 
 
-def _distribution(dist: Queries) -> dict[str, Any]:
+def _distribution(dist: Odds) -> dict[str, Any]:
     outcomes = dist.outcomes()
     pay_for_rows(dist, outcomes)
     rows = [

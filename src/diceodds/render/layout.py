@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import estimate
 from diceodds.errors import NoAnswer
@@ -97,7 +97,7 @@ def answered(ask: Callable[[], Any]) -> Any:
         return None
 
 
-def pay_for_rows(dist: Queries, outcomes: Sequence[Any]) -> None:
+def pay_for_rows(dist: Odds, outcomes: Sequence[Any]) -> None:
     """Writing every chance out in full can cost more than finding them."""
     sample = dist.exactly(outcomes[len(outcomes) // 2]) if outcomes else None
     bits = sample.denominator.bit_length() if isinstance(sample, Rational) else 0
@@ -122,25 +122,25 @@ class _Row(NamedTuple):
             return f"{last} or less" if self.open_below else f"{first} or more"
         return first if first == last else f"{first} to {last}"
 
-    def chance(self, dist: Queries) -> Any:
+    def chance(self, dist: Odds) -> Any:
         if self.open_below or self.open_above:
             return dist.at_most(self.last) if self.open_below else dist.at_least(self.first)
         if self.first == self.last:
             return dist.exactly(self.first)
         return dist.at_most(self.last) + dist.at_least(self.first) - 1
 
-    def at_least(self, dist: Queries) -> Any:
+    def at_least(self, dist: Odds) -> Any:
         return Rational(1) if self.open_below else dist.at_least(self.first)
 
 
-def _ordered(dists: Sequence[Queries], rare: Rational | None) -> list[Any]:
+def _ordered(dists: Sequence[Odds], rare: Rational | None) -> list[Any]:
     if len(dists) == 1:
         return dists[0].outcomes(rare)
     found = {outcome_text(x): x for dist in dists for x in dist.outcomes(rare)}
     return sorted(found.values(), key=lambda x: (1, x) if isinstance(x, str) else (0, x))
 
 
-def _rows(dists: Sequence[Queries], style: Style) -> list[_Row]:
+def _rows(dists: Sequence[Odds], style: Style) -> list[_Row]:
     outcomes = _ordered(dists, None if style.everything else _TAIL)
     if not all(dist.numeric for dist in dists):
         pay_for_rows(dists[0], outcomes)
@@ -166,7 +166,7 @@ def _rows(dists: Sequence[Queries], style: Style) -> list[_Row]:
 
 
 def _between_tails(
-    outcomes: Sequence[Any], dists: Sequence[Queries], tail: Rational
+    outcomes: Sequence[Any], dists: Sequence[Odds], tail: Rational
 ) -> tuple[int, int]:
     """The places of the last outcome in the low tail, and the first in the high one."""
     start = bisect_left(
@@ -192,7 +192,7 @@ def _banded(outcomes: Sequence[Any]) -> list[_Row]:
     return [_Row(outcomes[a], outcomes[b - 1]) for a, b in pairwise([*cuts, len(outcomes)])]
 
 
-def _folded(rows: Sequence[_Row], dists: Sequence[Queries]) -> bool:
+def _folded(rows: Sequence[_Row], dists: Sequence[Odds]) -> bool:
     """Whether --all would show more. A tail with no end stays one row whatever is asked."""
     ends = rows[0].open_below and dists[0].span()[0] is not None
     ends = ends or (rows[-1].open_above and dists[0].span()[1] is not None)

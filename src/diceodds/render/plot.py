@@ -11,7 +11,7 @@ from itertools import cycle, pairwise
 from math import isnan
 from typing import Any
 
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.engine.rational import Rational
 from diceodds.engine.reals import Real, estimate
 from diceodds.errors import DiceError
@@ -122,7 +122,7 @@ def _ranking(
         yield min(8, 1 + 0.3 * len(labels)), panel
 
 
-def _likely(dist: Queries) -> list[Any]:
+def _likely(dist: Odds) -> list[Any]:
     """The outcomes that would show on a chart."""
     outcomes = dist.outcomes(_RARE)
     if dist.numeric and len(outcomes) > 40 and None not in dist.span():

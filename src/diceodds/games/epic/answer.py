@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from diceodds.engine.dist import Dist, coin
-from diceodds.engine.queries import Queries
+from diceodds.engine.queries import Odds
 from diceodds.errors import counted, quoted
 from diceodds.games.epic import rules
 from diceodds.games.epic.rules import ACTIONS
@@ -110,7 +110,7 @@ def _outcome(volley: Volley, *, shown: bool) -> list[Figure | Distribution]:
 def _formulas(volley: Volley, letter: str) -> list[Figure | Distribution]:
     from diceodds.engine import formulas
 
-    def repeated(die: Dist[int]) -> Queries:
+    def repeated(die: Dist[int]) -> Odds:
         return formulas.Repeated(formulas.letter(letter), die)
 
     (shot,) = volley.shots

@@ -33,7 +33,6 @@ class Shot(NamedTuple):
     """A weapon as it fires at this target."""
 
     weapon: Weapon
-    value: int
     needed: int
     hit: Hit
     dice: Dist[int]
@@ -68,13 +67,13 @@ class Volley:
                 value, hit, unit = found
                 if not weapon.points:
                     self.shots.append(
-                        Shot(weapon, value, self._needed(value, hit), hit, weapon.shots, unit)
+                        Shot(weapon, self._needed(value, hit), hit, weapon.shots, unit)
                     )
                     continue
                 for count, unit in self._split(target.under)[0]:
                     value, hit = weapon.against(unit.type) or (value, hit)
                     self.shots.append(
-                        Shot(weapon, value, self._needed(value, hit), hit, certain(count), unit)
+                        Shot(weapon, self._needed(value, hit), hit, certain(count), unit)
                     )
         self.barrage_markers = sum(rules.barrage_markers(weapon.points) for weapon in weapons)
 
@@ -109,17 +108,18 @@ class Volley:
         """The kills, and the Blast markers that Disrupt adds to theirs."""
         if not self.target.counted:
             marker = 1 + sum(shot.dice.span()[1] for shot in self.shots)
-            tolls = [self._one_die(shot, marker).total(shot.dice) for shot in self.shots]
-            return sum(tolls, certain(0)).map(lambda toll: (toll % marker, toll // marker))
+            by_weapon = [self._one_die(shot, marker).total(shot.dice) for shot in self.shots]
+            return sum(by_weapon, certain(0)).map(lambda toll: (toll % marker, toll // marker))
         shells = [shot for shot in self.shots if shot.weapon.points]
         near, far = self._split(self.target.under if shells else 0)
         formation = _formation((*near, *far), self.target.position, self.target.disrupt_first)
         each = [shot.lands for shot in shells] + [certain(0)] * len(far)
         strikes = [self._strike(shot) for shot in self.shots if not shot.weapon.points]
-        tolls_ = formation.under_fire(strikes, (shells[0].hit, each) if shells else None)
-        return tolls_.map(lambda toll: (formation.kills(toll), toll // formation.marker))
+        tolls = formation.under_fire(strikes, (shells[0].hit, each) if shells else None)
+        return tolls.map(lambda toll: (formation.kills(toll), toll // formation.marker))
 
     def _one_die(self, shot: Shot, marker: int) -> Dist[int]:
+        """As in a Formation, kills are the low digit and Disrupt's markers the high one."""
         saved = marker * shot.hit.disrupt
         kills = coin(rules.unsaved(shot.unit, shot.hit, self.target.position))
         fates = [certain(0), kills.map(lambda killed: 1 if killed else saved)]
