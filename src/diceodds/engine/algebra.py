@@ -7,10 +7,12 @@ from collections.abc import Callable, Collection, Sequence
 from math import lcm
 from typing import Any, TypeVar
 
+from diceodds import limits
 from diceodds.engine import bounded, dist, endless
 from diceodds.engine.bounded import FIRST_REACH, Bounded, Cut, Roll, lift, norm_of_sum
 from diceodds.engine.dist import Dist, certain, coin
 from diceodds.engine.endless import Endless
+from diceodds.engine.lines import FEWER_DICE
 from diceodds.engine.rational import Rational
 from diceodds.errors import DiceError, NoAnswer
 
@@ -180,6 +182,9 @@ def _compare_finite(holds: Callable[[Any, Any], bool], a: Dist[Any], b: Dist[Any
     if min(len(a.weights), len(b.weights)) < 4 or not (a.numeric and b.numeric):
         return a.combine(b, holds)
     # One sweep up the outcomes, in place of every pair.
+    bits = a.denominator.bit_length(), b.denominator.bit_length()
+    outcomes = len(a.weights) + len(b.weights)
+    limits.spend_arithmetic(2 * outcomes, bits[0], FEWER_DICE, by=bits[1] // 4)
     below = ahead = level = 0
     for outcome in sorted(a.weights.keys() | b.weights.keys()):
         mine, theirs = a.weights.get(outcome, 0), b.weights.get(outcome, 0)

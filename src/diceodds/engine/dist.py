@@ -106,6 +106,8 @@ class Dist(Odds, Generic[T]):
 
     def _cumulative(self) -> list[int]:
         if self._running is None:
+            count, bits = len(self.weights), self.denominator.bit_length()
+            limits.spend_arithmetic(2 * count, bits, FEWER_DICE, kept=count)
             self._running = [0, *accumulate(map(self.weights.__getitem__, self._sorted()))]
         return self._running
 
@@ -154,6 +156,7 @@ class Dist(Odds, Generic[T]):
 
     def moment(self, power: int) -> Rational:
         """The mean of a power of the outcome."""
+        limits.spend_arithmetic(3 * len(self.weights), self.denominator.bit_length(), FEWER_DICE)
         weighed = (outcome**power * weight for outcome, weight in self._numbers().items())
         return Rational(sum(weighed), self.denominator)
 

@@ -102,7 +102,7 @@ def pay_for_rows(dist: Odds, outcomes: Sequence[Any]) -> None:
     sample = dist.exactly(outcomes[len(outcomes) // 2]) if outcomes else None
     bits = sample.denominator.bit_length() if isinstance(sample, Rational) else 0
     limits.spend(
-        len(outcomes) * (400 + bits // 4 + bits * bits // 400_000),
+        len(outcomes) * (900 + bits // 4 + bits * bits // 400_000),
         FEWER_ROWS,
         len(outcomes) * (600 + 3 * bits),
     )
