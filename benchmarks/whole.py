@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).parent.parent
 DICEODDS = [sys.executable, "-m", "diceodds"]
@@ -63,7 +64,7 @@ REFUSED = [
 ]
 
 
-def timed(command, cap=None):
+def timed(command, cap=None, env=None):
     """The seconds, the peak megabytes and the exit status of a process."""
     import resource
 
@@ -72,7 +73,9 @@ def timed(command, cap=None):
 
     start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(command, cwd=ROOT, preexec_fn=limit if cap else None, **quiet)
+    process = subprocess.Popen(
+        command, cwd=ROOT, env=env, preexec_fn=limit if cap else None, **quiet
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
@@ -80,17 +83,15 @@ def timed(command, cap=None):
 
 
 def start_up(table):
+    """In colour, as on a terminal: plain output is quicker still, since it does without Rich."""
     table.start("Start-up", "Time", "Over importing Typer and Rich", "At most")
+    colour = os.environ | {"FORCE_COLOR": "1"}
     for line in EVERYDAY:
-        pairs = [(timed([*DICEODDS, *shlex.split(line)])[0], timed(BASELINE)[0]) for _ in range(25)]
-        ours, baseline = map(min, zip(*pairs, strict=True))
-        table.row(
-            ours <= 1.5 * baseline,
-            f"`{line}`",
-            f"{ours * 1000:.0f} ms",
-            f"{ours / baseline:.2f}",
-            1.5,
-        )
+        command = [*DICEODDS, *shlex.split(line)]
+        pairs = [(timed(command, env=colour)[0], timed(BASELINE)[0]) for _ in range(25)]
+        ours = median(own for own, _ in pairs)
+        ratio = median(own / baseline for own, baseline in pairs)
+        table.row(ratio <= 1.5, f"`{line}`", f"{ours * 1000:.0f} ms", f"{ratio:.2f}", 1.5)
 
 
 def _inputs(folder):

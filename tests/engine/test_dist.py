@@ -121,6 +121,8 @@ def test_a_dist_is_a_value():
 
 def test_the_standard_deviation_is_an_exact_surd():
     assert sympy.sympify(die(6).sd()) == sympy.sqrt(sympy.Rational(35, 12))
+    long_one = sympy.sympify(die({0: 1, 1: 7**4000 + 2}).sd())
+    assert long_one**2 == sympy.Rational(7**4000 + 2, (7**4000 + 3) ** 2)
     assert die(2).sd() == Fraction(1, 2)
     assert f"{die(6).sd():.4f}" == "1.7078"
 

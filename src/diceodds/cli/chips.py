@@ -30,7 +30,7 @@ def chips(
     draws: Annotated[Text, option("Count own chips among the first N.")] = None,
     nth: Annotated[Text, option("Find the draw that brings own chip N.")] = None,
 ) -> Report:
-    """Chip-draw activation, beside an initiative roll and alternation.
+    """Chip-draw activation, beside initiative and alternation.
 
     \b
     Examples:

@@ -68,10 +68,10 @@ def match(
     floor: shattered.Floor = False,
     ties: shattered.Ties = None,
 ) -> Report:
-    """Ask by name from a roster, or see every attacker against every defender.
+    """Who beats whom, by name from a roster.
 
-    Each game takes its own situational options: Epic's come first below, then ARC's from
-    --cover-die, then Shattered Earth's from --attack-modifier.
+    With no names, every attacker meets every defender. Each game takes its own options: Epic's
+    come first below, then ARC's from --cover-die, then Shattered Earth's from --attack-modifier.
 
     \b
     Examples:

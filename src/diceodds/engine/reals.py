@@ -131,7 +131,9 @@ class Root(ClosedForm):
     def _sympy_(self) -> Any:
         import sympy
 
-        return sympy.sqrt(self.square._sympy_())
+        # To simplify a root SymPy looks for factors, which on a long number takes minutes.
+        short = self.square.numerator.bit_length() + self.square.denominator.bit_length() < 400
+        return sympy.sqrt(self.square._sympy_(), evaluate=short)
 
     def enclosures(self) -> Iterator[Enclosure]:
         top, bottom = self.square.as_integer_ratio()

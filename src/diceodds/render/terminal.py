@@ -159,8 +159,8 @@ def _painted(block: Block, columns: list[list[str]], screen: Screen) -> list[lis
     if block.heat is None:
         return painted
     shades = cells.SHADES if screen.blocks else " .:+#"
-    for column in painted[1:]:
-        column[0].append(Segment(" "))
+    for cell in (*painted[0], *(column[0] for column in painted[1:])):
+        cell.append(Segment(" "))
     for row, levels in enumerate(cells.warmth(block), 1):
         for at, level in enumerate(levels[1:], 1):
             if screen.colours and level is not None:
