@@ -1,6 +1,7 @@
 """The real program in a real process."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -133,3 +134,9 @@ def test_long_work_shows_progress_and_ctrl_c_ends_it():
     seen, status = on_a_terminal("calc 12000d{1:1,2:2,3:5,9:1} --budget 100", until=b"Working")
     assert status == -signal.SIGINT
     assert b"Traceback" not in seen
+
+
+@posix
+def test_a_long_sweep_shows_how_far_it_has_got():
+    seen, _ = on_a_terminal("calc (n)d30kh40 --set n=40..2000 --budget 1000", until=b"%")
+    assert re.search(rb"Working.*\d+%", seen)

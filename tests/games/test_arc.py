@@ -68,6 +68,7 @@ def test_an_explosive_is_one_roll_against_all(attack, defences, rule):
 
 def test_shots_until_dry_are_negative_binomial():
     shots, p = arc("d12d4:5", "d8d6", reloads=4)["shots"], Fraction(5, 12)
+    assert arc("d12d4:5", "d8d6")["shots.mean"] == 1 / p
     for n in (4, 5, 12, 400):
         assert shots.exactly(n) == comb(n - 1, 4) * p**5 * (1 - p) ** (n - 5)
 

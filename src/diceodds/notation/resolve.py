@@ -159,10 +159,8 @@ class Resolver:
                 "argument."
             )
         near = did_you_mean(name, [*scope, *self.names])
-        return (
-            "Unknown name "
-            f"{quoted(name)}.{near or f' Bind it with {name} = d6; or --set {name}=3.'}"
-        )
+        binding = f" Bind it with {name} = d6; or --set {name}=3."
+        return f"Unknown name {quoted(name)}.{near or binding}"
 
     def _block(self, node: Node, scope: Scope, *, pool: bool, top: bool = False) -> Node:
         *statements, result = node.args

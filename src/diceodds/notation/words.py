@@ -101,10 +101,8 @@ class Words:
                 return str(value)
             case "bind" if value in self.constants and self.constants[value].span is args[0].span:
                 settled = self.constants[value]  # --set may have replaced what was typed
-                return (
-                    f"{value} is "
-                    f"{self.of(settled) if settled.kind == 'const' else settled.value.name}"
-                )
+                shown = self.of(settled) if settled.kind == "const" else settled.value.name
+                return f"{value} is {shown}"
             case "bind":
                 return f"{value} is {self.of(args[0])}"
             case "given":

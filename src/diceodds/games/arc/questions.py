@@ -147,19 +147,15 @@ def _mode(
         unload = rules.unload_chance(mode, below=ruling.below)
         at = next((i for i, part in enumerate(parts) if part.name == "hit-and-unload"), 0)
         parts.insert(at, figure("unload", "Unload", lambda: unload))
-        if reloads is not None and unload:
-            shots = distribution(
-                "shots",
-                "Shots until dry",
-                partial(rules.shots_until_dry, unload, reloads),
-                shown=False,
-            )
-            parts += [
-                shots,
-                figure(
-                    "shots.mean", "Mean shots until dry", lambda: shots.value().mean(), chance=False
-                ),
-            ]
+        if unload:
+            dry = partial(rules.shots_until_dry, unload, reloads or 0)
+            shots = distribution("shots", "Shots until dry", dry, shown=False)
+            parts.append(shots)
+            if reloads is not None:
+                label = "Mean shots until dry"
+                parts.append(
+                    figure("shots.mean", label, lambda: shots.value().mean(), chance=False)
+                )
     return parts
 
 

@@ -77,6 +77,8 @@ def epic(
     if thick_rear and not crossfire:
         notices.append("--thick-rear matters only in a --crossfire.")
     letter = typed.letter(shots)
+    if letter:
+        refuse_idle("on the formulas, which are for hits and kills", markers=markers)
     if letter and (units is not None or capacity is not None):
         raise DiceError(
             "There is no formula once hits are spread over --units or a war engine. Give a "
