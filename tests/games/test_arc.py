@@ -100,6 +100,12 @@ def test_the_best_mode_against_a_search(turns, reloads, pause):
     assert got["best-hits"] == best(turns, reloads, True)
 
 
+def test_a_sweep_of_reloads_shows_what_they_change(cli):
+    rows = cli("arc d12d4:5 vs d8d6 --reloads 1..3").out
+    for loads in (2, 3, 4):
+        assert str(loads / Fraction(5, 12)) in rows
+
+
 def test_the_plan_saves_the_burst_for_the_last_turn(cli):
     rows = [line.split() for line in cli("arc d10d4:1 d12d4:6 vs d8d6 --turns 8").out.splitlines()]
     assert ["1", "d12d4:6"] in rows

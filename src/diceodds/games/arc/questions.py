@@ -89,6 +89,9 @@ def arc(
         )
     headline = ["hit", "hits.mean"] if len(defences) == 1 else ["defenders-hit.mean"]
     headline += ["unload"] * can_unload
+    headline += ["shots.mean"] * any(
+        isinstance(p, Figure) and p.name == "shots.mean" for p in parts
+    )
     headline += ["suppressed"] * (suppress is not None) + ["stunned"] * (stun is not None)
     if turns is not None:
         pause = typed.whole(1 if reload_turns is None else reload_turns, "--reload-turns")
