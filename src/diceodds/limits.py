@@ -13,18 +13,19 @@ from diceodds.errors import DiceError, TooLarge, quoted
 
 T = TypeVar("T")
 
-# These four grow with the budget.
+# These grow with the budget.
 STEPS = 60_000_000
 OPEN_ENDED_STEPS = 3_000_000  # for work whose size cannot be known ahead, such as recursion
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
-
 GOAL_TRIES = 1_000
 FILE_BYTES = 2_000_000
 PROGRAM_CHARACTERS = 20_000
+OUTCOME_BITS = 33_000  # about 10,000 digits, in a product
+
+# These are fixed.
 NESTING = 100
 NUMBER_DIGITS = 100  # in a number that is typed as input
-OUTCOME_BITS = 33_000  # about 10,000 digits, in a product
 SHOWN_DIGITS = 1_000
 
 

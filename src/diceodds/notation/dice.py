@@ -34,9 +34,9 @@ class _Box:
         self.roll = roll
 
 
-def _boxed(evaluator: Evaluator, node: Node, at: int, mode: Mode, *, number: bool = True) -> Code:
+def _boxed(evaluator: Evaluator, node: Node, at: int, mode: Mode) -> Code:
     """An argument that goes into a pool as a whole roll, not outcome by outcome."""
-    code = evaluator.child(node, at, mode, number=number)
+    code = evaluator.child(node, at, mode, number=True)
     return code if code.direct else Code(lambda env: _Box(closed(code.run(env))), True)
 
 
