@@ -101,9 +101,10 @@ def test_the_best_mode_against_a_search(turns, reloads, pause):
 
 
 def test_a_sweep_of_reloads_shows_what_they_change(cli):
-    rows = cli("arc d12d4:5 vs d8d6 --reloads 1..3").out
-    for loads in (2, 3, 4):
-        assert str(loads / Fraction(5, 12)) in rows
+    rows = [line.split() for line in cli("arc d12d4:5 vs d8d6 --reloads 1..3").out.splitlines()]
+    # A load lasts 12/5 shots on average, and the weapon starts with one.
+    shots = {row[0]: row[-1] for row in rows if row and row[0].isdigit()}
+    assert shots == {"1": "4.80", "2": "7.20", "3": "9.60"}
 
 
 def test_the_plan_saves_the_burst_for_the_last_turn(cli):
