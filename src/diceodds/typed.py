@@ -21,7 +21,7 @@ _PASTED = str.maketrans(
     | {"＋": "+", "％": "%", "⁄": "/", "∕": "/", "≈": "~"}
 )
 VERSUS = r"(?i)(?<![a-z_])(?:versus|vs\.?|v\.?)(?:(?![a-z_])|(?=d[0-9]))"
-_QUOTES = {"“": "”", "‘": "’", "'": "'"}
+QUOTES = {"“": "”", "‘": "’", "'": "'"}
 _UNITS = {'"': "inches", "''": "inches", "in": "inches", "inch": "inches", "inches": "inches"}
 _UNITS |= {"cm": "cm", "mm": "mm", "": ""}
 
@@ -50,7 +50,7 @@ def arguments_as_meant(given: Iterable[str]) -> list[str]:
             word = re.sub(r"(^|\u00a0)[–—]-?(?=[a-z-]{2,}(=|\u00a0|$))", r"\1--", word)
             glued = not words or "\u00a0--" in f"\u00a0{word}"
             words += word.split("\u00a0") if glued else [word]
-            opened = _QUOTES.get(words[-1][:1], "")
+            opened = QUOTES.get(words[-1][:1], "")
             closer = opened if opened not in words[-1][1:] else ""
         if closer and len(words[-1]) > 1 and words[-1].endswith(closer):
             words[-1], closer = words[-1][1:-1], ""

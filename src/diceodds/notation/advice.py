@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from diceodds.engine.algebra import COMPARISONS
 from diceodds.notation.nodes import Mistake, Node, Span
 from diceodds.notation.parse import Modifier
 
@@ -26,8 +27,6 @@ def _literal(node: Node) -> int | None:
 
 def _meets(dice: Node, symbol: str, target: int) -> bool | None:
     """Whether any face of a die passes a test, if its faces are written out."""
-    from diceodds.engine.algebra import COMPARISONS
-
     die = dice.args[1] if dice.kind == "dice" else dice
     faces: Sequence[int | None]
     if die.kind == "sides" and (sides := die.args[0].value):

@@ -61,7 +61,7 @@ class Evaluator:
         if (node, mode, remember) not in self._codes:
             code = _MAKERS[node.kind](self, node, mode)
             if mode.tails:
-                code = Code(self.dependence.watching(node, code.run), code.direct)
+                code = Code(self.dependence.watching(code.run), code.direct)
             elif remember and not code.direct:
                 code = Code(self._remembered(node, code.run), False)
             self._codes[node, mode, remember] = code

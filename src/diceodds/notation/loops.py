@@ -156,13 +156,14 @@ class _NoEnd(Exception):
 def _looped(again: Rational, kernel: Kernel, roll: Roll) -> Roll:
     """A roll after a geometric number of passes through a kernel."""
     more, total = again.as_integer_ratio()
-    seen: list[Any] = []
+    visited = 0
 
     def step(state: _Passing) -> Dist[Any]:
+        nonlocal visited
         after = _applied(kernel, certain(state.value))
-        seen.append(state)
+        visited += 1
         too_big = isinstance(state.value, int) and state.value.bit_length() > 200
-        if len(seen) > _MOST_VALUES or too_big or not isinstance(after, Dist):
+        if visited > _MOST_VALUES or too_big or not isinstance(after, Dist):
             raise _NoEnd
         return algebra.mix([(total - more, certain(state.value)), (more, after.map(_Passing))])  # type: ignore[return-value]
 

@@ -54,11 +54,8 @@ def _unwrapped(word: str) -> str:
     """A shell leaves curly quotes on a word, as cmd.exe does single ones."""
     plain = word.strip()
     inside = plain[1:-1]
-    return (
-        inside
-        if plain[:1] + plain[-1:] in ("“”", "‘’", "''") and not set("“”") & set(inside)
-        else word
-    )
+    wrapped = typed.QUOTES.get(plain[:1]) == plain[-1:]
+    return inside if wrapped and not set("“”") & set(inside) else word
 
 
 @question
@@ -69,11 +66,12 @@ def calc_report(programs: Sequence[str], names: Mapping[str, Any], file: str = "
     parsed = [program.sides(text, values, file) for text in programs]
     sides = [side for found in parsed for side in found]
     program.check_used(values, sides)
-    if len(parsed) > 1 and len(sides) > len(parsed):
+    opposed = len(sides) > len(parsed)
+    if opposed and len(parsed) > 1:
         raise DiceError("Ask one 'vs' at a time. Try: diceodds calc 'd8!' vs 'd6!'")
     labels = numbered([_label(side) for side in sides])
     parts: list[Part] = []
-    if len(sides) > len(parsed):
+    if opposed:
         parts, headline = _opposed(sides, labels), ["win", "tie", "lose"]
         words = f"{_words(sides[0])} against {_words(sides[1])}"
     else:
@@ -93,7 +91,7 @@ def calc_report(programs: Sequence[str], names: Mapping[str, Any], file: str = "
     if any(isinstance(side.roll, Bounded) for side in sides):
         notices.append(_BOUNDED)
     return Report(
-        (file or (" vs " if len(sides) > len(parsed) else ", ").join(labels))
+        (file or (" vs " if opposed else ", ").join(labels))
         + (f" with {setting}" if setting else ""),
         f"In words: {words}.",
         parts,

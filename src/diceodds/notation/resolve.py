@@ -39,6 +39,7 @@ BUILT_IN: dict[str, tuple[int, int | None, str]] = {
     "ceil": (1, 1, "ceil(d6 / 2)"),
     "floor": (1, 1, "floor(d6 / 2)"),
 }
+_GIVE_POOLS = ("pool", "draw", "cancel")
 _RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor"}
 _MOST_WRITTEN_OUT = 5_000  # nodes that writing calls out in place may add
 
@@ -111,7 +112,7 @@ class Resolver:
                 return node.with_args([self.number(arg, scope) for arg in node.args])
             case "block":
                 return self._block(node, scope, pool=False)
-            case "apply" if node.value not in ("pool", "draw", "cancel"):
+            case "apply" if node.value not in _GIVE_POOLS:
                 return self._apply(node, scope)
             case "modified" if node.value[-1].name == "cs":
                 score = Score(node.value[-1].test, node.value[-1].failure)
@@ -243,7 +244,7 @@ class Resolver:
             case "name" if (found := self._name(node, scope)).kind == "ref":
                 found.value.is_pool = True
                 return Node("ref", node.span, value=found.value, as_pool=True)
-            case "apply" if node.value in ("pool", "draw", "cancel"):
+            case "apply" if node.value in _GIVE_POOLS:
                 return self._pool_function(node, scope)
             case "apply" if node.value not in BUILT_IN and not self._function(node).group:
                 return self._written_in_place(node, scope, pool=True)

@@ -50,7 +50,7 @@ class Dependence:
         self._live.add(var.source)
         return tail.roll()
 
-    def watching(self, node: Node, run: Run) -> Run:
+    def watching(self, run: Run) -> Run:
         def watched(env: Env) -> Any:
             self._seen.append({})
             try:

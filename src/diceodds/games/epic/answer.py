@@ -54,7 +54,7 @@ def shooting_report(
             case += (("weapon", weapons[0].line),) if len(choices) > 1 else ()
             volleys[case] = Volley(fired, target, modifier + ACTIONS[action])
     first = next(iter(volleys.values()))
-    one_die = not letter and [shot.dice.weights.keys() for shot in first.shots] == [{1}]
+    one_die = not letter and _is_one_die(first)
     plain = one_die and not (target.counted or target.capacity or target.markers)
     parts: list[Part] = []
     for case, volley in volleys.items():
@@ -74,6 +74,10 @@ def shooting_report(
         headline=["unsaved", "hit"] if plain and by_shot else headline,
         steps=partial(_working, volleys, letter, plain),
     )
+
+
+def _is_one_die(volley: Volley) -> bool:
+    return [shot.dice.weights.keys() for shot in volley.shots] == [{1}]
 
 
 def _outcome(volley: Volley, *, shown: bool) -> list[Figure | Distribution]:
@@ -154,9 +158,8 @@ def _table(volleys: dict[Case, Volley]) -> Table:
         ]
 
     first = next(iter(volleys.values()))
-    alone = [shot.dice.weights.keys() for shot in first.shots] == [{1}]
     columns = ["Weapon", "Needs", "Rolled as", "Hits", "Unsaved"]
-    return Table("" if alone else "Each shot", columns, lazy(rows), "bar")
+    return Table("" if _is_one_die(first) else "Each shot", columns, lazy(rows), "bar")
 
 
 def _readings(volley: Volley) -> Iterator[str]:
