@@ -4,25 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from diceodds.engine.dist import Dist, die
-    from diceodds.engine.queries import Odds
-    from diceodds.engine.rational import Rational
+    from diceodds.distributions import Dist, die
+    from diceodds.engine import Odds, Rational
     from diceodds.errors import DiceError, TooLarge
-    from diceodds.games.arc.questions import arc
-    from diceodds.games.chips.questions import chips
+    from diceodds.games.arc.question import arc
+    from diceodds.games.chips.question import chips
     from diceodds.games.epic.assault import epic_assault
     from diceodds.games.epic.shooting import epic
-    from diceodds.games.scatter.questions import (
+    from diceodds.games.match import match
+    from diceodds.games.scatter.question import (
         scatter_arrow,
         scatter_compare,
         scatter_fast,
         scatter_friendly,
     )
-    from diceodds.games.shattered import shattered
+    from diceodds.games.shattered.question import shattered
+    from diceodds.language.program import calc
     from diceodds.limits import budget
-    from diceodds.notation.program import calc
-    from diceodds.report import Report
-    from diceodds.rosters.match import match
+    from diceodds.questions.report import Report
 
 __version__ = "0.1.0"
 __all__ = [
@@ -49,20 +48,19 @@ __all__ = [
 
 # Each name loads its module on first use, so that one game does not pay for the others.
 _HOMES = {
-    "engine.dist": "Dist die",
-    "engine.queries": "Odds",
-    "engine.rational": "Rational",
+    "distributions": "Dist die",
+    "engine": "Odds Rational",
     "errors": "DiceError TooLarge",
-    "games.arc.questions": "arc",
-    "games.chips.questions": "chips",
+    "games.arc.question": "arc",
+    "games.chips.question": "chips",
     "games.epic.assault": "epic_assault",
     "games.epic.shooting": "epic",
-    "games.scatter.questions": "scatter_arrow scatter_compare scatter_fast scatter_friendly",
-    "games.shattered": "shattered",
+    "games.scatter.question": "scatter_arrow scatter_compare scatter_fast scatter_friendly",
+    "games.shattered.question": "shattered",
     "limits": "budget",
-    "notation.program": "calc",
-    "report": "Report",
-    "rosters.match": "match",
+    "language.program": "calc",
+    "questions.report": "Report",
+    "games.match": "match",
 }
 
 

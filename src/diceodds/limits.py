@@ -1,4 +1,4 @@
-"""Every limit, and the one meter that holds all work to them.
+"""Every limit, and the meter that holds all work to them.
 
 Work is counted in steps, not seconds, so that a question is answered or refused alike on every
 machine. A step is about one multiply-and-add of small numbers in a Python loop.
@@ -29,8 +29,31 @@ NUMBER_DIGITS = 100  # in a number that is typed as input
 SHOWN_DIGITS = 1_000
 
 
+class Cost:
+    """An estimate of some work: its steps, and the most bytes that it holds at one time."""
+
+    __slots__ = ("memory", "steps")
+
+    def __init__(self, steps: int = 0, memory: int = 0) -> None:
+        self.steps, self.memory = steps, memory
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.steps + other.steps, self.memory + other.memory)
+
+
+def arithmetic_cost(count: int, bits: int, *, by: int = 0, kept: int = 0) -> Cost:
+    """`count` products of numbers of `bits` and `by` bits, or sums, of which `kept` are stored."""
+    return Cost(count + count * bits * (30 + by) // 180_000, kept * (100 + bits // 7))
+
+
+def polynomial_cost(terms: int, bits: int) -> Cost:
+    """A FLINT product with this many terms. Its scratch space is several times its size."""
+    size = terms * (bits + 64)
+    return Cost(10 + size // 60, size)
+
+
 class Meter:
-    """The work that one question has done, and how much it may do."""
+    """The steps that one question has spent, and the most that it may spend."""
 
     __slots__ = ("advice", "ceiling", "spent")
 
@@ -41,10 +64,10 @@ class Meter:
 
 _factor: ContextVar[int] = ContextVar("factor", default=1)
 _meter: ContextVar[Meter | None] = ContextVar("meter", default=None)
-# Told the steps of each piece of work before it starts, so that a terminal can show progress.
-watcher: ContextVar[Callable[[int], None] | None] = ContextVar("watcher", default=None)
-# Told how many cells of a sweep are done, and of how many.
-tracker: ContextVar[Callable[[int, int], None] | None] = ContextVar("tracker", default=None)
+# Called with the steps of each piece of work before it starts, so a terminal can show progress.
+on_work: ContextVar[Callable[[int], None] | None] = ContextVar("on_work", default=None)
+# Called with how many cells of a sweep are done, and how many there are.
+on_cell: ContextVar[Callable[[int, int], None] | None] = ContextVar("on_cell", default=None)
 
 
 @contextmanager
@@ -65,7 +88,7 @@ def scaled(limit: int) -> int:
 
 
 @contextmanager
-def metered() -> Iterator[Meter]:
+def one_question() -> Iterator[Meter]:
     """Count the work inside the block as one question's, unless a question is already counting."""
     meter = _meter.get() or Meter()
     token = _meter.set(meter)
@@ -77,8 +100,8 @@ def metered() -> Iterator[Meter]:
 
 @contextmanager
 def open_ended(advice: str) -> Iterator[None]:
-    """Hold the block to the smaller allowance, since it can be stopped only by running out."""
-    with metered() as meter:
+    """Hold the block to the smaller allowance, since nothing but the meter may ever stop it."""
+    with one_question() as meter:
         before, meter.advice = (meter.ceiling, meter.advice), advice
         meter.ceiling = min(meter.ceiling, meter.spent + scaled(OPEN_ENDED_STEPS))
         try:
@@ -88,46 +111,37 @@ def open_ended(advice: str) -> Iterator[None]:
 
 
 def too_large(advice: str) -> TooLarge:
-    """The refusal, with what to reduce."""
+    """The refusal, with advice on what to reduce."""
     return TooLarge(
         f"That is too large to work out exactly within the limits. {advice}, or allow more "
         f"time and memory with --budget {scaled(10)}."
     )
 
 
-def foresee(steps: int, advice: str, memory: int = 0) -> None:
-    """Refuse now if work of this size, which its parts will pay for later, cannot fit."""
+def check_budget(cost: Cost | int, advice: str) -> None:
+    """Refuse now if this much work cannot fit. It is not charged: its parts will be."""
+    steps, memory = (cost, 0) if isinstance(cost, int) else (cost.steps, cost.memory)
     meter = _meter.get() or Meter()
-    if meter.spent + steps > meter.ceiling or (memory > MEMORY and memory > scaled(MEMORY)):
+    if meter.spent + steps > meter.ceiling or memory > scaled(MEMORY):
         raise too_large(meter.advice or advice)
 
 
-def spend(steps: int, advice: str, memory: int = 0) -> None:
+def charge(cost: Cost | int, advice: str) -> None:
     """Pay for work before doing it. FLINT aborts when memory runs out, so after is too late."""
+    steps, memory = (cost, 0) if isinstance(cost, int) else (cost.steps, cost.memory)
     # Any operation has its overhead. And many results, each allowed, must not fill the memory.
     steps += 12 + memory // 200
     meter = _meter.get() or Meter()
     if meter.spent + steps > meter.ceiling or memory > MEMORY:
-        foresee(steps, advice, memory)
+        check_budget(Cost(steps, memory), advice)
     meter.spent += steps
-    if watch := watcher.get():
-        watch(steps)
+    if notify := on_work.get():
+        notify(steps)
 
 
-def spend_arithmetic(count: int, bits: int, advice: str, *, by: int = 0, kept: int = 0) -> None:
-    """Pay for `count` sums or products of `bits` by `by` bits, of which `kept` are stored."""
-    spend(count + count * bits * (30 + by) // 180_000, advice, kept * (100 + bits // 7))
-
-
-def spend_polynomial(terms: int, bits: int, advice: str) -> None:
-    """Pay for a FLINT product with this many terms. Its scratch space is several times its size."""
-    size = terms * (bits + 64)
-    spend(10 + size // 60, advice, size)
-
-
-def paced(items: Collection[T], advice: str) -> Iterator[T]:
+def metered(items: Collection[T], advice: str) -> Iterator[T]:
     """The items of a loop, refused early if the passes so far show that the rest cannot fit."""
-    spend(5 * len(items), advice)
+    charge(5 * len(items), advice)
     meter = _meter.get()
     if meter is None or len(items) < 16:
         yield from items
@@ -136,8 +150,8 @@ def paced(items: Collection[T], advice: str) -> Iterator[T]:
     for done, item in enumerate(items):
         if done == 1:  # the first pass fills caches, so only a very long one says much
             if meter.spent - start > STEPS // 20:
-                foresee((meter.spent - start) * len(items) // 10, advice)
+                check_budget((meter.spent - start) * len(items) // 10, advice)
             start = meter.spent
         elif done >= 4 and meter.spent - start > STEPS // 100:
-            foresee((meter.spent - start) * (len(items) - done) // (done - 1), advice)
+            check_budget((meter.spent - start) * (len(items) - done) // (done - 1), advice)
         yield item

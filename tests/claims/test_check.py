@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from diceodds import DiceError, Rational
-from diceodds.printed import read_printed
+from diceodds.inputs.printed import read_printed
 
 ODDS = sorted((Path(__file__).parents[1] / "odds").glob("*.toml"))
 UNLOAD = {"name": "Burst unloads", "run": "arc d12d4:5 vs d8d6", "get": "unload"}  # 5/12

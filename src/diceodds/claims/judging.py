@@ -11,9 +11,9 @@ from typing import NamedTuple
 from diceodds import limits
 from diceodds.claims.reading import Claim, read_claims
 from diceodds.errors import DiceError, quoted, unexpected
-from diceodds.printed import read_printed
-from diceodds.report import Report, Value
-from diceodds.typed import clean
+from diceodds.inputs.printed import read_printed
+from diceodds.inputs.text import clean
+from diceodds.questions.report import Report, Value
 
 # Answers a command line as a question only. Its paths start at the folder given.
 Ask = Callable[[list[str], Path, str], Report]
@@ -40,7 +40,7 @@ def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
             continue
         for claim in claims:
             try:
-                with limits.metered():
+                with limits.one_question():
                     verdict = judge(claim, ask)
             except DiceError as error:
                 verdict = Verdict(claim, ERROR, reason=str(error))

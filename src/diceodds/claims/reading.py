@@ -9,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from diceodds import files
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
-from diceodds.typed import spelling
+from diceodds.inputs import files
+from diceodds.inputs.text import spelling
 
 NEEDED = ("run", "get", "printed")
 KEYS = ("name", *NEEDED, "source", "erratum")

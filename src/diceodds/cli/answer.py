@@ -10,12 +10,12 @@ import typer
 
 from diceodds import limits
 from diceodds.cli import console
-from diceodds.engine.reals import Formula
+from diceodds.engine import Formula
+from diceodds.inputs.text import choice, refuse_idle, whole
+from diceodds.questions.report import Figure, Report, case_label
 from diceodds.render import cells, numbers, terminal
 from diceodds.render.layout import figure_cell
 from diceodds.render.numbers import Style
-from diceodds.report import Figure, Report, case_label
-from diceodds.typed import choice, refuse_idle, whole
 
 FORMATS = ("table", "json", "csv", "markdown", "html")
 
@@ -64,7 +64,7 @@ def answered(
         return ask(**options)
     import shlex
 
-    from diceodds import sweeps
+    from diceodds.questions import sweep as sweeps
 
     ranges = sweeps.find_ranges(options, sides)
     words = "diceodds " + shlex.join(run.words)
@@ -82,9 +82,9 @@ def deliver(answer: Callable[[str | None], Report], display: Display) -> None:
         refuse_idle("with --get, which prints only the figure", explain=style.explain)
     draw = _painter(Path(display.plot)) if display.plot is not None else None
     with console.progress():
-        with limits.metered():
+        with limits.one_question():
             report = answer(get)
-        with limits.metered():  # a goal may have used up the budget, and must still be shown
+        with limits.one_question():  # a goal may have used up the budget, and must still be shown
             if get is not None and not report.met:
                 write = partial(console.error, _missed(report, style), "")
             else:
@@ -98,7 +98,7 @@ def deliver(answer: Callable[[str | None], Report], display: Display) -> None:
 
 def _painter(path: Path) -> Callable[[Report], None]:
     """What will draw the chart. A bad path, or no matplotlib, is found before the work."""
-    from diceodds import files
+    from diceodds.inputs import files
     from diceodds.render import plot
 
     files.check_writable(path, "--plot", (".png", ".svg"))

@@ -14,8 +14,8 @@ from diceodds import __version__, limits
 from diceodds.cli import console
 from diceodds.cli.answer import Run
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
-from diceodds.report import Report
-from diceodds.typed import arguments_as_meant
+from diceodds.inputs.text import arguments_as_meant
+from diceodds.questions.report import Report
 
 # Each is a module of this package with a Typer called `app`.
 QUESTIONS = ("epic", "arc", "shattered", "scatter", "chips", "calc", "match")

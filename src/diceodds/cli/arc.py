@@ -14,9 +14,9 @@ from diceodds.cli.question import (
     question,
 )
 from diceodds.errors import DiceError
-from diceodds.games.arc import questions
+from diceodds.games.arc import question as questions
 from diceodds.games.arc.reading import read_matchup
-from diceodds.report import Report
+from diceodds.questions.report import Report
 
 app = new_app()
 

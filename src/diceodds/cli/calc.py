@@ -4,11 +4,11 @@ import sys
 from functools import cache
 from typing import Annotated
 
-from diceodds import files
 from diceodds.cli.answer import Run
 from diceodds.cli.question import LOOSE_WORDS, Text, Words, matchup, new_app, option, question
 from diceodds.errors import DiceError, quoted
-from diceodds.report import Report
+from diceodds.inputs import files
+from diceodds.questions.report import Report
 
 app = new_app()
 
@@ -38,7 +38,7 @@ def calc(
       diceodds calc '(n)d6cs5+' --set n=3..8
       diceodds calc --file examples/risk.dice
     """
-    from diceodds.notation.question import calc_report, texts
+    from diceodds.language.answer import calc_report, texts
 
     values: dict[str, str] = {}
     for setting in names or []:

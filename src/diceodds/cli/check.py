@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from diceodds import files, limits
+from diceodds import limits
 from diceodds.claims.judging import ERROR, FAILS, judge_files
 from diceodds.cli import console, verdicts
 from diceodds.cli.app import ask
 from diceodds.cli.question import Budget, Text, Words, flag, matchup, new_app, option
 from diceodds.errors import DiceError
-from diceodds.typed import choice, whole
+from diceodds.inputs import files
+from diceodds.inputs.text import choice, whole
 
 app = new_app()
 _FORMATS = ("table", "json")

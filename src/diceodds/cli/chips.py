@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from diceodds import typed
 from diceodds.cli.question import (
     LOOSE_WORDS,
     Text,
@@ -13,8 +12,9 @@ from diceodds.cli.question import (
     option,
     question,
 )
-from diceodds.games.chips import questions
-from diceodds.report import Report
+from diceodds.games.chips import question as questions
+from diceodds.inputs import text as typed
+from diceodds.questions.report import Report
 
 app = new_app()
 

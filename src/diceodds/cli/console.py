@@ -131,11 +131,11 @@ def progress() -> Iterator[None]:
         yield
         return
     shown = _Progress()
-    watching, tracking = limits.watcher.set(shown.working), limits.tracker.set(shown.tracking)
+    watching, tracking = limits.on_work.set(shown.working), limits.on_cell.set(shown.tracking)
     try:
         yield
     finally:
-        limits.watcher.reset(watching)
-        limits.tracker.reset(tracking)
+        limits.on_work.reset(watching)
+        limits.on_cell.reset(tracking)
         if shown.bar:
             shown.bar.stop()

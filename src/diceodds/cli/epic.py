@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from diceodds.cli.question import Text, Words, flag, given, new_app, option, question
 from diceodds.errors import DiceError
-from diceodds.report import Report
+from diceodds.questions.report import Report
 
 app = new_app(subcommand_metavar="[assault]")
 

@@ -3,12 +3,12 @@
 import re
 from typing import Annotated
 
-from diceodds import typed
 from diceodds.cli import arc, epic, shattered
 from diceodds.cli.answer import Run
 from diceodds.cli.question import Text, Words, given, matchup, new_app, option, question
 from diceodds.errors import DiceError
-from diceodds.report import Report
+from diceodds.inputs import text as typed
+from diceodds.questions.report import Report
 
 app = new_app()
 _LIKE = 'diceodds match examples/epic.toml "Devastators" vs "Warband"'
@@ -81,7 +81,7 @@ def match(
       diceodds match examples/arc.toml Beamer vs Grip --cover-die d6
     """
     options = epic.with_action(given(locals(), "run", "words"))
-    from diceodds.rosters.match import match as ask
+    from diceodds.games.match import match as ask
 
     if not words:
         raise DiceError(f"Name a roster file. Try {_LIKE}")

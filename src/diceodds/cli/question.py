@@ -11,8 +11,8 @@ import typer
 from diceodds import limits
 from diceodds.cli.answer import FORMATS, Display, answered, deliver
 from diceodds.errors import DiceError, did_you_mean
-from diceodds.report import Report
-from diceodds.typed import refuse_idle, whole
+from diceodds.inputs.text import refuse_idle, whole
+from diceodds.questions.report import Report
 
 LOOSE_WORDS = {"ignore_unknown_options": True}  # lets a word start with a minus, as -d6 does
 Text = str | None  # numbers arrive as typed, so that they can be 4+, a range or a letter

@@ -6,8 +6,8 @@ import typer
 
 from diceodds.cli.question import Text, flag, given, new_app, option, question
 from diceodds.errors import DiceError
-from diceodds.games.scatter import questions
-from diceodds.report import Report
+from diceodds.games.scatter import question as questions
+from diceodds.questions.report import Report
 
 app = new_app()
 

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from diceodds import typed
 from diceodds.cli.question import (
     LOOSE_WORDS,
     Text,
@@ -14,8 +13,9 @@ from diceodds.cli.question import (
     option,
     question,
 )
-from diceodds.games import shattered as game
-from diceodds.report import Report
+from diceodds.games.shattered import question as game
+from diceodds.inputs import text as typed
+from diceodds.questions.report import Report
 
 app = new_app()
 

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 
 from diceodds.claims.judging import ERROR, FAILS, HOLDS, MISPRINT, Verdict
 from diceodds.errors import counted, quoted
+from diceodds.questions.report import Chance
 from diceodds.render import cells
 from diceodds.render.json import SCHEMA, number
 from diceodds.render.numbers import Style, printable
 from diceodds.render.terminal import BOLD, Line, Segment, paragraph
-from diceodds.report import Chance
 
 _MARKS = {
     HOLDS: ("ok", "green"),

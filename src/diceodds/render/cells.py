@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from diceodds.engine.rational import Rational
-from diceodds.engine.reals import Formula, Real, estimate
+from diceodds.engine import Formula, Rational, Real, estimate
+from diceodds.questions.report import Cell, Chance, Report, Step
 from diceodds.render import numbers
 from diceodds.render.layout import Block
 from diceodds.render.numbers import Style
-from diceodds.report import Cell, Chance, Report, Step
 
 _LONGEST_IN_TABLE, _LONGEST_ALONE = 13, 25  # characters; a longer fraction gives way
 SHADES = " ░▒▓█"

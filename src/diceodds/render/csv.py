@@ -8,13 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from diceodds.engine.rational import Rational
-from diceodds.engine.reals import Bounds, Real
+from diceodds.engine import Bounds, Rational, Real
+from diceodds.questions.report import Case, Chance, Distribution, Figure, Report, Table
 from diceodds.render import cells, numbers
 from diceodds.render.json import left_out, summaries
 from diceodds.render.layout import pay_for_rows
 from diceodds.render.numbers import Style, printable
-from diceodds.report import Case, Chance, Distribution, Figure, Report, Table
 
 _Row = tuple[str, Case, Any, Any]  # the name, the case, the outcome and the value
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from html import escape
 
 from diceodds.errors import DiceError
+from diceodds.questions.report import Report
 from diceodds.render import cells, plot
 from diceodds.render.layout import Block, blocks
 from diceodds.render.numbers import Style, printable
-from diceodds.report import Report
 
 _CSS = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;

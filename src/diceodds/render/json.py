@@ -6,13 +6,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from diceodds.engine.queries import Odds
-from diceodds.engine.rational import Rational
-from diceodds.engine.reals import Bounds, Formula, Real
+from diceodds.engine import Bounds, Formula, Odds, Rational, Real
+from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table
 from diceodds.render import cells, numbers
 from diceodds.render.layout import answered, pay_for_rows
 from diceodds.render.numbers import Style
-from diceodds.report import Cell, Chance, Distribution, Figure, Report, Table
 
 SCHEMA = 1
 

@@ -8,12 +8,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.engine.queries import Odds
-from diceodds.engine.rational import Rational
-from diceodds.engine.reals import estimate
+from diceodds.engine import Odds, Rational, estimate
 from diceodds.errors import NoAnswer
-from diceodds.render.numbers import Style, outcome_text
-from diceodds.report import (
+from diceodds.questions.report import (
     Cell,
     Chance,
     Distribution,
@@ -24,6 +21,7 @@ from diceodds.report import (
     Table,
     case_label,
 )
+from diceodds.render.numbers import Style, outcome_text
 
 _MOST_ROWS = 24
 _TAIL = Rational(1, 1000)  # a tail less likely than this folds into one row
@@ -101,10 +99,12 @@ def pay_for_rows(dist: Odds, outcomes: Sequence[Any]) -> None:
     """Writing every chance out in full can cost more than finding them."""
     sample = dist.exactly(outcomes[len(outcomes) // 2]) if outcomes else None
     bits = sample.denominator.bit_length() if isinstance(sample, Rational) else 0
-    limits.spend(
-        len(outcomes) * (900 + bits // 4 + bits * bits // 400_000),
+    limits.charge(
+        limits.Cost(
+            len(outcomes) * (900 + bits // 4 + bits * bits // 400_000),
+            len(outcomes) * (600 + 3 * bits),
+        ),
         FEWER_ROWS,
-        len(outcomes) * (600 + 3 * bits),
     )
 
 

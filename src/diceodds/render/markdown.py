@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from diceodds.engine.reals import Formula
+from diceodds.engine import Formula
+from diceodds.questions.report import Report
 from diceodds.render import cells
 from diceodds.render.layout import Block, blocks
 from diceodds.render.numbers import Style, latex, printable
-from diceodds.report import Report
 
 _MATH = "\ue000"  # fences our own LaTeX off from the text that gets escaped
 

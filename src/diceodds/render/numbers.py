@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from flint import fmpz
 
-from diceodds.engine.rational import HALF, Rational
-from diceodds.engine.reals import Bounds, Formula, Number, Root, settled
-from diceodds.report import Value
+from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Root, settled
+from diceodds.questions.report import Value
 
 GET_DIGITS = 20
 

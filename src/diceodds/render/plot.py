@@ -11,14 +11,12 @@ from itertools import cycle, pairwise
 from math import isnan
 from typing import Any
 
-from diceodds.engine.queries import Odds
-from diceodds.engine.rational import Rational
-from diceodds.engine.reals import Real, estimate
+from diceodds.engine import Odds, Rational, Real, estimate
 from diceodds.errors import DiceError
+from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 from diceodds.render.cells import show
 from diceodds.render.layout import figure_cell, groups
 from diceodds.render.numbers import Style, as_float, printable
-from diceodds.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")

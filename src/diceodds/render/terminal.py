@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from math import floor
 from typing import NamedTuple
 
-from diceodds.engine.rational import HALF
+from diceodds.engine import HALF
+from diceodds.questions.report import Chance, Report
 from diceodds.render import cells
 from diceodds.render.cells import Shown
 from diceodds.render.layout import Block, blocks
 from diceodds.render.numbers import Style, printable
-from diceodds.report import Chance, Report
 
 
 class Segment(NamedTuple):

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from diceodds import typed
 from diceodds.errors import DiceError, listing, quoted
 from diceodds.games.arc import rules
 from diceodds.games.arc.rules import MOST_DICE, SIDES, HitRule, Roll
+from diceodds.inputs import text as typed
 
 LIKE = "diceodds arc d12d4 vs d8d6"
 _ROLL = re.compile(r"((?:d[0-9]{1,9})+)([+-][0-9]{1,9})?(?::([0-9]{1,9}))?")

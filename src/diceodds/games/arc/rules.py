@@ -7,8 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.engine.dist import Dist, certain, die
-from diceodds.engine.rational import ZERO, Rational
+from diceodds.engine import ZERO, Finite, Rational, certain, die
 
 SIDES = (4, 6, 8, 10, 12)
 MOST_DICE = 3
@@ -28,7 +27,7 @@ class Roll(NamedTuple):
 
 
 @cache
-def primary_and_result(roll: Roll) -> Dist[tuple[int, int]]:
+def primary_and_result(roll: Roll) -> Finite[tuple[int, int]]:
     """The largest die as it falls, and the highest die with the modifier, never below 1."""
     *others, primary = sorted(roll.dice)
     highest = certain(1)
@@ -40,7 +39,7 @@ def primary_and_result(roll: Roll) -> Dist[tuple[int, int]]:
 
 
 @cache
-def result(roll: Roll) -> Dist[int]:
+def result(roll: Roll) -> Finite[int]:
     return primary_and_result(roll).map(lambda both: both[1])
 
 
@@ -56,7 +55,7 @@ def by_table(margins: Sequence[int]) -> HitRule:
     return lambda attack, defence: sum(attack - defence >= margin for margin in margins)
 
 
-def hits(attack: Roll, defence: Roll, rule: HitRule) -> Dist[int]:
+def hits(attack: Roll, defence: Roll, rule: HitRule) -> Finite[int]:
     return result(attack).combine(result(defence), rule)
 
 
@@ -82,10 +81,10 @@ def hit_and_unload(attack: Roll, defence: Roll, rule: HitRule, *, below: bool) -
     )
 
 
-def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Dist[int]:
+def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Finite[int]:
     """Every defender rolls against the one attack roll."""
 
-    def against(rolled: int) -> Dist[int]:
+    def against(rolled: int) -> Finite[int]:
         each = (result(one).map(lambda defence: int(rule(rolled, defence) > 0)) for one in defences)
         return sum(each, certain(0))
 
@@ -94,8 +93,7 @@ def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Dist
 
 def shots_until_dry(unload: Rational, reloads: int) -> Any:
     """Each load lasts until a shot unloads, and that shot is still fired."""
-    from diceodds.engine.algebra import repeat
-    from diceodds.engine.endless import geometric
+    from diceodds.engine import geometric, repeat
 
     return repeat(reloads + 1, geometric(1 - unload) + 1)
 
@@ -113,7 +111,7 @@ def best_plans(
     A mode is its mean hits and its chance to unload.
     """
     cells = turns * (reloads + 1) * len(modes)
-    limits.spend(cells * (80 + turns // 8), "Plan fewer turns", cells * (300 + turns))
+    limits.charge(limits.Cost(cells * (80 + turns // 8), cells * (300 + turns)), "Plan fewer turns")
     plans = [[Plan(ZERO, ())] * (reloads + 1)]
     for left in range(1, turns + 1):
         row = []

@@ -7,8 +7,7 @@ from itertools import groupby, pairwise
 from math import comb
 
 from diceodds import limits
-from diceodds.engine.dist import Dist, certain, coin, die, from_running
-from diceodds.engine.rational import Rational
+from diceodds.engine import Finite, Rational, certain, coin, die, from_cumulative
 
 FEWER_CHIPS = "Use fewer chips"
 
@@ -20,25 +19,26 @@ class Cup:
         self.own, self.enemy, self.chips = own, enemy, own + enemy
 
     def _pay(self, binomials: int) -> None:
-        limits.spend(binomials * (5 + self.chips // 20 + self.chips**2 // 30_000), FEWER_CHIPS)
+        limits.charge(binomials * (5 + self.chips // 20 + self.chips**2 // 30_000), FEWER_CHIPS)
 
-    def first(self) -> Dist[bool]:
+    def first(self) -> Finite[bool]:
         return coin(Rational(self.own, self.chips))
 
-    def opening(self) -> Dist[int]:
+    def opening(self) -> Finite[int]:
         """So many own chips, then an enemy one, then the rest in any order."""
         if not self.enemy:
             return certain(self.own)
         self._pay(self.own)
-        return Dist({k: comb(self.chips - k - 1, self.enemy - 1) for k in range(self.own + 1)})
+        return Finite({k: comb(self.chips - k - 1, self.enemy - 1) for k in range(self.own + 1)})
 
     last, closing = first, opening  # an order is as likely backwards
 
-    def run(self) -> Dist[int]:
+    def run(self) -> Finite[int]:
         """The enemy chips leave gaps; count the ways to fill them with at most so many each."""
         self._pay(3 * self.own)
-        limits.spend_arithmetic(
-            self.own * self.own.bit_length(), self.chips, FEWER_CHIPS, by=self.chips
+        limits.charge(
+            limits.arithmetic_cost(self.own * self.own.bit_length(), self.chips, by=self.chips),
+            FEWER_CHIPS,
         )
         gaps = self.enemy + 1
         fills = [comb(self.chips - placed, self.enemy) for placed in range(self.own + 1)]
@@ -47,7 +47,7 @@ class Cup:
             sum(a * b for a, b in zip(signed, fills[:: most + 1], strict=False))
             for most in range(self.own + 1)
         ]
-        return from_running(0, within)
+        return from_cumulative(0, within)
 
     @cached_property
     def _pascal(self) -> list[list[int]]:
@@ -65,14 +65,16 @@ class Cup:
                 ways[streaks] += -term if over % 2 else term
         return ways
 
-    def longest_run(self) -> Dist[int]:
+    def longest_run(self) -> Finite[int]:
         """The two sides' streaks alternate, so their numbers differ by one at most."""
         if not self.own or not self.enemy:
             return certain(self.chips)
         longer, shorter = max(self.own, self.enemy), min(self.own, self.enemy)
         terms = self.chips * shorter * (longer.bit_length() + 2) // 2
-        limits.spend_arithmetic(2 * terms, shorter // 2, FEWER_CHIPS, by=shorter // 2)
-        limits.spend_arithmetic(longer**2 // 2, longer // 2, FEWER_CHIPS, kept=longer**2 // 2)
+        limits.charge(limits.arithmetic_cost(2 * terms, shorter // 2, by=shorter // 2), FEWER_CHIPS)
+        limits.charge(
+            limits.arithmetic_cost(longer**2 // 2, longer // 2, kept=longer**2 // 2), FEWER_CHIPS
+        )
         within = []
         for most in range(1, longer + 1):
             mine, theirs = self._streaks(self.own, most), self._streaks(self.enemy, most)
@@ -80,9 +82,9 @@ class Cup:
             within.append(
                 sum(ways * (fewer + 2 * same + more) for ways, fewer, same, more in around)
             )
-        return from_running(1, within)
+        return from_cumulative(1, within)
 
-    def switches(self) -> Dist[int]:
+    def switches(self) -> Finite[int]:
         if not self.own or not self.enemy:
             return certain(0)
         self._pay(8 * min(self.own, self.enemy))
@@ -93,16 +95,18 @@ class Cup:
             own, enemy = self.own - 1, self.enemy - 1
             return comb(own, more) * comb(enemy, fewer) + comb(enemy, more) * comb(own, fewer)
 
-        return Dist({k: orders(k) for k in range(1, 2 * min(self.own, self.enemy) + 1)})
+        return Finite({k: orders(k) for k in range(1, 2 * min(self.own, self.enemy) + 1)})
 
-    def drawn(self, draws: int) -> Dist[int]:
+    def drawn(self, draws: int) -> Finite[int]:
         self._pay(2 * draws)
-        return Dist({k: comb(self.own, k) * comb(self.enemy, draws - k) for k in range(draws + 1)})
+        return Finite(
+            {k: comb(self.own, k) * comb(self.enemy, draws - k) for k in range(draws + 1)}
+        )
 
-    def position(self, nth: int) -> Dist[int]:
+    def position(self, nth: int) -> Finite[int]:
         self._pay(2 * self.enemy)
         places = range(nth, nth + self.enemy + 1)
-        return Dist(
+        return Finite(
             {p: comb(p - 1, nth - 1) * comb(self.chips - p, self.own - nth) for p in places}
         )
 
@@ -114,40 +118,40 @@ class Orders:
     """A rule under which a fair roll picks one of two orders."""
 
     def __init__(self, winning: Order, losing: Order) -> None:
-        self.orders: Dist[Order] = die([winning, losing])
+        self.orders: Finite[Order] = die([winning, losing])
 
-    def first(self) -> Dist[bool]:
+    def first(self) -> Finite[bool]:
         return self.orders.map(lambda order: order[0])
 
-    def last(self) -> Dist[bool]:
+    def last(self) -> Finite[bool]:
         return self.orders.map(lambda order: order[-1])
 
-    def opening(self) -> Dist[int]:
+    def opening(self) -> Finite[int]:
         return self.orders.map(lambda order: (*order, False).index(False))
 
-    def closing(self) -> Dist[int]:
+    def closing(self) -> Finite[int]:
         return self.orders.map(lambda order: (*order[::-1], False).index(False))
 
-    def run(self) -> Dist[int]:
+    def run(self) -> Finite[int]:
         return self.orders.map(lambda order: max(sum(streak) for _, streak in groupby(order)))
 
-    def longest_run(self) -> Dist[int]:
+    def longest_run(self) -> Finite[int]:
         return self.orders.map(lambda order: max(len(list(streak)) for _, streak in groupby(order)))
 
-    def switches(self) -> Dist[int]:
+    def switches(self) -> Finite[int]:
         return self.orders.map(lambda order: sum(a != b for a, b in pairwise(order)))
 
-    def drawn(self, draws: int) -> Dist[int]:
+    def drawn(self, draws: int) -> Finite[int]:
         return self.orders.map(lambda order: sum(order[:draws]))
 
-    def position(self, nth: int) -> Dist[int]:
+    def position(self, nth: int) -> Finite[int]:
         return self.orders.map(
             lambda order: [at for at, own in enumerate(order, 1) if own][nth - 1]
         )
 
 
 def _pay_for_orders(own: int, enemy: int) -> None:
-    limits.spend(5 * (own + enemy), FEWER_CHIPS, 100 * (own + enemy))
+    limits.charge(limits.Cost(5 * (own + enemy), 100 * (own + enemy)), FEWER_CHIPS)
 
 
 def initiative(own: int, enemy: int) -> Orders:

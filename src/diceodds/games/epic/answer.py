@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from diceodds.engine.dist import Dist, coin
-from diceodds.engine.queries import Odds
+from diceodds.engine import Finite, Odds, coin
 from diceodds.errors import counted, quoted
 from diceodds.games.epic import rules
 from diceodds.games.epic.rules import ACTIONS
 from diceodds.games.epic.volley import Shot, Target, Volley, aimed
 from diceodds.games.epic.weapons import Weapon, one_barrage
-from diceodds.report import (
+from diceodds.questions.report import (
     Case,
     Cell,
     Chance,
@@ -112,10 +111,10 @@ def _outcome(volley: Volley, *, shown: bool) -> list[Figure | Distribution]:
 
 
 def _formulas(volley: Volley, letter: str) -> list[Figure | Distribution]:
-    from diceodds.engine import formulas
+    from diceodds import engine
 
-    def repeated(die: Dist[int]) -> Odds:
-        return formulas.Repeated(formulas.letter(letter), die)
+    def repeated(die: Finite[int]) -> Odds:
+        return engine.SumOfDice(engine.symbol(letter), die)
 
     (shot,) = volley.shots
     kills = repeated(coin(volley.unsaved(shot)).map(int))

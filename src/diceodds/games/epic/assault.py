@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from diceodds import typed
 from diceodds.errors import DiceError, counted
 from diceodds.games.epic.fight import RESULT_ROLL, Fight, Round, Side
 from diceodds.games.epic.rules import Unit
-from diceodds.report import Chance, Report, Step, distribution, figure, question
-from diceodds.typed import Whole
+from diceodds.inputs import text as typed
+from diceodds.inputs.text import Whole
+from diceodds.questions.report import Chance, Report, Step, distribution, figure, question
 
 
 @question

@@ -8,8 +8,7 @@ from math import prod
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.engine.dist import D6, Dist, certain, weighted
-from diceodds.engine.process import absorb
+from diceodds.engine import D6, Finite, certain, solve, weighted
 from diceodds.games.epic import rules
 from diceodds.games.epic.formation import Formation
 from diceodds.games.epic.rules import MACRO, Hit, Unit
@@ -38,9 +37,9 @@ class Side:
         alive = zip(self.formation.alive(toll), self.formation.groups, strict=True)
         return [(count, unit) for count, (_, unit) in alive]
 
-    def _hits(self, toll: int) -> tuple[Dist[int], Dist[int]]:
+    def _hits(self, toll: int) -> tuple[Finite[int], Finite[int]]:
         """The ordinary and the MW hits of those still standing: one die each, unmodified."""
-        ordinary: Dist[int] = certain(0)
+        ordinary: Finite[int] = certain(0)
         macro = ordinary
         for count, unit in self._living(toll):
             if value := unit.close if self.close else unit.firefight:
@@ -49,7 +48,7 @@ class Side:
                 macro += die.total(count * unit.extra_mw * self.close)
         return ordinary, macro
 
-    def _after(self, toll: int, ordinary: Dist[int], macro: Dist[int]) -> Dist[int]:
+    def _after(self, toll: int, ordinary: Finite[int], macro: Finite[int]) -> Finite[int]:
         strikes = [(Hit(), ordinary)] + [(Hit(MACRO), macro)] * (len(macro.weights) > 1)
         return self.formation.under_fire(strikes, toll=toll).reduced()
 
@@ -105,17 +104,17 @@ class Fight:
         ties, place = self._place(self.attackers.standing(mine), self.defenders.standing(theirs))
         return Round(mine, theirs), ties, place
 
-    def blows(self, now: Round) -> tuple[Dist[int], Dist[int]]:
+    def blows(self, now: Round) -> tuple[Finite[int], Finite[int]]:
         """Each side's toll after both have struck at once."""
         return (
             self.attackers.after(now.attackers, *self.defenders.hits(now.defenders)),
             self.defenders.after(now.defenders, *self.attackers.hits(now.attackers)),
         )
 
-    def step(self, now: Round) -> Dist[Any]:
+    def step(self, now: Round) -> Finite[Any]:
         """One round: to the next, on a tie, or else to the place at which the fight is decided."""
         mine, theirs = self.blows(now)
-        limits.spend(5 * len(mine.weights) * len(theirs.weights), SMALLER)
+        limits.charge(5 * len(mine.weights) * len(theirs.weights), SMALLER)
         row: dict[Any, int] = {}
         every = RESULT_ROLL.denominator
         for my_toll, my_weight in mine.weights.items():
@@ -127,7 +126,7 @@ class Fight:
                     row[again] = weight * ties
         return weighted(row).reduced()
 
-    def _ending(self, place: int) -> Dist[Ending]:
+    def _ending(self, place: int) -> Finite[Ending]:
         mine, theirs = self._decided[place]
         if not mine.left or not theirs.left:
             return certain(Ending(bool(mine.left), mine.lost, theirs.lost))
@@ -140,9 +139,9 @@ class Fight:
         return (RESULT_ROLL + self.lead(mine, theirs)).given(bool).map(hacked_down)
 
     @cached_property
-    def ending(self) -> Dist[Ending]:
+    def ending(self) -> Finite[Ending]:
         sides = (self.attackers, self.defenders)
         states = prod(count + 1 for side in sides for count, _ in side.formation.groups)
         units = sum(side.formation.size for side in sides)
-        limits.foresee(states * min(states, 10 * units) * (1 + units // 20), SMALLER)
-        return absorb(certain(Round(0, 0)), self.step, Round).then(self._ending)
+        limits.check_budget(states * min(states, 10 * units) * (1 + units // 20), SMALLER)
+        return solve(certain(Round(0, 0)), self.step).then(self._ending)

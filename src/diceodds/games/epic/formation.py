@@ -10,13 +10,12 @@ from math import prod
 from operator import mul
 
 from diceodds import limits
-from diceodds.engine.dist import Dist, certain, coin, joint
-from diceodds.engine.rational import ONE
+from diceodds.engine import ONE, Finite, certain, coin, joint
 from diceodds.games.epic.rules import IN_THE_OPEN, ORDINARY, Hit, Position, Unit, unsaved
 
 FEWER = "Use fewer shots, fewer units or fewer kinds of weapon"
 
-Strike = tuple[Hit, Dist[int]]  # a kind of hit, and how many land
+Strike = tuple[Hit, Finite[int]]  # a kind of hit, and how many land
 Landed = tuple[tuple[Hit, int], ...]
 
 
@@ -47,7 +46,7 @@ class Formation:
     def kills(self, toll: int) -> int:
         return self.size - sum(self.alive(toll))
 
-    def _one_fate(self, group: int, taken: Landed) -> Dist[int]:
+    def _one_fate(self, group: int, taken: Landed) -> Finite[int]:
         """One unit under its hits. A kill by Disrupt gives no marker of its own."""
         unit, place = self.groups[group][1], self.places[group]
         fate = certain(0)
@@ -64,9 +63,9 @@ class Formation:
 
     def _save(
         self, alive: tuple[int, ...], landed: Landed, shelled: Landed, struck: tuple[int, ...]
-    ) -> Dist[int]:
+    ) -> Finite[int]:
         """The toll of hits that have landed. `struck` units of each group hold a barrage hit."""
-        limits.spend(150 + 8 * sum(alive) * (len(landed) + 1), FEWER)
+        limits.charge(150 + 8 * sum(alive) * (len(landed) + 1), FEWER)
         units = [group for group, count in enumerate(alive) for _ in range(count)]
         held = [
             place < struck[group] for group, count in enumerate(alive) for place in range(count)
@@ -79,7 +78,7 @@ class Formation:
             shares.append([now - then for now, then in zip(load, before, strict=True)])
         markers = sum(count for hit, count in landed if hit.disrupt)
         markers += sum(struck) * any(hit.disrupt for hit, _ in shelled)
-        toll: Dist[int] = certain(self.marker * markers)
+        toll: Finite[int] = certain(self.marker * markers)
         for (group, shell, *counts), units_alike in Counter(
             zip(units, held, *shares, strict=True)
         ).items():
@@ -89,23 +88,25 @@ class Formation:
         return toll
 
     def _round(
-        self, before: Dist[int], strikes: Sequence[Strike], barrage: Barrage | None
-    ) -> Dist[int]:
+        self, before: Finite[int], strikes: Sequence[Strike], barrage: Barrage | None
+    ) -> Finite[int]:
         """One spreading of hits over the survivors so far."""
         kinds, totals = [], []
         for hit, like in groupby(strikes, key=lambda strike: strike[0]):
             kinds.append(hit)
             totals.append(sum((count for _, count in like), certain(0)))
         cases = prod(len(total.weights) for total in totals) * len(before.weights)
-        limits.foresee(cases * (20 + self.size), FEWER, 1000 * cases + 100 * self.size)
+        limits.check_budget(
+            limits.Cost(cases * (20 + self.size), 1000 * cases + 100 * self.size), FEWER
+        )
         landings = joint(totals).map(lambda counts: tuple(zip(kinds, counts, strict=True)))
         shelled = ((barrage[0], 1),) if barrage else ()
 
         @cache
-        def more(alive: tuple[int, ...]) -> Dist[int]:
+        def more(alive: tuple[int, ...]) -> Finite[int]:
             each = barrage[1] if barrage else [certain(0)] * len(alive)
             struck = joint(hit.total(count) for hit, count in zip(each, alive, strict=True))
-            toll: Dist[int] = struck.then(
+            toll: Finite[int] = struck.then(
                 lambda held: landings.then(lambda hits: self._saved(alive, hits, shelled, held))
             )
             if barrage and barrage[0].disrupt:  # its dice were rolled before any unit fell
@@ -117,9 +118,9 @@ class Formation:
 
     def under_fire(
         self, strikes: Sequence[Strike], barrage: Barrage | None = None, toll: int = 0
-    ) -> Dist[int]:
+    ) -> Finite[int]:
         """Ordinary hits are spread and saved; then MW and TK hits, in one round, on who is left."""
-        result: Dist[int] = certain(toll)
+        result: Finite[int] = certain(toll)
         for macro in (False, True):
             now = sorted(
                 (s for s in strikes if (s[0].force != ORDINARY) == macro), key=lambda s: s[0].force
@@ -136,7 +137,7 @@ class Formation:
 
 
 # A barrage's hit, and for each group whether one of its units is hit: never, if it is not under.
-Barrage = tuple[Hit, Sequence[Dist[int]]]
+Barrage = tuple[Hit, Sequence[Finite[int]]]
 
 
 def _spread(load: list[int], takers: Sequence[int], hits: int) -> None:

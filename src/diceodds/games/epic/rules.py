@@ -5,13 +5,12 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from diceodds.engine.dist import D6, Dist, certain
-from diceodds.engine.rational import ONE, Rational
+from diceodds.engine import D6, ONE, Finite, Rational, certain
 
 ORDINARY, MACRO, TITAN_KILLER = range(3)  # in the order that they are resolved
 TYPES = ("infantry", "vehicle", "light")
 ACTIONS = {"advance": 0, "double": 1, "marshal": 1, "sustained": -1}  # added to the roll needed
-ONCE: Dist[int] = certain(1)
+ONCE: Finite[int] = certain(1)
 
 
 class Hit(NamedTuple):
@@ -23,7 +22,7 @@ class Hit(NamedTuple):
     disrupt: bool = False
     lance: bool = False
     sniper: bool = False
-    damage: Dist[int] = ONCE  # to a war engine
+    damage: Finite[int] = ONCE  # to a war engine
 
 
 class Unit(NamedTuple):
@@ -54,7 +53,7 @@ IN_THE_OPEN = Position()
 
 
 @cache
-def hits(needed: int) -> Dist[bool]:
+def hits(needed: int) -> Finite[bool]:
     """Whether one shot hits. Above 6, a 6 earns a second roll: 7+ needs 4+, 8+ needs 5+."""
     if needed <= 6:
         return D6.map(lambda roll: roll >= max(needed, 2))

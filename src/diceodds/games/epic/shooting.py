@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from diceodds import typed
-from diceodds.engine.dist import certain
+from diceodds.engine import certain
 from diceodds.errors import DiceError, counted, listing, quoted
 from diceodds.games.epic.answer import shooting_report
 from diceodds.games.epic.rules import ACTIONS, TYPES, Position, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
-from diceodds.report import Report, question
-from diceodds.typed import Whole, refuse_idle
+from diceodds.inputs import text as typed
+from diceodds.inputs.text import Whole, refuse_idle
+from diceodds.questions.report import Report, question
 
 
 @question

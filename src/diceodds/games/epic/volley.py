@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from diceodds.engine.dist import D6, Dist, certain, coin
-from diceodds.engine.rational import Rational
+from diceodds.engine import D6, Finite, Rational, certain, coin
 from diceodds.games.epic import rules
 from diceodds.games.epic.formation import Formation, Strike
 from diceodds.games.epic.rules import IN_THE_OPEN, Hit, Position, Unit
@@ -35,11 +34,11 @@ class Shot(NamedTuple):
     weapon: Weapon
     needed: int
     hit: Hit
-    dice: Dist[int]
+    dice: Finite[int]
     unit: Unit  # the nearest that it can hit
 
     @property
-    def lands(self) -> Dist[int]:
+    def lands(self) -> Finite[int]:
         return rules.hits(self.needed).map(int).reduced()
 
 
@@ -100,11 +99,11 @@ class Volley:
         return shot.hit, shot.lands.total(shot.dice)
 
     @cached_property
-    def hits(self) -> Dist[int]:
+    def hits(self) -> Finite[int]:
         return sum((self._strike(shot)[1] for shot in self.shots), certain(0))
 
     @cached_property
-    def _toll(self) -> Dist[tuple[int, int]]:
+    def _toll(self) -> Finite[tuple[int, int]]:
         """The kills, and the Blast markers that Disrupt adds to theirs."""
         if not self.target.counted:
             marker = 1 + sum(shot.dice.span()[1] for shot in self.shots)
@@ -118,7 +117,7 @@ class Volley:
         tolls = formation.under_fire(strikes, (shells[0].hit, each) if shells else None)
         return tolls.map(lambda toll: (formation.kills(toll), toll // formation.marker))
 
-    def _one_die(self, shot: Shot, marker: int) -> Dist[int]:
+    def _one_die(self, shot: Shot, marker: int) -> Finite[int]:
         """As in a Formation, kills are the low digit and Disrupt's markers the high one."""
         saved = marker * shot.hit.disrupt
         kills = coin(rules.unsaved(shot.unit, shot.hit, self.target.position))
@@ -126,7 +125,7 @@ class Volley:
         return shot.lands.then(fates.__getitem__).reduced()
 
     @cached_property
-    def kills(self) -> Dist[int]:
+    def kills(self) -> Finite[int]:
         return self._toll.map(lambda toll: toll[0])
 
     def _markers(self, toll: tuple[int, int]) -> int:
@@ -137,7 +136,7 @@ class Volley:
         return self.target.markers + shot_at + kills + disrupted + crossfire
 
     @cached_property
-    def markers(self) -> Dist[int]:
+    def markers(self) -> Finite[int]:
         return self._toll.map(self._markers)
 
     def broken(self) -> Rational:
@@ -146,10 +145,10 @@ class Volley:
         return self._toll.chance(lambda toll: self._markers(toll) >= each * (units - toll[0]))
 
     @cached_property
-    def damage(self) -> Dist[int]:
+    def damage(self) -> Finite[int]:
         """A war engine's lost points (3.2). Shields take ordinary hits first, then MW, then TK."""
         capacity = self.target.capacity or 0
-        state: Dist[int] = certain(-self.target.shields)  # shields left, if negative; else damage
+        state: Finite[int] = certain(-self.target.shields)  # shields left, if negative; else damage
         for shot in sorted(self.shots, key=lambda shot: shot.hit.force):
             points = shot.hit.damage.total(self._strike(shot)[1])
             through = coin(rules.unsaved(shot.unit, shot.hit, self.target.position))
@@ -162,7 +161,7 @@ class Volley:
         return D6.map(lambda roll: roll == 6).total(self.damage).at_least(1)
 
 
-def _damaged(now: int, points: Dist[int], through: Dist[bool]) -> Dist[int]:
+def _damaged(now: int, points: Finite[int], through: Finite[bool]) -> Finite[int]:
     shields = max(0, -now)
     past = points.map(lambda count: count - shields)
     if not shields:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from diceodds.engine.dist import Dist
+from diceodds.engine import Finite
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
 from diceodds.games.epic.rules import MACRO, ONCE, TITAN_KILLER, Hit, barrage_values
-from diceodds.typed import SMALL_ROLL, small_roll, unquoted
+from diceodds.inputs.text import SMALL_ROLL, small_roll, unquoted
 
 MOST_BARRAGE_POINTS = 18
 _FORMS = "A stat line looks like '2x AP5+/AT6+', 'D3x AP4+ Disrupt', 'MW2+ TK(D3)' or '3BP'."
@@ -30,7 +30,7 @@ _OTHER_ABILITY = re.compile(
 
 class Weapon(NamedTuple):
     line: str
-    shots: Dist[int] = ONCE
+    shots: Finite[int] = ONCE
     ap: int | None = None
     at: int | None = None
     points: int = 0  # of barrage
@@ -93,7 +93,7 @@ def _unreadable(line: str, rest: str, name: str) -> DiceError:
     )
 
 
-def _weapon(line: str, shots: Dist[int], found: dict[str, str]) -> Weapon:
+def _weapon(line: str, shots: Finite[int], found: dict[str, str]) -> Weapon:
     values = {key: int(found[key]) for key in ("ap", "at", "aa", "mw") if key in found}
     points = int(found.get("points", 0))
     mistakes = {
@@ -135,7 +135,7 @@ def one_barrage(weapons: Sequence[Weapon]) -> tuple[Weapon, list[str]]:
         disrupt=all(hit.disrupt for hit in hits),
         lance=all(hit.lance for hit in hits),
         sniper=all(hit.sniper for hit in hits),
-        damage=min((hit.damage for hit in hits), key=Dist.mean),
+        damage=min((hit.damage for hit in hits), key=Finite.mean),
     )
     if len(set(hits)) > 1:
         notices.append("The barrage has only the abilities that all of its weapons share.")

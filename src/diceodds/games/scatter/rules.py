@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from diceodds import limits
-from diceodds.engine.dist import D6, Dist, certain, die, mix
-from diceodds.engine.rational import ONE, ZERO, Rational
-from diceodds.engine.reals import Number, from_sympy
+from diceodds.engine import D6, ONE, ZERO, Finite, Number, Rational, certain, die, from_sympy, mix
 
 SCATTERS = Rational(2, 3)  # four faces of six carry an arrow
 Point = tuple[int, int]  # to the right, and farther
 
 
-def sometimes(moved: Dist[int] | Dist[Point], still: object, *, always: bool) -> Dist:  # type: ignore[type-arg]
+def sometimes(moved: Finite[int] | Finite[Point], still: object, *, always: bool) -> Finite:  # type: ignore[type-arg]
     return moved if always else mix([(1, certain(still)), (2, moved)])
 
 
-def arrow_distance(roll: Dist[int], skill: int, *, always: bool) -> Dist[int]:
+def arrow_distance(roll: Finite[int], skill: int, *, always: bool) -> Finite[int]:
     return sometimes(roll.map(lambda total: max(0, total - skill)), 0, always=always)
 
 
@@ -42,7 +40,7 @@ def over_edge(moved: int, edge: Rational) -> Arc:
     return Arc(edge / moved) if moved else NO_ARC
 
 
-def arrow_chance(distance: Dist[int], arc: Callable[[int], Arc]) -> Number:
+def arrow_chance(distance: Finite[int], arc: Callable[[int], Arc]) -> Number:
     """The chance of landing on the arc for the distance moved. Part of a circle is arccos/pi."""
     whole, partial = ZERO, []
     for moved in distance.outcomes():
@@ -57,15 +55,17 @@ def arrow_chance(distance: Dist[int], arc: Callable[[int], Arc]) -> Number:
 def _with_arcs(whole: Rational, partial: Sequence[tuple[Rational, Rational]]) -> Number:
     import sympy
 
-    limits.spend(30_000 * len(partial), "Use a shorter distance")
+    limits.charge(30_000 * len(partial), "Use a shorter distance")
     exact = sympy.sympify
     arcs = [exact(chance) * sympy.acos(exact(cosine)) / sympy.pi for chance, cosine in partial]
     return from_sympy(sympy.Add(exact(whole), *arcs))
 
 
-def friendly_landing(reach: int, *, always: bool) -> Dist[Point]:
+def friendly_landing(reach: int, *, always: bool) -> Finite[Point]:
     """Left or right by 1 to `reach`, then nearer or farther: never along an axis."""
-    limits.foresee(60 * reach * reach, "Use a shorter reach", 2000 * reach * reach)
+    limits.check_budget(
+        limits.Cost(60 * reach * reach, 2000 * reach * reach), "Use a shorter reach"
+    )
     step = die([*range(-reach, 0), *range(1, reach + 1)])
     return sometimes(step.combine(step, lambda right, far: (right, far)), (0, 0), always=always)
 
@@ -77,7 +77,7 @@ def covers(radius: Rational, offset: Rational) -> Callable[[Point], bool]:
     return lambda at: ((at[0] * unit - across) ** 2 + (at[1] * unit) ** 2) * bottom**2 <= limit
 
 
-def fast_choices(skill: int, targets: Iterable[Rational]) -> Dist[int]:
+def fast_choices(skill: int, targets: Iterable[Rational]) -> Finite[int]:
     """How many other targets lie within d6 + BS of the aim point."""
     distances = list(targets)
     return D6.map(lambda roll: sum(distance <= roll + skill for distance in distances))

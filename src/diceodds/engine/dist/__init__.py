@@ -1,0 +1,1 @@
+"""The kinds of distribution, and the operations that they share."""

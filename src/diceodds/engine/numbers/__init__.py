@@ -1,0 +1,1 @@
+"""Exact numbers: fractions, and reals that are read through ever tighter bounds."""

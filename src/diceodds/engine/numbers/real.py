@@ -1,0 +1,229 @@
+"""Numbers that are not fractions: closed forms, formulas, and values known within bounds."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from math import isqrt
+from typing import Any, TypeVar
+
+from diceodds.engine.numbers.rational import Enclosure, Rational
+from diceodds.errors import NoAnswer
+
+T = TypeVar("T")
+_PRECISIONS = (30, 60, 240, 1200)  # digits; the last is beyond the most that can be shown
+
+
+def settled(value: Number, read: Callable[[Rational], T]) -> tuple[T, T]:
+    """A reading of both bounds on a value, tightened until the two agree or can get no closer."""
+    for low, high in value.enclosures():
+        first = read(low)
+        ends = first, (first if high is low else read(high))
+        if ends[0] == ends[1]:
+            break
+    return ends
+
+
+def estimate(value: Number) -> Rational:
+    """A fraction near the value: for drawing and laying out, never for an answer."""
+    low, high = next(value.enclosures())
+    return low if low is high else (low + high) / 2
+
+
+def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Real, Any], bool]:
+    def method(self: Real, other: Any) -> bool:
+        if isinstance(other, Real):
+            return holds(self - other, 0)
+        low, high = settled(self, lambda end: holds(end, other))
+        if low != high:
+            raise NoAnswer(f"{self} is too close to {other} to tell which is greater.")
+        return low
+
+    return method
+
+
+class Real:
+    """A number that is read through ever tighter bounds."""
+
+    def enclosures(self) -> Iterator[Enclosure]:
+        raise NotImplementedError
+
+    def __sub__(self, other: Any) -> Number:
+        raise NotImplementedError
+
+    __lt__ = _comparison(operator.lt)
+    __le__ = _comparison(operator.le)
+    __gt__ = _comparison(operator.gt)
+    __ge__ = _comparison(operator.ge)
+
+    def __float__(self) -> float:
+        return settled(self, float)[0]
+
+    def __round__(self, places: int | None = None) -> Any:
+        return settled(self, lambda end: round(end, places))[0]
+
+    def __format__(self, spec: str) -> str:
+        return settled(self, lambda end: format(end, spec))[0] if spec else str(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
+
+
+def _symbolic(apply: Callable[[Any, Any], Any]) -> Callable[[ClosedForm, Any], Number]:
+    def method(self: ClosedForm, other: Any) -> Any:
+        if isinstance(other, float):
+            return apply(float(self), other)
+        import sympy
+
+        return from_sympy(apply(self._sympy_(), sympy.sympify(other, strict=True)))
+
+    return method
+
+
+class ClosedForm(Real):
+    """An exact irrational number, such as a sum of arccosines over pi, held by SymPy."""
+
+    def __init__(self, expression: Any) -> None:
+        self._expression = expression
+
+    def _sympy_(self) -> Any:
+        return self._expression
+
+    def enclosures(self) -> Iterator[Enclosure]:
+        import sympy
+
+        for digits in _PRECISIONS:
+            near = sympy.Rational(self._sympy_().evalf(digits + 10))
+            middle = Rational(int(near.p), int(near.q))
+            slack = abs(middle) / 10**digits
+            yield middle - slack, middle + slack
+
+    __add__ = __radd__ = _symbolic(operator.add)
+    __mul__ = __rmul__ = _symbolic(operator.mul)
+    __sub__ = _symbolic(operator.sub)
+    __rsub__ = _symbolic(lambda a, b: b - a)
+    __truediv__ = _symbolic(operator.truediv)
+    __rtruediv__ = _symbolic(lambda a, b: b / a)
+    __pow__ = _symbolic(operator.pow)
+
+    def __neg__(self) -> Number:
+        return self * -1
+
+    def __abs__(self) -> Number:
+        return -self if self < 0 else self
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._sympy_() == (other._sympy_() if isinstance(other, ClosedForm) else other))
+
+    def __hash__(self) -> int:
+        return hash(self._sympy_())
+
+    def __str__(self) -> str:
+        return str(self._sympy_())
+
+
+class Root(ClosedForm):
+    """A square root, which gives its digits without the cost of importing SymPy."""
+
+    def __init__(self, square: Rational) -> None:
+        self.square = square
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        # To simplify a root SymPy looks for factors, which on a long number takes minutes.
+        short = self.square.numerator.bit_length() + self.square.denominator.bit_length() < 400
+        return sympy.sqrt(self.square._sympy_(), evaluate=short)
+
+    def enclosures(self) -> Iterator[Enclosure]:
+        top, bottom = self.square.as_integer_ratio()
+        for digits in _PRECISIONS:
+            shift = 4 * digits + max(0, bottom.bit_length() - top.bit_length())
+            floor = isqrt((top << 2 * shift) // bottom)
+            yield Rational(floor, 1 << shift), Rational(floor + 1, 1 << shift)
+
+
+def _interval(apply: Callable[[Any, Any], Any]) -> Callable[[Bounds, Any], Number]:
+    def method(self: Bounds, other: Any) -> Any:
+        if isinstance(other, float):
+            return apply(float(self), other)
+        operand = other if isinstance(other, Real) else Rational(other)
+
+        def tighten() -> Iterator[Enclosure]:
+            others = operand.enclosures()
+            theirs = next(others)
+            for mine in self.enclosures():
+                corners = [apply(a, b) for a in mine for b in theirs]
+                yield min(corners), max(corners)
+                theirs = next(others, theirs)
+
+        return Bounds(tighten)
+
+    return method
+
+
+class Bounds(Real):
+    """A number with no exact method, but proven to lie between fractions that close in on it."""
+
+    def __init__(self, tighten: Callable[[], Iterator[Enclosure]]) -> None:
+        self._tighten = tighten
+
+    def enclosures(self) -> Iterator[Enclosure]:
+        return self._tighten()
+
+    __add__ = __radd__ = _interval(operator.add)
+    __mul__ = __rmul__ = _interval(operator.mul)
+    __sub__ = _interval(operator.sub)
+    __rsub__ = _interval(lambda a, b: b - a)
+
+    def __truediv__(self, divisor: int | Rational) -> Number:
+        return self * (1 / Rational(divisor))
+
+    def __neg__(self) -> Number:
+        return self * -1
+
+    def __str__(self) -> str:
+        low, high = settled(self, lambda end: format(end, ".12g"))
+        return f"~{low}" if low == high else f"~{low} to {high}"
+
+
+class Formula:
+    """An exact figure in terms of a letter, such as 1 - (35/36)**n. `sympify` unwraps it."""
+
+    def __init__(self, expression: Any) -> None:
+        self._expression = expression
+
+    def _sympy_(self) -> Any:
+        return self._expression
+
+    def __str__(self) -> str:
+        return str(self._expression)
+
+    def __repr__(self) -> str:
+        return f"<Formula {self}>"
+
+
+Number = Rational | Real
+
+
+def from_sympy(expression: Any) -> Number:
+    """A SymPy constant as a fraction where it is one, and as a closed form where it is not."""
+    if expression.is_Rational:
+        return Rational(int(expression.p), int(expression.q))
+    return ClosedForm(expression)
+
+
+def square_root(value: Number) -> Number:
+    """The exact square root, or bounds on it if that is all that is known of the value."""
+    if isinstance(value, Rational):
+        root = Rational(isqrt(value.numerator), isqrt(value.denominator))
+        return root if root * root == value else Root(value)
+    if isinstance(value, ClosedForm):
+        return value ** Rational(1, 2)
+
+    def tighten() -> Iterator[Enclosure]:
+        for low, high in value.enclosures():
+            below, above = (Root(max(end, Rational(0))).enclosures() for end in (low, high))
+            yield next(below)[0], next(above)[1]
+
+    return Bounds(tighten)

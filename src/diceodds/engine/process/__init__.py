@@ -1,0 +1,1 @@
+"""Processes that go from state to state until they end: fights and loops."""

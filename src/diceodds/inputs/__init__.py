@@ -1,0 +1,1 @@
+"""The only places that read what people type, paste or save."""

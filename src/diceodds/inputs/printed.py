@@ -1,0 +1,93 @@
+"""A figure as it was printed, and the exact values that it could honestly stand for."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from flint import fmpz
+
+from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Real
+from diceodds.errors import DiceError, quoted
+from diceodds.inputs.text import clean
+
+_GROUPED = r"[0-9]{1,3}(?:[, ][0-9]{3})+"
+_WHOLE = rf"(?:{_GROUPED}|[0-9]+)"
+_FORMS = 'Write it as "5/12", "42%", "0.417", "3" or "1 in 36".'
+
+
+class Printed(NamedTuple):
+    """Every value from `low` to `high`, ends included, agrees with what was printed."""
+
+    middle: Rational
+    low: Rational | None
+    high: Rational | None
+
+    def agrees(self, value: Number | Formula | str) -> bool:
+        if isinstance(value, Formula | str):
+            raise DiceError(f"The figure is {quoted(value)}, not a number to hold odds against.")
+        if isinstance(value, Real) and not isinstance(value, Bounds) and self.low == self.high:
+            return False  # no fraction equals an irrational number
+        if self.low is None or self.high is None:  # "<1%"
+            return bool(value < self.middle if self.low is None else value > self.middle)
+        return bool(self.low <= value <= self.high)
+
+
+def _digits(text: str) -> Rational:
+    return Rational(fmpz(re.sub("[, ]", "", text)))
+
+
+def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational, Rational | None]:
+    """A number, and the size of its last printed digit unless it is a bare integer."""
+    form = re.fullmatch(r"(.+?)(?:e([+-]?[0-9]{1,5}))?", text)
+    assert form is not None
+    digits, scale = form[1], Rational(10) ** int(form[2] or 0)
+    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", digits) and not percent:
+        raise DiceError(
+            f"{quoted(typed)} could be thousands or a decimal. Write "
+            f'"{digits.replace(",", "")}" or "{digits.replace(",", ".")}".'
+        )
+    if re.fullmatch(r"[0-9]*,[0-9]+", digits):
+        digits = digits.replace(",", ".")
+    if not re.fullmatch(rf"{_WHOLE}|{_WHOLE}?\.[0-9]+", digits):
+        dated = re.fullmatch(
+            r"\d+[-/ ][a-z]{3}.*|[a-z]{3}[-/ ]\d+|\d+([-/.])\d+\1\d+", typed.lower()
+        )
+        cause = " A spreadsheet may have made a date of a fraction: format the column as text."
+        raise DiceError(f"Cannot read the figure {quoted(typed)}. {_FORMS}" + cause * bool(dated))
+    places = len(digits.partition(".")[2])
+    unit = scale / 10**places
+    return _digits(digits.replace(".", "")) * unit, unit if places or form[2] else None
+
+
+def read_printed(typed: str) -> Printed:
+    """A fraction or a bare integer must be equal; a decimal may be off by half its last digit."""
+    text = clean(typed).strip().lower()
+    if text[:1] in ("<", ">") and text[1:2] not in "<>":
+        bound = read_printed(text[1:]).middle
+        return Printed(bound, None, bound) if text[0] == "<" else Printed(bound, bound, None)
+    rounded = re.match(r"(?:~|about|approx\.?|ca?\.) *", text)
+    text = text[rounded.end() :] if rounded else text
+    sign = -1 if text.startswith("-") else 1
+    text = text[1:].lstrip() if text[:1] in ("+", "-") else text
+    if not text:
+        raise DiceError(f"The figure is empty. {_FORMS}")
+    if odds := re.fullmatch(rf"({_WHOLE}) *(/|in|out of) *(.+)", text):
+        top, grouped = _digits(odds[1]), re.fullmatch(_WHOLE, odds[3])
+        bottom, unit = (_digits(odds[3]), None) if grouped else _decimal(odds[3], typed)
+        if not bottom:
+            raise DiceError(f"{quoted(typed)} divides by 0. {_FORMS}")
+        slack = (unit or Rational(bool(rounded) and odds[2] != "/")) * HALF
+        ends = top / bottom, top / (bottom + slack), top / (bottom - slack)
+    else:
+        percent = re.fullmatch(r"(.+?) *(?:%|per ?cent)", text)
+        middle, unit = _decimal(percent[1] if percent else text, typed, percent=bool(percent))
+        slack = (unit or Rational(bool(percent or rounded))) * HALF
+        scale = Rational(1, 100 if percent else 1)
+        ends = middle * scale, (middle - slack) * scale, (middle + slack) * scale
+    return Printed(*ends) if sign > 0 else Printed(-ends[0], -ends[2], -ends[1])
+
+
+def exact_number(typed: str) -> Rational:
+    """A number in any printed form, taken at its word: 75% is 3/4."""
+    return read_printed(typed).middle

@@ -1,0 +1,1 @@
+"""From the tree as typed to a plan that can be run."""

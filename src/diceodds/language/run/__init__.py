@@ -1,0 +1,1 @@
+"""A plan compiled to calls on the engine."""

@@ -1,0 +1,1 @@
+"""A program as it was typed: its grammar, its tree, and what is said about its text."""

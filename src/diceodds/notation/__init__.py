@@ -1,1 +1,0 @@
-"""The dice language: parse, resolve, plan and evaluate."""

@@ -1,0 +1,1 @@
+"""What all questions share: their options, their answers, and asking many at once."""

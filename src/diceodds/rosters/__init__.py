@@ -1,1 +1,0 @@
-"""Named profiles in a TOML file, and the questions that are asked of them by name."""
