@@ -1,135 +1,185 @@
+"""Random programs against listing every roll, and damaged programs against what an error is."""
+
 import random
+import re
+from collections import Counter
+from fractions import Fraction
+from functools import cache, partial
 
 import pytest
-from enumeration import chance, chances
-from naive import Programs, TooSlow, lost
+from enumeration import chance, chances, mean
+from naive import TooSlow, lost
+from random_programs import ExactPrograms, Programs
 
-from diceodds import DiceError, calc
+from diceodds import DiceError, Dist, Rational, TooLarge, calc
+
+NARROW = Fraction(1, 10**9)
+FEATURES = [
+    *("label result", "label from if", "die of labels", "label ==", "label !=", "named label"),
+    *("number argument", "pool argument", "label argument", "no argument"),
+    *("call in a function", "recursion", "constant", "named number", "named pool", "vs"),
+]
 
 
-def programs(seeds, *, exploding, deepest):
+def listed(writer, seeds, deepest):
+    """Each program with its chances, unless it has too many rolls to list."""
     for seed in seeds:
         chooser = random.Random(seed)
-        text, meaning = Programs(chooser, exploding=exploding).number(chooser.randint(1, deepest))
+        program = writer(chooser).program(chooser.randint(1, deepest))
         try:
-            yield text, meaning({})
+            yield program, program.roll({})
         except TooSlow:
             continue
 
 
+def count_features(found):
+    return Counter(feature for program, _ in found for feature in program.features)
+
+
+def assert_narrow_and_right(figure, least, most, text):
+    """All the bounds on a figure allow a value from `least` to `most`, and they close in."""
+    for low, high in figure.enclosures():
+        assert low <= high and low <= most and high >= least, text
+        if high - low < NARROW:
+            return
+    pytest.fail(f"The bounds stay {float(high - low)} apart: {text}")
+
+
+def assert_agrees(got, expected, text):
+    """The chances agree to within what the listing lost, at both ends and in the middle."""
+    outcomes, slack = sorted(expected), lost(expected)
+    for outcome in {*outcomes[:6], outcomes[len(outcomes) // 2], outcomes[-1]}:
+        queries = [(got.exactly(outcome), expected[outcome])]
+        if not isinstance(outcome, str):
+            at_most = chance(expected, lambda x, outcome=outcome: x <= outcome)
+            at_least = chance(expected, lambda x, outcome=outcome: x >= outcome)
+            queries += [(got.at_most(outcome), at_most), (got.at_least(outcome), at_least)]
+        for figure, least in queries:
+            assert_narrow_and_right(figure, least, least + slack, text)
+
+
 @pytest.mark.parametrize("batch", range(4))
 def test_finite_programs_agree_exactly(batch):
-    found = list(programs(range(batch * 400, batch * 400 + 400), exploding=False, deepest=4))
+    seeds = range(batch * 400, batch * 400 + 400)
+    found = list(listed(partial(Programs, exploding=False), seeds, deepest=4))
     assert len(found) > 350
-    for text, expected in found:
-        assert chances(calc(text)) == expected, text
+    # A program with one outcome can be right by accident, so it does not count.
+    seen = count_features(case for case in found if len(case[1]) > 1)
+    assert [feature for feature in FEATURES if seen[feature] < 10] == []
+    for program, expected in found:
+        assert chances(calc(program.text)) == expected, program.text
+
+
+@cache
+def exploding_programs(batch):
+    seeds = range(batch * 100, batch * 100 + 100)
+    return list(listed(partial(Programs, exploding=True), seeds, deepest=2))
 
 
 @pytest.mark.parametrize("batch", range(3))
-def test_exploding_programs_agree_within_what_the_truncation_lost(batch):
-    found = list(programs(range(batch * 100, batch * 100 + 100), exploding=True, deepest=2))
-    assert sum(bool(lost(expected)) for _, expected in found) > 20
-    for text, expected in found:
-        got = calc(text)
-        for outcome in sorted(expected)[:6]:
-            low, high = next(got.at_most(outcome).enclosures())
-            least = chance(expected, lambda x, outcome=outcome: x <= outcome)
-            assert high >= least and low <= least + lost(expected), text
+def test_exploding_programs_agree_within_what_the_listing_lost(batch):
+    found = exploding_programs(batch)
+    assert sum(0 < lost(expected) < Fraction(1, 100) for _, expected in found) > 20
+    for program, expected in found:
+        assert_agrees(calc(program.text), expected, program.text)
+
+
+def test_explosions_meet_every_feature():
+    found = [case for batch in range(3) for case in exploding_programs(batch) if lost(case[1])]
+    seen = count_features(found)
+    assert [feature for feature in FEATURES if seen[feature] < 3] == []
+
+
+def test_explosions_are_exact_where_the_manual_promises_it():
+    found = list(listed(ExactPrograms, range(80), deepest=2))
+    seen = count_features(found)
+    for feature in ("sum", "count", "threshold", "max or min", "vs", "scaled", "keep"):
+        assert seen[feature] >= 8, feature
+    for program, expected in found:
+        text, got = program.text, calc(program.text)
+        middle = sorted(expected)[len(expected) // 2]
+        figures = [got.exactly(middle), got.at_least(middle), got.mean(), got.variance()]
+        assert all(isinstance(figure, Rational) for figure in figures), text
+        assert lost(expected) < Fraction(1, 10**6)
+        assert_agrees(got, expected, text)
+        # The rolls that were lost are rare but large, so these two agree less closely.
+        average = mean(expected)
+        variance = sum((outcome - average) ** 2 * p for outcome, p in expected.items())
+        assert abs(got.mean() - average) < Fraction(1, 10**4), text
+        assert abs(got.variance() - variance) < (1 + variance) / 1000, text
 
 
 PIECES = [
-    "d6",
-    "2d4",
-    "d",
-    "dF",
-    "d%",
-    "d66",
-    "d(",
-    "d{",
-    "(",
-    ")",
-    "{",
-    "}",
-    ",",
-    ":",
-    ";",
-    "=",
-    "==",
-    "!=",
-    "<",
-    ">=",
-    "+",
-    "-",
-    "*",
-    "/",
-    "!",
-    "!!",
-    "!p",
-    "kh",
-    "kl1",
-    "dl",
-    "d1",
-    "r",
-    "ro1",
-    "rr<2",
-    "cs",
-    "f",
-    "min",
-    "max",
-    "min2",
-    "0",
-    "1",
-    "3",
-    "x",
-    "y",
-    "f(",
-    "def",
-    "if",
-    "then",
-    "else",
-    "and",
-    "or",
-    "not",
-    "given",
-    "vs",
-    '"a"',
-    '"',
-    "#",
-    "highest(",
-    "count(",
-    "pool(",
-    "draw(",
-    "cancel(",
-    "beats(",
-    "abs(",
-    "matches(",
-    "4+",
-    "×",
-    "é",
-    "\\",
-    "\n",
+    *("d6", "2d4", "d", "dF", "d%", "d66", "d(", "d{", "(", ")", "{", "}", ",", ":", ";"),
+    *("=", "==", "!=", "<", ">=", "+", "-", "*", "/"),
+    *("!", "!!", "!p", "kh", "kl1", "dl", "d1", "r", "ro1", "rr<2", "cs", "f", "min", "max"),
+    *("min2", "0", "1", "3", "x", "y", "f("),
+    *("def", "if", "then", "else", "and", "or", "not", "given", "vs", '"a"', '"', "#"),
+    *("highest(", "count(", "pool(", "draw(", "cancel(", "beats(", "abs(", "matches("),
+    *("4+", "×", "é", "\\", "\n"),
 ]
 
 
+def pointed_at(text, message):
+    """The places in the text that a refusal's caret may mean. It quotes a part of one line."""
+    parts = re.fullmatch(r"(?s)(.+)\n  ([^\n]*)\n  ( *)(\^+)", message)
+    assert parts, (text, message)
+    words, quote, indent, carets = parts.groups()
+    assert "fault" not in words, (text, message)
+    # A caret stands just past the end of the line where something is missing there.
+    assert len(indent + carets) <= max(len(quote), len(indent) + 1) <= len(quote) + 1, message
+    excerpt = quote.removeprefix("...").removesuffix("...")
+    column = len(indent) - (3 if quote.startswith("...") else 0)
+    return [at + column for at in range(len(text) + 1) if text.startswith(excerpt, at)]
+
+
+def check_reply(text):
+    """The kind of reply that the text gets: a sound distribution, or a clear refusal."""
+    try:
+        got = calc(text)
+    except TooLarge as error:
+        assert "--budget" in str(error), text
+        return "too large"
+    except DiceError as error:
+        assert pointed_at(text, str(error)), (text, str(error))
+        return "mistake"
+    if isinstance(got, Dist):
+        figures = [got.exactly(outcome) for outcome in got.outcomes()]
+        assert min(figures) > 0 and sum(figures) == 1, text
+    else:
+        first = got.outcomes()[0]
+        assert "!" in text, text  # nothing else here can make a roll that has no end
+        assert_narrow_and_right(got.at_most(first) + got.at_least(first + 1), 1, 1, text)
+    return "answer"
+
+
 def test_random_text_gives_an_answer_or_a_clear_error():
-    chooser, answered = random.Random(1), 0
+    chooser, replies = random.Random(1), Counter()
     for _ in range(6000):
         text = chooser.choice(["", " "]).join(chooser.choices(PIECES, k=chooser.randint(1, 7)))
-        try:
-            calc(text)
-            answered += 1
-        except DiceError as error:
-            assert "^" in str(error) or "formula" in str(error), text
-    assert answered > 50
+        replies[check_reply(text)] += 1
+    assert replies["answer"] > 50 and replies["too large"] == 0
+
+
+def sound_programs(count):
+    return [Programs(random.Random(seed), exploding=False).program(2).text for seed in range(count)]
 
 
 def test_damaged_programs_give_an_answer_or_a_clear_error():
-    chooser, refused = random.Random(2), 0
-    for seed in range(600):
-        text = Programs(random.Random(seed), exploding=False).number(2)[0]
+    chooser, replies = random.Random(2), Counter()
+    for text in sound_programs(1000):
         at = chooser.randrange(len(text))
-        try:
-            calc(text[:at] + chooser.choice(PIECES) + text[at + chooser.randint(0, 3) :])
-        except DiceError:
-            refused += 1
-    assert 100 < refused < 600
+        damaged = text[:at] + chooser.choice(PIECES) + text[at + chooser.randint(0, 3) :]
+        replies[check_reply(damaged)] += 1
+    # A digit put into a number can make a program large, but seldom.
+    assert 50 < replies["answer"] < 500 and replies["too large"] <= 2
+
+
+def test_the_caret_stands_under_a_stray_character():
+    chooser = random.Random(3)
+    for text in sound_programs(200):
+        at = chooser.choice([0, len(text), *(gap.start() for gap in re.finditer(" ", text))])
+        damaged = f"{text[:at]} ` {text[at:]}"
+        with pytest.raises(DiceError) as refusal:
+            calc(damaged)
+        assert at + 1 in pointed_at(damaged, str(refusal.value)), damaged
