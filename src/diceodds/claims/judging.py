@@ -12,7 +12,7 @@ from diceodds import limits
 from diceodds.claims.reading import Claim, read_claims
 from diceodds.errors import DiceError, quoted, unexpected
 from diceodds.inputs.printed import read_printed
-from diceodds.inputs.text import clean
+from diceodds.inputs.text import plain_text
 from diceodds.questions.report import Report, Value
 
 # Answers a command line as a question only. Its paths start at the folder given.
@@ -50,7 +50,7 @@ def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
 
 
 def _arguments(run: str) -> list[str]:
-    text = clean(re.sub(r"(?<!\S)[–—](?=[a-z])", "--", run))
+    text = plain_text(re.sub(r"(?<!\S)[–—](?=[a-z])", "--", run))
     if text.count('"') % 2:  # an inch mark, not a quote
         text = re.sub(r'(?<=\d)"', "in", text)
     try:

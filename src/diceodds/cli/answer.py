@@ -11,7 +11,7 @@ import typer
 from diceodds import limits
 from diceodds.cli import console
 from diceodds.engine import Formula
-from diceodds.inputs.text import choice, refuse_idle, whole
+from diceodds.inputs.values import read_choice, read_int, reject_unused_options
 from diceodds.questions.report import Figure, Report, case_label
 from diceodds.render import cells, numbers, terminal
 from diceodds.render.layout import figure_cell
@@ -40,7 +40,7 @@ class Display(NamedTuple):
     plot: str | None
 
     def style(self) -> Style:
-        places = whole(
+        places = read_int(
             2 if self.digits is None else self.digits, "--digits", 0, limits.SHOWN_DIGITS
         )
         return Style(places, self.exact, self.everything, self.explain, fitting=self.digits is None)
@@ -76,10 +76,10 @@ def answered(
 def deliver(answer: Callable[[str | None], Report], display: Display) -> None:
     """All is worked out before anything is written, so an error never follows half an answer."""
     if display.form is not None:
-        display = display._replace(form=choice(display.form, "--format", FORMATS))
+        display = display._replace(form=read_choice(display.form, "--format", FORMATS))
     style, get = display.style(), display.get
     if get is not None:
-        refuse_idle("with --get, which prints only the figure", explain=style.explain)
+        reject_unused_options("with --get, which prints only the figure", explain=style.explain)
     draw = _painter(Path(display.plot)) if display.plot is not None else None
     with console.progress():
         with limits.one_question():

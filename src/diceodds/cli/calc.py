@@ -38,7 +38,8 @@ def calc(
       diceodds calc '(n)d6cs5+' --set n=3..8
       diceodds calc --file examples/risk.dice
     """
-    from diceodds.language.answer import calc_report, texts
+    from diceodds.language.answer import calc_report
+    from diceodds.language.question import texts
 
     values: dict[str, str] = {}
     for setting in names or []:

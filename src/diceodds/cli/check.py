@@ -12,7 +12,7 @@ from diceodds.cli.app import ask
 from diceodds.cli.question import Budget, Text, Words, flag, matchup, new_app, option
 from diceodds.errors import DiceError
 from diceodds.inputs import files
-from diceodds.inputs.text import choice, whole
+from diceodds.inputs.values import read_choice, read_int
 
 app = new_app()
 _FORMATS = ("table", "json")
@@ -37,12 +37,12 @@ def check(
     """
     if not paths:
         raise DiceError("Name a claims file. Try: diceodds check examples/published-odds.toml")
-    form = choice(form or "table", "--format", _FORMATS)
+    form = read_choice(form or "table", "--format", _FORMATS)
     if junit is not None:
         files.check_writable(Path(junit), "--junit", (".xml",))
         if Path(junit).resolve() in [Path(path).resolve() for path in paths]:
             raise DiceError(f"--junit would overwrite {junit}, which is being checked.")
-    with limits.budget(whole(budget or 1, "--budget", 1)), console.progress():
+    with limits.budget(read_int(budget or 1, "--budget", 1)), console.progress():
         found = list(judge_files(map(Path, paths), ask))
     if form == "json":
         console.write(verdicts.as_json(found))

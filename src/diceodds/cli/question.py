@@ -11,7 +11,7 @@ import typer
 from diceodds import limits
 from diceodds.cli.answer import FORMATS, Display, answered, deliver
 from diceodds.errors import DiceError, did_you_mean
-from diceodds.inputs.text import refuse_idle, whole
+from diceodds.inputs.values import read_int, reject_unused_options
 from diceodds.questions.report import Report
 
 LOOSE_WORDS = {"ignore_unknown_options": True}  # lets a word start with a minus, as -d6 does
@@ -91,7 +91,7 @@ def question(
             if ctx.invoked_subcommand:
                 misplaced = f"before '{ctx.invoked_subcommand}', whose own options go after it"
                 typed = {p.opts[0][2:]: ctx.params[p.name] for p in ctx.command.params}
-                return refuse_idle(misplaced, **typed)
+                return reject_unused_options(misplaced, **typed)
             _refuse_unknown(ctx, options.get("words") or options.get("rolls") or ())
             _refuse_repeats(ctx)
             options = {name: options[name] for name in ctx.params if name in options}  # as typed
@@ -101,10 +101,10 @@ def question(
             answer = partial(answered, asked, options, sides, run, shared.pop("goal"))
             if run.figure is not None:
                 idle = {"get": shared["get"], "plot": shared["plot"], "budget": budget}
-                refuse_idle("in a claim, which only asks for the figure in 'get'", **idle)
+                reject_unused_options("in a claim, which only asks for the figure in 'get'", **idle)
                 run.report = answer(run.figure)
                 return None
-            with limits.budget(whole(budget or 1, "--budget", 1)):
+            with limits.budget(read_int(budget or 1, "--budget", 1)):
                 return deliver(answer, Display(**shared))
 
         parameters = [

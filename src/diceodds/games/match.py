@@ -13,6 +13,7 @@ from diceodds.games.epic.roster import EpicRoster
 from diceodds.games.shattered.roster import ShatteredRoster
 from diceodds.inputs import files
 from diceodds.inputs import text as typed
+from diceodds.inputs.values import read_list
 from diceodds.questions.entries import Document, folded
 from diceodds.questions.grid import Axis, Grid
 from diceodds.questions.report import Report, question
@@ -80,7 +81,7 @@ def match(
     if not down or not across:
         raise DiceError(f"{roster} needs at least one attacker and one defender for a grid.")
     given = [
-        key.replace("_", " ") + ("" if value is True else f" {listing(typed.items(value))}")
+        key.replace("_", " ") + ("" if value is True else f" {listing(read_list(value))}")
         for key, value in options.items()
     ]
     return Grid(

@@ -9,7 +9,7 @@ from flint import fmpz
 
 from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Real
 from diceodds.errors import DiceError, quoted
-from diceodds.inputs.text import clean
+from diceodds.inputs.text import plain_text
 
 _GROUPED = r"[0-9]{1,3}(?:[, ][0-9]{3})+"
 _WHOLE = rf"(?:{_GROUPED}|[0-9]+)"
@@ -62,7 +62,7 @@ def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational,
 
 def read_printed(typed: str) -> Printed:
     """A fraction or a bare integer must be equal; a decimal may be off by half its last digit."""
-    text = clean(typed).strip().lower()
+    text = plain_text(typed).strip().lower()
     if text[:1] in ("<", ">") and text[1:2] not in "<>":
         bound = read_printed(text[1:]).middle
         return Printed(bound, None, bound) if text[0] == "<" else Printed(bound, bound, None)

@@ -12,7 +12,6 @@ from diceodds.engine.dist import operations as algebra
 from diceodds.engine.dist.bounded import Bounded
 from diceodds.engine.dist.finite import Finite
 from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
-from diceodds.inputs import text as typed
 from diceodds.language import program
 from diceodds.language.program import Side
 from diceodds.language.syntax.describe import Words
@@ -24,12 +23,11 @@ from diceodds.questions.report import (
     Part,
     Report,
     Step,
+    distinct_labels,
     distribution,
     figure,
     in_case,
     lazy,
-    numbered,
-    question,
 )
 
 LIKE = "diceodds calc '4d6kh3'"
@@ -40,25 +38,6 @@ _BOUNDED = (
 )
 
 
-def texts(words: Sequence[str]) -> list[str]:
-    """The programs among the arguments. A word that is 'vs', or an operator, joins them."""
-    words = [word if '"' in word else typed.unquoted(word) for word in map(_unwrapped, words)]
-    if any(re.fullmatch(typed.VERSUS, word.strip()) for word in words):
-        return [" ".join("vs" if re.fullmatch(typed.VERSUS, w.strip()) else w for w in words)]
-    loose = any(re.fullmatch(r"[-+*/<>=!]+|and|or", word) for word in words)
-    signed = any(re.fullmatch(r"[-+]\d+", word) for word in words[1:])
-    return [" ".join(words)] if loose or signed else words
-
-
-def _unwrapped(word: str) -> str:
-    """A shell leaves curly quotes on a word, as cmd.exe does single ones."""
-    plain = word.strip()
-    inside = plain[1:-1]
-    wrapped = typed.QUOTES.get(plain[:1]) == plain[-1:]
-    return inside if wrapped and not set("“”") & set(inside) else word
-
-
-@question
 def calc_report(programs: Sequence[str], names: Mapping[str, Any], file: str = "") -> Report:
     if not programs:
         raise DiceError(f"Nothing to roll. Try {LIKE}")
@@ -69,7 +48,7 @@ def calc_report(programs: Sequence[str], names: Mapping[str, Any], file: str = "
     opposed = len(sides) > len(parsed)
     if opposed and len(parsed) > 1:
         raise DiceError("Ask one 'vs' at a time. Try: diceodds calc 'd8!' vs 'd6!'")
-    labels = numbered([_label(side) for side in sides])
+    labels = distinct_labels([_label(side) for side in sides])
     parts: list[Part] = []
     if opposed:
         parts, headline = _opposed(sides, labels), ["win", "tie", "lose"]

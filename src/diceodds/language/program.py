@@ -15,7 +15,7 @@ from diceodds.engine.dist.bounded import FIRST_REACH, Bounded
 from diceodds.engine.dist.finite import Finite
 from diceodds.engine.dist.odds import Odds
 from diceodds.errors import DiceError, did_you_mean, quoted
-from diceodds.inputs import text as typed
+from diceodds.inputs.values import read_int, read_letter
 from diceodds.language.analysis import optimise as plan
 from diceodds.language.analysis.resolve import Resolver
 from diceodds.language.run import rolling
@@ -110,7 +110,7 @@ def read_names(given: Mapping[str, Any]) -> dict[str, int | str]:
         if name.lower() in names:
             raise DiceError(f"{quoted(name)} is given twice; letter case in names is ignored.")
         like = f"--set {name}=3"
-        names[name.lower()] = typed.letter(value) or typed.whole(
+        names[name.lower()] = read_letter(value) or read_int(
             value, f"--set {name}", None, like=like
         )
     return names

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from diceodds.errors import DiceError, counted, did_you_mean, listing, quoted
 from diceodds.inputs import text as typed
 from diceodds.inputs.text import spelling
+from diceodds.inputs.values import read_int
 
 T = TypeVar("T")
 _ALSO_SPELT = {"weapons": "weapon", "mode": "modes", "ability": "abilities", "unit": "units"}
@@ -52,7 +53,7 @@ class Entry:
 
     def whole(self, key: str, low: int = 0, high: int | None = None) -> int | None:
         return self.read(
-            key, lambda value: typed.whole(value, "It", low, high, like=f"{key} = {max(low, 4)}")
+            key, lambda value: read_int(value, "It", low, high, like=f"{key} = {max(low, 4)}")
         )
 
     def flag(self, key: str) -> bool:

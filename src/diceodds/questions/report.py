@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 from diceodds import limits
 from diceodds.engine import Formula, Odds, Rational, Real
 from diceodds.errors import DiceError, NoAnswer, did_you_mean, quoted
-from diceodds.inputs.text import clean, spelling
+from diceodds.inputs.text import plain_text, spelling
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -116,7 +116,7 @@ class Report:
             return found
         if self.focus:
             return [part for part in self.focus(name).parts if isinstance(part, Figure)]
-        base, _, query = clean(name).strip().partition(".")
+        base, _, query = plain_text(name).strip().partition(".")
         dists = self._distributions(base)
         if not dists:
             raise self._unknown(name)
@@ -226,7 +226,7 @@ def in_case(
     return [part._replace(case=((axis, value), *part.case)) for part in parts]
 
 
-def numbered(labels: Sequence[str]) -> list[str]:
+def distinct_labels(labels: Sequence[str]) -> list[str]:
     """Labels made distinct, so that two equal dice are still two rows."""
     return [
         f"{label} #{labels[: index + 1].count(label)}" if labels.count(label) > 1 else label

@@ -11,9 +11,9 @@ from diceodds import limits
 from diceodds.engine import Formula, Rational
 from diceodds.errors import DiceError, TooLarge, listing, quoted
 from diceodds.inputs.printed import exact_number
-from diceodds.inputs.text import VERSUS, clean
+from diceodds.inputs.text import VERSUS, plain_text
 from diceodds.questions.grid import Axis, Grid, Point, cell_of, check_cells, labelled_alike
-from diceodds.questions.report import Cell, Figure, Part, Report, Table, numbered
+from diceodds.questions.report import Cell, Figure, Part, Report, Table, distinct_labels
 
 _RANGE = re.compile(r"(?<![\d.])(-?\d{1,30})\+?\.\.(?:([+-]?\d{1,30})(?![\d.])|(?![\d.]))")
 
@@ -56,12 +56,12 @@ def find_ranges(arguments: Arguments, sides: Sequence[str]) -> list[Range]:
     for one in found:
         if one.last is not None and one.last < one.first:
             raise DiceError(f"The range {one} runs backwards. Try {one.last}..{one.first}.")
-    names = numbered([one.name for one in found])
+    names = distinct_labels([one.name for one in found])
     return [one._replace(name=name) for one, name in zip(found, names, strict=True)]
 
 
 def _plain(word: str) -> str:
-    return clean(word).replace("…", "..")
+    return plain_text(word).replace("…", "..")
 
 
 def _filled(arguments: Arguments, ranges: Sequence[Range], point: Point) -> dict[str, Any]:
@@ -119,7 +119,7 @@ class Goal(NamedTuple):
 
 
 def read_goal(text: str) -> Goal:
-    form = re.fullmatch(r" *([^<>= ]+) *(<=|>=|=) *(.+?) *", clean(text))
+    form = re.fullmatch(r" *([^<>= ]+) *(<=|>=|=) *(.+?) *", plain_text(text))
     if not form:
         raise DiceError(
             f"--goal takes a figure and a value, not {quoted(text)}. Try --goal hit=75% or "

@@ -13,8 +13,7 @@ from diceodds.errors import DiceError, counted, listing
 from diceodds.games.arc import rules
 from diceodds.games.arc.reading import read_hit_rule, read_rolls
 from diceodds.games.arc.rules import SIDES, HitRule, Roll
-from diceodds.inputs import text as typed
-from diceodds.inputs.text import Whole, refuse_idle
+from diceodds.inputs.values import IntLike, optional, read_choice, read_int, reject_unused_options
 from diceodds.questions.report import (
     Cell,
     Chance,
@@ -24,11 +23,11 @@ from diceodds.questions.report import (
     Report,
     Step,
     Table,
+    distinct_labels,
     distribution,
     figure,
     in_case,
     lazy,
-    numbered,
     question,
 )
 
@@ -48,13 +47,13 @@ def arc(
     defence: str | Iterable[str],
     *,
     hits: str | Iterable[int] = "margin",
-    unload: Whole | None = None,
+    unload: IntLike | None = None,
     unload_rule: str | None = None,
-    suppress: Whole | None = None,
-    stun: Whole | None = None,
-    reloads: Whole | None = None,
-    turns: Whole | None = None,
-    reload_turns: Whole | None = None,
+    suppress: IntLike | None = None,
+    stun: IntLike | None = None,
+    reloads: IntLike | None = None,
+    turns: IntLike | None = None,
+    reload_turns: IntLike | None = None,
 ) -> Report:
     """ARC combat. Several attacks, or a dict, are fire modes; several defences face a blast."""
     named = attack if isinstance(attack, Mapping) else None
@@ -64,18 +63,16 @@ def arc(
     can_unload = any(mode.unload is not None for mode in modes)
     if not can_unload:
         needs = "without an unload value: add --unload 5, or write d12d4:5"
-        refuse_idle(needs, unload_rule=unload_rule, reloads=reloads)
+        reject_unused_options(needs, unload_rule=unload_rule, reloads=reloads)
     if turns is None or reloads is None:
-        refuse_idle("without --turns and --reloads", reload_turns=reload_turns)
+        reject_unused_options("without --turns and --reloads", reload_turns=reload_turns)
     rule, reading = read_hit_rule(hits)
-    below = typed.choice(unload_rule or "at-most", "--unload-rule", ("at-most", "below")) == "below"
-    ruling = Ruling(
-        rule, below, typed.optional(suppress, "--suppress", 1), typed.optional(stun, "--stun", 1)
-    )
+    below = read_choice(unload_rule or "at-most", "--unload-rule", ("at-most", "below")) == "below"
+    ruling = Ruling(rule, below, optional(suppress, "--suppress", 1), optional(stun, "--stun", 1))
     if ruling.suppress and ruling.stun and ruling.stun < ruling.suppress:
         raise DiceError("Stunned takes no fewer hits than Suppressed. Try --suppress 1 --stun 3.")
-    spare = typed.optional(reloads, "--reloads")
-    names, readings, notices = numbered([str(x) for x in named or modes]), [reading], []
+    spare = optional(reloads, "--reloads")
+    names, readings, notices = distinct_labels([str(x) for x in named or modes]), [reading], []
     parts: list[Part] = []
     for name, mode in zip(names, modes, strict=True):
         found = _mode(mode, defences, ruling, spare)
@@ -95,8 +92,8 @@ def arc(
     )
     headline += ["suppressed"] * (suppress is not None) + ["stunned"] * (stun is not None)
     if turns is not None:
-        pause = typed.whole(1 if reload_turns is None else reload_turns, "--reload-turns")
-        span = typed.whole(turns, "--turns", 1)
+        pause = read_int(1 if reload_turns is None else reload_turns, "--reload-turns")
+        span = read_int(turns, "--turns", 1)
         parts[:0] = _plan(
             dict(zip(names, modes, strict=True)), defences, ruling, span, spare or 0, pause
         )
@@ -116,10 +113,10 @@ def arc(
     )
 
 
-def _with_unload(modes: list[Roll], unload: Whole | None) -> list[Roll]:
+def _with_unload(modes: list[Roll], unload: IntLike | None) -> list[Roll]:
     if all(mode.unload is not None for mode in modes):
-        refuse_idle("where each attack has its own value after a colon", unload=unload)
-    value = typed.optional(unload, "--unload", 0, max(SIDES))
+        reject_unused_options("where each attack has its own value after a colon", unload=unload)
+    value = optional(unload, "--unload", 0, max(SIDES))
     return [mode._replace(unload=value) if mode.unload is None else mode for mode in modes]
 
 
@@ -140,7 +137,9 @@ def _mode(
             ),
             struck,
         ]
-    for name, defence in zip(numbered([str(one) for one in defences]), defences, strict=True):
+    for name, defence in zip(
+        distinct_labels([str(one) for one in defences]), defences, strict=True
+    ):
         found = _exchange(mode, defence, ruling, shown=not blast)
         parts += in_case(found, "defender", name) if blast else found
     if not blast:

@@ -10,6 +10,7 @@ from diceodds.errors import DiceError, listing, quoted
 from diceodds.games.arc import rules
 from diceodds.games.arc.rules import MOST_DICE, SIDES, HitRule, Roll
 from diceodds.inputs import text as typed
+from diceodds.inputs.values import read_choice, read_int, read_list
 
 LIKE = "diceodds arc d12d4 vs d8d6"
 _ROLL = re.compile(r"((?:d[0-9]{1,9})+)([+-][0-9]{1,9})?(?::([0-9]{1,9}))?")
@@ -33,7 +34,7 @@ def read_roll(text: str, *, attack: bool) -> Roll:
         )
     if form[3] and not attack:
         raise DiceError(f"The defence {quoted(text)} has an unload value. Put it on the attack.")
-    unload = form[3] and typed.whole(form[3], "An unload value", 0, max(SIDES), like="d12d4:5")
+    unload = form[3] and read_int(form[3], "An unload value", 0, max(SIDES), like="d12d4:5")
     return Roll(dice, int(form[2] or 0), None if form[3] is None else int(unload))
 
 
@@ -73,16 +74,16 @@ def _apart(text: str, whole_matchup: bool) -> list[str]:
 
 def read_hit_rule(given: str | Iterable[int]) -> tuple[HitRule, str]:
     """The rule, and the reading that it stands for."""
-    parts = typed.items(given)
+    parts = read_list(given)
     if len(parts) == 1 and not parts[0][:1].isdigit() and parts[0][:1] not in "+-":
-        name = typed.choice(parts[0], "--hits", ("margin", "ratio", "1,3,6"))
+        name = read_choice(parts[0], "--hits", ("margin", "ratio", "1,3,6"))
         if name == "margin":
             return (
                 rules.by_margin,
                 "Hits are attack minus defence (--hits ratio or 1,3,6 for others).",
             )
         return rules.by_ratio, "Hits are attack divided by defence, rounded down (--hits ratio)."
-    margins = [typed.whole(part, "--hits", 1, like="--hits 1,3,6") for part in parts]
+    margins = [read_int(part, "--hits", 1, like="--hits 1,3,6") for part in parts]
     if not margins or any(a > b for a, b in pairwise(margins)):
         raise DiceError(f"--hits lists rising margins, not {quoted(given)}. Try --hits 1,3,6.")
     return rules.by_table(margins), f"Hits land at the margins {listing(margins)} (--hits)."

@@ -9,8 +9,7 @@ from typing import Any
 
 from diceodds.errors import DiceError, counted
 from diceodds.games.chips import rules
-from diceodds.inputs import text as typed
-from diceodds.inputs.text import Whole
+from diceodds.inputs.values import IntLike, read_int
 from diceodds.questions.report import (
     Cell,
     Chance,
@@ -36,24 +35,24 @@ _COUNTS = {
 }
 
 
-def _side(units: Whole, two_chip: Whole, spent: Whole, prefix: str) -> int:
+def _side(units: IntLike, two_chip: IntLike, spent: IntLike, prefix: str) -> int:
     """A unit that acts twice puts in two chips, and one spent out of turn takes a chip out."""
-    count = typed.whole(units, "A side", like=LIKE)
-    chips = count + typed.whole(two_chip, f"--{prefix}two-chip", 0, count)
-    return chips - typed.whole(spent, f"--{prefix}spent", 0, chips)
+    count = read_int(units, "A side", like=LIKE)
+    chips = count + read_int(two_chip, f"--{prefix}two-chip", 0, count)
+    return chips - read_int(spent, f"--{prefix}spent", 0, chips)
 
 
 @question
 def chips(
-    own: Whole,
-    enemy: Whole,
+    own: IntLike,
+    enemy: IntLike,
     *,
-    two_chip: Whole = 0,
-    enemy_two_chip: Whole = 0,
-    spent: Whole = 0,
-    enemy_spent: Whole = 0,
-    draws: Whole | None = None,
-    nth: Whole | None = None,
+    two_chip: IntLike = 0,
+    enemy_two_chip: IntLike = 0,
+    spent: IntLike = 0,
+    enemy_spent: IntLike = 0,
+    draws: IntLike | None = None,
+    nth: IntLike | None = None,
 ) -> Report:
     """Chip-draw activation for `own` units against `enemy` units."""
     mine, theirs = (
@@ -64,7 +63,7 @@ def chips(
         raise DiceError(f"The cup is empty, so there is nothing to draw. Try {LIKE}")
     asked: dict[str, tuple[str, Callable[[Any], Any]]] = {}
     if draws is not None:
-        count = typed.whole(draws, "--draws", 1, mine + theirs)
+        count = read_int(draws, "--draws", 1, mine + theirs)
         asked["drawn"] = (
             f"Own chips in the first {counted(count, 'draw')}",
             methodcaller("drawn", count),
@@ -72,7 +71,7 @@ def chips(
     if nth is not None:
         if not mine:
             raise DiceError(f"--nth needs an own chip in the cup. Try {LIKE} --nth 3")
-        place = typed.whole(nth, "--nth", 1, mine)
+        place = read_int(nth, "--nth", 1, mine)
         asked["position"] = (
             f"The draw that brings own chip {place}",
             methodcaller("position", place),

@@ -22,10 +22,10 @@ from diceodds.questions.report import (
     Step,
     Table,
     case_label,
+    distinct_labels,
     distribution,
     figure,
     lazy,
-    numbered,
 )
 
 
@@ -128,7 +128,7 @@ def _formulas(volley: Volley, letter: str) -> list[Figure | Distribution]:
 
 
 def _names(volley: Volley) -> list[str]:
-    return numbered([shot.weapon.line for shot in volley.shots])
+    return distinct_labels([shot.weapon.line for shot in volley.shots])
 
 
 def _per_shot(volley: Volley, case: Case) -> Iterator[Figure]:

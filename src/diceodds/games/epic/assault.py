@@ -7,26 +7,25 @@ from collections.abc import Iterator
 from diceodds.errors import DiceError, counted
 from diceodds.games.epic.fight import RESULT_ROLL, Fight, Round, Side
 from diceodds.games.epic.rules import Unit
-from diceodds.inputs import text as typed
-from diceodds.inputs.text import Whole
+from diceodds.inputs.values import IntLike, optional, read_int
 from diceodds.questions.report import Chance, Report, Step, distribution, figure, question
 
 
 @question
 def epic_assault(
     *,
-    bonus: Whole = 0,
-    attackers: Whole | None = None,
-    attacker_hit: Whole | None = None,
-    attacker_save: Whole | None = None,
-    attacker_markers: Whole | None = None,
-    defenders: Whole | None = None,
-    defender_hit: Whole | None = None,
-    defender_save: Whole | None = None,
-    defender_markers: Whole | None = None,
+    bonus: IntLike = 0,
+    attackers: IntLike | None = None,
+    attacker_hit: IntLike | None = None,
+    attacker_save: IntLike | None = None,
+    attacker_markers: IntLike | None = None,
+    defenders: IntLike | None = None,
+    defender_hit: IntLike | None = None,
+    defender_save: IntLike | None = None,
+    defender_markers: IntLike | None = None,
 ) -> Report:
     """An Epic assault: with only a `bonus` one result roll, and with both sides the whole fight."""
-    added = typed.whole(bonus, "--bonus", None)
+    added = read_int(bonus, "--bonus", None)
     ours = attackers, attacker_hit, attacker_save, attacker_markers
     theirs = defenders, defender_hit, defender_save, defender_markers
     if all(value is None for value in ours + theirs):
@@ -36,7 +35,11 @@ def epic_assault(
 
 
 def _side(
-    who: str, units: Whole | None, hit: Whole | None, save: Whole | None, markers: Whole | None
+    who: str,
+    units: IntLike | None,
+    hit: IntLike | None,
+    save: IntLike | None,
+    markers: IntLike | None,
 ) -> tuple[Side, str]:
     if units is None or hit is None:
         missing = f"--{who}s" if units is None else f"--{who}-hit"
@@ -44,9 +47,9 @@ def _side(
             f"A whole assault needs {missing} as well. Try: diceodds epic assault --attackers 6 "
             "--attacker-hit 4 --defenders 10 --defender-hit 5"
         )
-    count, value = typed.whole(units, f"--{who}s", 1), typed.whole(hit, f"--{who}-hit", 2, 6)
-    unit = Unit(save=typed.optional(save, f"--{who}-save", 2, 6), firefight=value)
-    side = Side([(count, unit)], typed.optional(markers, f"--{who}-markers") or 0, close=False)
+    count, value = read_int(units, f"--{who}s", 1), read_int(hit, f"--{who}-hit", 2, 6)
+    unit = Unit(save=optional(save, f"--{who}-save", 2, 6), firefight=value)
+    side = Side([(count, unit)], optional(markers, f"--{who}-markers") or 0, close=False)
     armour = f"save {unit.save}+" if unit.save else "no save"
     marked = f", {counted(side.markers, 'marker')}" if side.markers else ""
     return side, f"{counted(count, who)} (hit {value}+, {armour}{marked})"

@@ -17,7 +17,8 @@ from diceodds.games.epic.rules import TYPES, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
 from diceodds.inputs import text as typed
-from diceodds.inputs.text import refuse_idle, spelling
+from diceodds.inputs.text import spelling
+from diceodds.inputs.values import read_choice, read_int, reject_unused_options
 from diceodds.questions.entries import Document, Entry, find, text
 from diceodds.questions.report import Report
 from diceodds.questions.roster import completed, one_defender
@@ -73,7 +74,7 @@ def _profile(entry: Entry) -> Profile:
         else:
             others.append(ability)
     unit = Unit(
-        entry.read("type", lambda value: typed.choice(text(value), "It", TYPES)) or "infantry",
+        entry.read("type", lambda value: read_choice(text(value), "It", TYPES)) or "infantry",
         entry.whole("save", 2, 6),
         close=entry.whole("close", 2, 6),
         firefight=entry.whole("firefight", 2, 6),
@@ -147,11 +148,11 @@ class EpicRoster:
         )
         left_out = [*ours.left_out(), *theirs.left_out()]
         if "assault" in options:
-            refuse_idle("in an assault", **{key: options.get(key) for key in _SHOOTING})
+            reject_unused_options("in an assault", **{key: options.get(key) for key in _SHOOTING})
             report, scored = _assault(first, ours, second, theirs, options), "defenders-lost.mean"
             engines = [*ours.groups, *theirs.groups]
         else:
-            refuse_idle(
+            reject_unused_options(
                 "without --assault firefight or close",
                 **{key: options.get(key) for key in _ASSAULT},
             )
@@ -169,16 +170,16 @@ class EpicRoster:
 def _assault(
     first: str, ours: Force, second: str, theirs: Force, options: dict[str, Any]
 ) -> Report:
-    kind = typed.choice(options["assault"], "--assault", ("firefight", "close"))
+    kind = read_choice(options["assault"], "--assault", ("firefight", "close"))
     attackers, defenders = (
         Side(
             force.units(),
-            typed.whole(options.get(f"{who}_markers", 0), f"--{who}-markers"),
+            read_int(options.get(f"{who}_markers", 0), f"--{who}-markers"),
             close=kind == "close",
         )
         for who, force in (("attacker", ours), ("defender", theirs))
     )
-    fight = Fight(attackers, defenders, typed.whole(options.get("bonus", 0), "--bonus", None))
+    fight = Fight(attackers, defenders, read_int(options.get("bonus", 0), "--bonus", None))
     report = fight_report(
         f"Epic {'close combat' if kind == 'close' else kind}: {first} against {second}", fight
     )
@@ -213,12 +214,14 @@ def _shooting(
     types: Counter[str] = Counter()
     for count, unit in theirs.units():
         types[unit.type] += count
-    aim = typed.choice(options.get("target") or types.most_common(1)[0][0], "--target", TYPES)
+    aim = read_choice(options.get("target") or types.most_common(1)[0][0], "--target", TYPES)
     notices = [] if aim in types else [f"{second} has no {aim} units, so --target changes nothing."]
     aim = aim if aim in types else types.most_common(1)[0][0]
     engine = theirs.groups[0][1] if types.total() == 1 and theirs.groups[0][1].capacity else None
     if engine and not in_grid:
-        refuse_idle("on a war engine, whose answer is its damage", markers=options.get("markers"))
+        reject_unused_options(
+            "on a war engine, whose answer is its damage", markers=options.get("markers")
+        )
     target = Target(
         theirs.units(),
         engine is None,
@@ -226,7 +229,7 @@ def _shooting(
         shooting.read_position(
             options.get("cover", False), options.get("cover_save"), options.get("crossfire", False)
         ),
-        typed.whole(options.get("markers", 0), "--markers"),
+        read_int(options.get("markers", 0), "--markers"),
         theirs.markers_per_unit,
         engine.capacity if engine else None,
         engine.shields if engine else 0,
@@ -237,11 +240,11 @@ def _shooting(
         if barrage and under is None:
             weapons = [weapon for weapon in weapons if not weapon.points]
             notices.append(f"The barrage of {first} is left out: give --under to count it.")
-        under = min(typed.whole(under, "--under", 1), types.total()) if barrage and under else None
+        under = min(read_int(under, "--under", 1), types.total()) if barrage and under else None
         order = order if any(weapon.hit.disrupt for weapon in weapons) else None
     target = shooting.with_barrage(target, weapons, under, order)
     actions = shooting.read_actions(options.get("action", ()))
-    modifier = typed.whole(options.get("modifiers", 0), "--modifiers", None)
+    modifier = read_int(options.get("modifiers", 0), "--modifiers", None)
     title = ", ".join(
         [f"Epic shooting: {first} at {second}", *shooting.situation(target, actions, modifier)]
     )

@@ -10,62 +10,71 @@ from diceodds.games.epic.answer import shooting_report
 from diceodds.games.epic.rules import ACTIONS, TYPES, Position, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
-from diceodds.inputs import text as typed
-from diceodds.inputs.text import Whole, refuse_idle
+from diceodds.inputs.values import (
+    IntLike,
+    optional,
+    read_choice,
+    read_int,
+    read_letter,
+    read_list,
+    reject_unused_options,
+)
 from diceodds.questions.report import Report, question
 
 
 @question
 def epic(
     *,
-    hit: Whole | None = None,
-    shots: Whole | None = None,
+    hit: IntLike | None = None,
+    shots: IntLike | None = None,
     weapon: str | Iterable[str] = (),
     target: str | None = None,
-    modifiers: Whole = 0,
+    modifiers: IntLike = 0,
     action: str | Iterable[str] = (),
     cover: bool = False,
-    cover_save: Whole | None = None,
+    cover_save: IntLike | None = None,
     crossfire: bool = False,
-    save: Whole | None = None,
+    save: IntLike | None = None,
     reinforced: bool = False,
     invulnerable: bool = False,
     thick_rear: bool = False,
-    units: Whole | None = None,
-    markers: Whole | None = None,
-    markers_per_unit: Whole | None = None,
-    capacity: Whole | None = None,
-    shields: Whole | None = None,
-    under: Whole | None = None,
+    units: IntLike | None = None,
+    markers: IntLike | None = None,
+    markers_per_unit: IntLike | None = None,
+    capacity: IntLike | None = None,
+    shields: IntLike | None = None,
+    under: IntLike | None = None,
     disrupt_saves: str | None = None,
 ) -> Report:
     """Epic shooting. With no `hit` and no `weapon`, there is a row for each value from 2+ to 6+."""
     lines = [weapon] if isinstance(weapon, str) else list(weapon)
     if lines:
-        refuse_idle(
+        reject_unused_options(
             "beside --weapon: put it in the stat line, as in '4x AP5+'", hit=hit, shots=shots
         )
     if capacity is None:
-        refuse_idle("without --capacity, a war engine's damage capacity", shields=shields)
+        reject_unused_options("without --capacity, a war engine's damage capacity", shields=shields)
     else:
         engine = "on a war engine, whose answer is its damage"
-        refuse_idle(engine, units=units, markers=markers, disrupt_saves=disrupt_saves)
+        reject_unused_options(engine, units=units, markers=markers, disrupt_saves=disrupt_saves)
     if units is None:
-        refuse_idle("without --units", markers_per_unit=markers_per_unit)
+        reject_unused_options("without --units", markers_per_unit=markers_per_unit)
     if save is None:
-        refuse_idle("without an armour save to roll again: add --save 4", reinforced=reinforced)
+        reject_unused_options(
+            "without an armour save to roll again: add --save 4", reinforced=reinforced
+        )
     default = "infantry" if capacity is None else "vehicle"
-    kind = typed.choice(target or default, "--target", TYPES)
-    unit = Unit(kind, typed.optional(save, "--save", 2, 6), reinforced, invulnerable, thick_rear)
+    kind = read_choice(target or default, "--target", TYPES)
+    unit = Unit(kind, optional(save, "--save", 2, 6), reinforced, invulnerable, thick_rear)
     aimed_at = Target(
-        ((typed.optional(units, "--units", 1) or 1, unit),),
+        ((optional(units, "--units", 1) or 1, unit),),
         units is not None,
         kind,
         read_position(cover, cover_save, crossfire),
-        typed.optional(markers, "--markers") or 0,
-        typed.optional(markers_per_unit, "--markers-per-unit", 1) or 1,
-        typed.optional(capacity, "--capacity", 1),
-        typed.optional(shields, "--shields") or 0,
+        optional(markers, "--markers") or 0,
+        optional(markers_per_unit, "--markers-per-unit", 1) or 1,
+        optional(capacity, "--capacity", 1),
+        optional(shields, "--shields") or 0,
     )
     if cover_save is not None and kind != "infantry":
         raise DiceError(
@@ -76,9 +85,9 @@ def epic(
         notices.append("--target picks a value from a --weapon line, and there is none here.")
     if thick_rear and not crossfire:
         notices.append("--thick-rear matters only in a --crossfire.")
-    letter = typed.letter(shots)
+    letter = read_letter(shots)
     if letter:
-        refuse_idle("on the formulas, which are for hits and kills", markers=markers)
+        reject_unused_options("on the formulas, which are for hits and kills", markers=markers)
     if letter and (units is not None or capacity is not None):
         raise DiceError(
             "There is no formula once hits are spread over --units or a war engine. Give a "
@@ -89,7 +98,7 @@ def epic(
     )
     aimed_at = with_barrage(aimed_at, volleys[0], under, disrupt_saves)
     firing = listing(w.line for w in volleys[0]) if lines else _dice_in_words(volleys, letter)
-    modifier = typed.whole(modifiers, "--modifiers", None)
+    modifier = read_int(modifiers, "--modifiers", None)
     actions = read_actions(action)
     about = [
         firing,
@@ -103,10 +112,10 @@ def epic(
     )
 
 
-def _plain(hit: Whole | None, shots: Whole | None) -> list[list[Weapon]]:
-    dice = certain(typed.whole(1 if shots is None else shots, "--shots"))
+def _plain(hit: IntLike | None, shots: IntLike | None) -> list[list[Weapon]]:
+    dice = certain(read_int(1 if shots is None else shots, "--shots"))
     like = "--hit 5, and --modifiers for a roll above 6"
-    values = range(2, 7) if hit is None else [typed.whole(hit, "--hit", 2, 6, like=like)]
+    values = range(2, 7) if hit is None else [read_int(hit, "--hit", 2, 6, like=like)]
     return [[Weapon(f"{value}+", dice, value, value)] for value in values]
 
 
@@ -118,27 +127,27 @@ def _dice_in_words(volleys: Sequence[Sequence[Weapon]], letter: str | None) -> s
     return f"{dice} at {weapon.line}"
 
 
-def read_position(cover: bool, cover_save: Whole | None, crossfire: bool) -> Position:
-    save = typed.optional(cover_save, "--cover-save", 2, 6)
+def read_position(cover: bool, cover_save: IntLike | None, crossfire: bool) -> Position:
+    save = optional(cover_save, "--cover-save", 2, 6)
     return Position(cover or save is not None, save, crossfire)
 
 
 def read_actions(action: str | Iterable[str]) -> list[str]:
-    words = (word for word in typed.items(action) if word.lower() != "fire")  # "sustained fire"
-    names = [typed.choice(word, "--action", list(ACTIONS)) for word in words]
+    words = (word for word in read_list(action) if word.lower() != "fire")  # "sustained fire"
+    names = [read_choice(word, "--action", list(ACTIONS)) for word in words]
     return list(dict.fromkeys(names)) or ["advance"]
 
 
 def with_barrage(
-    target: Target, weapons: Sequence[Weapon], under: Whole | None, disrupt_saves: str | None
+    target: Target, weapons: Sequence[Weapon], under: IntLike | None, disrupt_saves: str | None
 ) -> Target:
     """The target with the options that only some weapons call for, checked against the weapons."""
     if not any(weapon.hit.disrupt for weapon in weapons):
-        refuse_idle("without a Disrupt weapon", disrupt_saves=disrupt_saves)
-    first = typed.choice(disrupt_saves or "first", "--disrupt-saves", ("first", "last")) == "first"
+        reject_unused_options("without a Disrupt weapon", disrupt_saves=disrupt_saves)
+    first = read_choice(disrupt_saves or "first", "--disrupt-saves", ("first", "last")) == "first"
     barrage = next((weapon for weapon in weapons if weapon.points), None)
     if barrage is None:
-        refuse_idle("without a barrage, such as --weapon 3BP", under=under)
+        reject_unused_options("without a barrage, such as --weapon 3BP", under=under)
         return target._replace(disrupt_first=first)
     if under is None:
         raise DiceError(
@@ -146,7 +155,7 @@ def with_barrage(
             "templates. Try --under 3."
         )
     most = sum(count for count, _ in target.groups) if target.counted or target.capacity else None
-    return target._replace(under=typed.whole(under, "--under", 1, most), disrupt_first=first)
+    return target._replace(under=read_int(under, "--under", 1, most), disrupt_first=first)
 
 
 def situation(target: Target, actions: Sequence[str], modifier: int) -> Iterator[str]:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from diceodds.engine import Finite
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
 from diceodds.games.epic.rules import MACRO, ONCE, TITAN_KILLER, Hit, barrage_values
-from diceodds.inputs.text import SMALL_ROLL, small_roll, unquoted
+from diceodds.inputs.text import unquoted
+from diceodds.inputs.values import SMALL_ROLL, read_small_roll
 
 MOST_BARRAGE_POINTS = 18
 _FORMS = "A stat line looks like '2x AP5+/AT6+', 'D3x AP4+ Disrupt', 'MW2+ TK(D3)' or '3BP'."
@@ -54,7 +55,7 @@ def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
     places = [at for at, letter in enumerate(line) if letter not in " ,"]
     text = "".join(line[at].lower()[0] for at in places)
     count = re.match(rf"(?:({SMALL_ROLL})|\(({SMALL_ROLL})\))[x*]", text)
-    shots = small_roll(count[1] or count[2], "A number of shots") if count else ONCE
+    shots = read_small_roll(count[1] or count[2], "A number of shots") if count else ONCE
     found: dict[str, Any] = {}
     at = count.end() if count else 0
     while at < len(text):
@@ -115,7 +116,7 @@ def _weapon(line: str, shots: Finite[int], found: dict[str, str]) -> Weapon:
         disrupt="dis" in found,
         lance="lan" in found,
         sniper="sni" in found,
-        damage=small_roll(found.get("killer", "1"), "TK damage"),
+        damage=read_small_roll(found.get("killer", "1"), "TK damage"),
     )
     if points:
         return Weapon(line, ONCE, points=points * shots.span()[0], hit=hit)

@@ -11,7 +11,15 @@ from diceodds.games.scatter import rules
 from diceodds.games.scatter.distances import Surds
 from diceodds.games.scatter.rules import SCATTERS, Arc, Point
 from diceodds.inputs import text as typed
-from diceodds.inputs.text import Length, Ruler, Whole, refuse_idle
+from diceodds.inputs.values import (
+    IntLike,
+    Length,
+    Ruler,
+    read_int,
+    read_list,
+    read_small_roll,
+    reject_unused_options,
+)
 from diceodds.questions.report import (
     Cell,
     Chance,
@@ -43,7 +51,7 @@ class _Table:
 
     def __init__(self, radius: Length | None, offset: Length | None, edge: Length | None) -> None:
         if radius is None:
-            refuse_idle("without a radius to hit within. Try --radius 2.5", offset=offset)
+            reject_unused_options("without a radius to hit within. Try --radius 2.5", offset=offset)
         ruler = Ruler()
         self.radius = None if radius is None else ruler.length(radius, "--radius")
         self.offset = ZERO if offset is None else ruler.length(offset, "--offset")
@@ -75,16 +83,16 @@ def _arrow_hit(moved: Finite[int], radius: Rational, offset: Rational) -> Number
 @question
 def scatter_arrow(
     *,
-    distance: Whole = "2d6",
-    bs: Whole = 0,
+    distance: IntLike = "2d6",
+    bs: IntLike = 0,
     always: bool = False,
     radius: Length | None = None,
     offset: Length | None = None,
     edge: Length | None = None,
 ) -> Report:
     """The scatter die: on target on two faces, or else `distance` less `bs` in any direction."""
-    skill, table = typed.whole(bs, "--bs"), _Table(radius, offset, edge)
-    roll = typed.small_roll(str(distance), "--distance")
+    skill, table = read_int(bs, "--bs"), _Table(radius, offset, edge)
+    roll = read_small_roll(str(distance), "--distance")
     moved = rules.arrow_distance(roll, skill, always=always)
     figures = table.figures(
         lambda: moved.exactly(0),
@@ -123,16 +131,16 @@ def _totals(figures: Iterable[Figure]) -> Iterator[Step]:
         yield [f"Adding up: {one.label[0].lower()}{one.label[1:]}, ", Chance(one.value()), "."]
 
 
-def _reach(reach: Whole | None) -> int:
+def _reach(reach: IntLike | None) -> int:
     if reach is None:
         raise DiceError("Friendly Scatter needs the most that it moves each way. Try --reach 4.")
-    return typed.whole(reach, "--reach", 1)
+    return read_int(reach, "--reach", 1)
 
 
 @question
 def scatter_friendly(
     *,
-    reach: Whole | None = None,
+    reach: IntLike | None = None,
     always: bool = False,
     radius: Length | None = None,
     offset: Length | None = None,
@@ -187,11 +195,11 @@ def scatter_friendly(
 
 
 @question
-def scatter_fast(*, targets: str | Iterable[Length] | None = None, bs: Whole = 0) -> Report:
+def scatter_fast(*, targets: str | Iterable[Length] | None = None, bs: IntLike = 0) -> Report:
     """Fast Blast: a shot that scatters hits another target within d6 + `bs`, or does nothing."""
-    skill, ruler = typed.whole(bs, "--bs"), Ruler()
+    skill, ruler = read_int(bs, "--bs"), Ruler()
     distances = [
-        ruler.length(one, "--targets") for one in typed.items(() if targets is None else targets)
+        ruler.length(one, "--targets") for one in read_list(() if targets is None else targets)
     ]
     if not distances:
         raise DiceError("Fast Blast needs the other targets' distances. Try --targets 7.5,9.")
@@ -224,9 +232,9 @@ def scatter_compare(
     *,
     radius: Length | None = None,
     offset: Length | None = None,
-    bs: Whole = 0,
-    distance: Whole = "2d6",
-    reach: Whole | None = None,
+    bs: IntLike = 0,
+    distance: IntLike = "2d6",
+    reach: IntLike | None = None,
 ) -> Report:
     """The three rules side by side, for one shot and one neighbour at `offset`."""
     if radius is None or offset is None:
@@ -234,9 +242,9 @@ def scatter_compare(
             "The comparison needs the blast's radius and the neighbour's distance. Try: "
             "diceodds scatter compare --radius 2.5 --offset 4"
         )
-    skill, ruler = typed.whole(bs, "--bs"), Ruler()
+    skill, ruler = read_int(bs, "--bs"), Ruler()
     size, apart = ruler.length(radius, "--radius"), ruler.length(offset, "--offset")
-    moved = rules.arrow_distance(typed.small_roll(str(distance), "--distance"), skill, always=False)
+    moved = rules.arrow_distance(read_small_roll(str(distance), "--distance"), skill, always=False)
     on_aim, on_neighbour = rules.covers(size, ZERO), rules.covers(size, apart)
 
     def arrow_either(far: int) -> Arc:

@@ -10,7 +10,14 @@ from typing import NamedTuple
 from diceodds.engine import Finite, Rational, certain, die, mix
 from diceodds.errors import DiceError, counted, quoted
 from diceodds.inputs import text as typed
-from diceodds.inputs.text import Whole, refuse_idle
+from diceodds.inputs.values import (
+    IntLike,
+    optional,
+    read_choice,
+    read_int,
+    read_letter,
+    reject_unused_options,
+)
 from diceodds.questions.report import (
     Cell,
     Chance,
@@ -100,10 +107,10 @@ class Attack:
         return self.damage.at_least(1)
 
 
-def read_pool(given: Whole, name: str, like: str = LIKE) -> int:
+def read_pool(given: IntLike, name: str, like: str = LIKE) -> int:
     """A number of dice with any modifiers, such as 5+2."""
     if not isinstance(given, str):
-        return typed.whole(given, name, like=like)
+        return read_int(given, name, like=like)
     text = typed.unquoted(given).lower()
     if not re.fullmatch(r"\+? *[0-9]{1,30}(d10)?( *[+-] *[0-9]{1,30})* *\+?", text):
         raise DiceError(
@@ -115,28 +122,28 @@ def read_pool(given: Whole, name: str, like: str = LIKE) -> int:
 
 @question
 def shattered(
-    attack: Whole,
-    defence: Whole | None = None,
+    attack: IntLike,
+    defence: IntLike | None = None,
     *,
-    need: Whole | None = None,
-    damage: Whole | None = None,
-    armour: Whole | None = None,
-    ones: Whole = -2,
-    misses: Whole = 0,
+    need: IntLike | None = None,
+    damage: IntLike | None = None,
+    armour: IntLike | None = None,
+    ones: IntLike = -2,
+    misses: IntLike = 0,
     floor: bool = False,
     ties: str | None = None,
 ) -> Report:
     """A Shattered Earth test: simple with one pool, opposed with two."""
-    reading = Reading(
-        typed.whole(ones, "--ones", -2, 0), typed.whole(misses, "--misses", -1, 0), floor
-    )
+    reading = Reading(read_int(ones, "--ones", -2, 0), read_int(misses, "--misses", -1, 0), floor)
     readings = [f"{str(reading).capitalize()} (--ones, --misses)."]
     readings[0] += " A net stops at 0 (--floor)." if floor else " A net may be negative (--floor)."
     if defence is None:
-        refuse_idle(f"in a simple test. Try {LIKE}", damage=damage, armour=armour, ties=ties)
-        return _simple(attack, typed.optional(need, "--need", 0), reading, readings)
-    refuse_idle("in an opposed test, where the higher net wins", need=need)
-    if typed.letter(attack) or typed.letter(defence):
+        reject_unused_options(
+            f"in a simple test. Try {LIKE}", damage=damage, armour=armour, ties=ties
+        )
+        return _simple(attack, optional(need, "--need", 0), reading, readings)
+    reject_unused_options("in an opposed test, where the higher net wins", need=need)
+    if read_letter(attack) or read_letter(defence):
         raise DiceError(
             "There is no formula for an opposed test. Give a range, as in 1..12 vs 4, or ask for "
             "the net of one pool: diceodds shattered n --get net.mean"
@@ -149,7 +156,7 @@ def shattered(
         read_pool(damage or 0, "--damage"),
         max(0, read_pool(armour or 0, "--armour")),
     )
-    tie_hits = typed.choice(ties or "miss", "--ties", ("miss", "hit")) == "hit"
+    tie_hits = read_choice(ties or "miss", "--ties", ("miss", "hit")) == "hit"
     readings.append(f"A tied attack {'hits' if tie_hits else 'is no hit'} (--ties).")
     return _opposed(Attack(pools, reading, 1 - tie_hits), damage is not None, readings)
 
@@ -175,8 +182,8 @@ def _die_working(reading: Reading) -> Step:
     return ["One die scores ", *chances, "so its mean is ", faces.mean(), "."]
 
 
-def _simple(pool: Whole, need: int | None, reading: Reading, readings: list[str]) -> Report:
-    if letter := typed.letter(pool):
+def _simple(pool: IntLike, need: int | None, reading: Reading, readings: list[str]) -> Report:
+    if letter := read_letter(pool):
         return _formula(letter, need, reading, readings)
     dice = max(0, read_pool(pool, "The pool"))
     nets = distribution("net", "Net successes", lambda: net(dice, reading))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from diceodds.errors import DiceError, quoted
 from diceodds.games.shattered.question import read_pool, shattered
-from diceodds.inputs import text as typed
+from diceodds.inputs.values import read_int
 from diceodds.questions.entries import Document, find
 from diceodds.questions.report import Report
 from diceodds.questions.roster import completed, one_defender
@@ -64,7 +64,7 @@ class ShatteredRoster:
         for key, (name, model) in zip(_POOLS, (first, first, second, second), strict=True):
             if key not in model.pools:
                 raise DiceError(f"{quoted(name)} has no {key} in the roster. Add {key} = 4 to it.")
-            total = model.pools[key] + typed.whole(
+            total = model.pools[key] + read_int(
                 options.get(f"{key}_modifier", 0), f"--{key}-modifier", None
             )
             dice[key] = f"0{total:+}"

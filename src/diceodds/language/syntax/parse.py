@@ -19,7 +19,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from diceodds import limits
 from diceodds.engine.pool.statistics import Test
-from diceodds.inputs.text import clean
+from diceodds.inputs.text import plain_text
 from diceodds.language.syntax import errors as refusals
 from diceodds.language.syntax.tree import Mistake, Node, Source, Span
 
@@ -177,7 +177,7 @@ PARSER = Lark(
 
 
 def parse(text: str, name: str = "") -> Node:
-    source = Source(clean(text), name)
+    source = Source(plain_text(text), name)
     if len(text) > limits.scaled(limits.PROGRAM_CHARACTERS):
         raise limits.too_large(
             f"A program has at most {limits.PROGRAM_CHARACTERS:,} characters: shorten it"
