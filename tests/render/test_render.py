@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import re
 import sys
+from base64 import b64decode
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from html.parser import HTMLParser
@@ -40,10 +42,64 @@ QUESTIONS = [
     "match examples/epic.toml",
 ]
 HOSTILE = "=1+[red]<b>|*x*\x1b[2J$"
+PAGE_TAGS = {"html", "head", "meta", "title", "style", "body", "h1", "h2", "p", "div", "span"}
+PAGE_TAGS |= {"table", "thead", "tbody", "tr", "th", "td", "img", "ol", "ul", "li"}
+LINKING = {"src", "srcset", "href", "xlink:href", "data", "action", "background", "http-equiv"}
+
+
+class Page(HTMLParser):
+    """The tags and text of a page or an SVG picture, and all that it would load or link to."""
+
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.text, self.links = set(), "", []
+        self.feed(source)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        for name, value in attrs:
+            self.links += [value] if name in LINKING else style_links(value or "")
+
+    def handle_data(self, data):
+        self.text += data
+        if self.lasttag == "style":
+            self.links += style_links(data)
+
+
+def style_links(css):
+    return re.findall(r"""(?i)(?:url\(|@import)\s*["']?([^"')]*)""", css)
+
+
+def outside_links(source):
+    """What a page needs besides itself, through any charts in it too."""
+    page = Page(source)
+    found = sorted(page.tags & {"script", "foreignobject"})
+    for link in page.links:
+        kind, _, content = link.partition(",")
+        if kind == "data:image/svg+xml;base64":
+            found += outside_links(b64decode(content).decode())
+        elif kind != "data:image/png;base64" and not link.startswith("#"):
+            found.append(link)
+    return found
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '<img src="https://example.invalid/a.png">',
+        '<link href="a.css">',
+        '<style>@import "a.css";</style>',
+        '<p style="background: url(//example.invalid/a.png)">',
+        "<script>1</script>",
+        '<img src="data:image/svg+xml;base64,PHVzZSB4bGluazpocmVmPSJhLnN2ZyIvPg==">',  # a.svg
+    ],
+)
+def test_an_outside_link_would_be_noticed(source):
+    assert len(outside_links(source)) == 1
 
 
 @pytest.mark.parametrize("line", QUESTIONS)
-def test_every_question_in_every_format(cli, line, tmp_path):
+def test_every_question_in_every_format(cli, line):
     table = cli(line, "--explain")
     assert table.status == 0 and "\nWorking\n " in table.out
     assert all(len(row) <= 80 and row == row.rstrip() for row in table.out.splitlines())
@@ -51,10 +107,15 @@ def test_every_question_in_every_format(cli, line, tmp_path):
     assert document["schema"] == 1 and document["figures"] + document["distributions"]
     rows = list(csv.reader(io.StringIO(cli(line, "--format", "csv").out)))
     assert len(rows) > 1 and len({len(row) for row in rows}) == 1
-    assert "\n|---" in cli(line, "--format", "markdown", "--exact", "--all").out
-    page = cli(line, "--format", "html").out
-    assert "<table" in page and "http" not in page.replace("https", "").partition("base64")[0]
-    assert ("<img" in page) == ("(n)" not in line)
+    markdown = cli(line, "--format", "markdown", "--exact", "--all").out
+    tables = [part.splitlines() for part in markdown.split("\n\n") if part.startswith("|")]
+    assert tables and all(lines[1].startswith("|---") for lines in tables)
+    for lines in tables:
+        assert len({len(re.findall(r"(?<!\\)\|", row)) for row in lines}) == 1
+    source = cli(line, "--format", "html").out
+    tags = Page(source).tags
+    assert "table" in tags and tags <= PAGE_TAGS and outside_links(source) == []
+    assert ("img" in tags) == ("(n)" not in line)
 
 
 def test_json_and_csv_carry_the_exact_figures(cli):
@@ -66,6 +127,7 @@ def test_json_and_csv_carry_the_exact_figures(cli):
         "exact": "665/1152",
         "float": 665 / 1152,
     }
+    assert document["distributions"]
     for dist in document["distributions"]:
         assert sum(Fraction(row["exactly"]["exact"]) for row in dist["outcomes"]) == 1
     assert "\nhits.at-least,1,665/1152," in cli("arc d12d4 vs d8d6 --format csv").out
@@ -98,6 +160,24 @@ def test_percentages(value, digits, text):
     assert numbers.percent(value, digits) == text
 
 
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (Rational(0), "0%"),
+        (Rational(1, 2001), "<0.1%"),
+        (Rational(1, 2000), "0.1%"),
+        (Rational(9999, 10000), ">99.9%"),
+    ],
+)
+def test_percentages_on_a_chart(value, text):
+    assert numbers.percent(value, 1, as_odds=False) == text
+
+
+def test_a_label_and_a_number_that_look_alike_keep_their_own_rows(cli):
+    out = cli("calc", 'd{"1", "a"}', "d2", "--format", "markdown").out
+    assert "| 1 | 0% | 1/2 (50.00%) |" in out and "| 1 | 1/2 (50.00%) | 0% |" in out
+
+
 @given(st.integers(2, 200))
 def test_irrational_values_have_twenty_digits(sides):
     with localcontext(prec=60):
@@ -126,23 +206,10 @@ def test_a_narrow_terminal_loses_no_figure(cli, monkeypatch):
     assert all(figure in out for figure in ("50.00%", "5.56%", "2.78%", "6, then 5+"))
 
 
-class Tags(HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.tags, self.text = set(), ""
-        self.feed(page)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-
-    def handle_data(self, data):
-        self.text += data
-
-
-def test_users_text_stays_text(cli):
+def test_users_text_stays_text(cli, refused):
     text, safe = f'if d2 == 1 then "{HOSTILE}" else "b"', HOSTILE.replace("\x1b", "?")
     assert safe in cli("calc", text).out
-    page = Tags(cli("calc", text, "--format", "html").out)
+    page = Page(cli("calc", text, "--format", "html").out)
     assert safe in page.text and "b" not in page.tags and "img" in page.tags
     cells = [
         cell
@@ -151,7 +218,7 @@ def test_users_text_stays_text(cli):
     ]
     assert f"'{safe}" in cells and not any(cell.startswith("=") for cell in cells)
     assert r"| =1+\[red\]&lt;b>\|\*x\*?\[2J\$ |" in cli("calc", text, "--format", "markdown").out
-    assert "\x1b" not in cli("calc", f"d6 {HOSTILE}").err
+    assert f"d6 {safe}" in refused("calc", f"d6 {HOSTILE}")
 
 
 def test_charts(cli, tmp_path):
@@ -176,7 +243,8 @@ def test_a_bad_chart_path_is_refused_before_the_work(refused, tmp_path):
 def test_without_matplotlib(cli, refused, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert ".[plot]" in refused("calc d6 --plot", tmp_path / "a.png")
-    assert "<table" in cli("calc d6 --format html").out
+    page = Page(cli("calc d6 --format html").out)
+    assert "table" in page.tags and "img" not in page.tags and "No chart" in page.text
 
 
 def test_the_working_uses_the_values_of_the_answer(cli):

@@ -1,7 +1,5 @@
 """A Report as one self-contained page, to print or share."""
 
-from __future__ import annotations
-
 from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
@@ -9,7 +7,7 @@ from html import escape
 from diceodds.errors import DiceError
 from diceodds.questions.report import Report
 from diceodds.render import cells, plot
-from diceodds.render.layout import Block, blocks
+from diceodds.render.layout import Block, blocks, footnotes
 from diceodds.render.numbers import Style, printable
 
 _CSS = """
@@ -35,26 +33,25 @@ def _text(text: str) -> str:
 
 
 def _table(block: Block, style: Style) -> Iterator[str]:
-    rows, bars = cells.texts(block, style), cells.bars(block)
-    levels = cells.warmth(block) if block.heat is not None else None
-    yield f'<div class="scroll"><table class="{"heat" if levels else "odds"}">'
+    rows, bars = cells.texts(block, style), cells.bar_lengths(block)
+    yield f'<div class="scroll"><table class="{"heat" if block.across else "odds"}">'
     if block.columns:
         yield "<thead><tr>"
-        for at, heading in enumerate(cells.corner(block)):
-            kind = ' class="number"' if any(row[at].number for row in rows) else ""
+        for at, heading in enumerate(block.headings()):
+            kind = ' class="number"' if any(row[at].is_number for row in rows) else ""
             yield f'<th scope="col"{kind}>{_text(heading)}</th>'
         yield "<td></td></tr></thead>" if bars else "</tr></thead>"
     yield "<tbody>"
-    for place, row in enumerate(rows):
+    for at, (row, levels) in enumerate(zip(rows, cells.heat_levels(block), strict=True)):
         yield f'<tr><th scope="row">{_text(row[0].text)}</th>'
-        for at, cell in enumerate(row[1:], 1):
-            look = ' class="number"' if cell.number else ""
-            if levels and (level := levels[place][at]) is not None:
+        for cell, level in zip(row[1:], levels[1:], strict=True):
+            look = ' class="number"' if cell.is_number else ""
+            if level is not None:
                 look += ' style="background:{};color:{}"'.format(*cells.heat_colours(level))
             exact = f'<span class="exact">{_text(cell.exact)}</span> ' if cell.exact else ""
             yield f"<td{look}>{exact}{_text(cell.text)}</td>"
         if bars:
-            yield f'<td class="bar"><div style="width:{bars[place]:.1%}"></div></td>'
+            yield f'<td class="bar"><div style="width:{bars[at]:.1%}"></div></td>'
         yield "</tr>\n"
     yield "</tbody></table></div>"
 
@@ -77,7 +74,7 @@ def render(report: Report, style: Style) -> str:
     body.append(_chart(report))
     if steps := cells.working(report, style):
         body += ["<h2>Working</h2><ol>", *(f"<li>{_text(step)}</li>" for step in steps), "</ol>"]
-    if notes := cells.footnotes(report, shown):
+    if notes := footnotes(report, shown):
         body += ['<ul class="notes">', *(f"<li>{_text(note)}</li>" for note in notes), "</ul>"]
     head = (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'

@@ -1,19 +1,18 @@
 """Exact values as text. Every rounding is made from the exact value, and only here."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from math import floor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpz
 
-from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Root, settled
-from diceodds.questions.report import Value
+from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Root, estimate, settled
+from diceodds.questions.report import Cell, Chance, Value
 
-GET_DIGITS = 20
+_BARE_DIGITS = 20
+_HUGE = 10**20  # from here up, a number is written with an exponent
 
 
 class Style(NamedTuple):
@@ -26,104 +25,137 @@ class Style(NamedTuple):
     fitting: bool = False  # a wide grid may give up decimal places
 
 
+# How an outcome is ordered and printed. Nothing else in this package knows that.
+Outcome = int | str | Rational | Root  # a Rational is a square root that came out whole
+
+
+def in_order(outcomes: Iterable[Outcome]) -> list[Outcome]:
+    """Numbers from low to high, and then labels in alphabetical order."""
+    return sorted(outcomes, key=lambda outcome: (isinstance(outcome, str), outcome))
+
+
+def plain_outcome(outcome: Outcome) -> int | str | Root:
+    """An outcome as it is written: yes is 1 and no is 0."""
+    return outcome if isinstance(outcome, str | Root) else int(outcome)
+
+
+def outcome_text(outcome: Outcome, digits: int) -> str:
+    if isinstance(outcome, Root):
+        return f"sqrt({outcome.square}) = {decimal(outcome, digits)}"
+    return str(plain_outcome(outcome))
+
+
 def printable(text: str) -> str:
     """Text with nothing in it that a terminal would obey."""
     return re.sub("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)
 
 
-def _rounded(value: Rational, places: int) -> str:
-    """Halves round away from zero, as a reader with a pencil would have it."""
-    digits = str(fmpz(floor(abs(value) * Rational(10) ** places + HALF))).rjust(places + 1, "0")
+def value_of(cell: Cell) -> Value | None:
+    """What a cell holds, whether or not it is a chance. An int becomes a Rational."""
+    value = cell.value if isinstance(cell, Chance) else cell
+    return Rational(value) if isinstance(value, int) else value
+
+
+def _units(value: Rational, places: int) -> int:
+    """The size of a value in units of its last decimal place. Halves round away from zero."""
+    scaled: Rational = abs(value) * Rational(10) ** places
+    return floor(scaled + HALF)
+
+
+def _fixed(value: Rational, places: int) -> str:
+    units = _units(value, places)
+    digits = str(fmpz(units)).rjust(places + 1, "0")  # Python refuses to print very long ints
     text = f"{digits[:-places]}.{digits[-places:]}" if places else digits
-    return f"-{text}" if value < 0 and digits.strip("0") else text
+    return f"-{text}" if value < 0 and units else text
 
 
 def _scientific(value: Rational, digits: int) -> tuple[str, int]:
     """The leading digits, as d.ddd, and the power of ten. A float would underflow."""
     top, bottom = abs(value).as_integer_ratio()
+    # Start just too low, from the number of bits times log10(2).
     power = (top.bit_length() - bottom.bit_length() - 1) * 301_029_995 // 10**9 - 1
-    while (
-        len((text := _rounded(value / Rational(10) ** power, digits - 1)).lstrip("-"))
-        > (digits + (digits > 1))
-        or text.lstrip("-")[0] == "0"
-    ):
-        power += 1 if text.lstrip("-")[0] != "0" else -1
-    return text, power
+    while _units(value, digits - 1 - power) >= 10**digits:
+        power += 1
+    return _fixed(value / Rational(10) ** power, digits - 1), power
 
 
 def _significant(value: Rational, digits: int) -> str:
     if not value:
         return "0"
     text, power = _scientific(value, digits)
-    return _rounded(value, digits - 1 - power) if -7 < power < digits else f"{text}e{power}"
+    return _fixed(value, digits - 1 - power) if -7 < power < digits else f"{text}e{power}"
 
 
-def _percent(value: Rational, digits: int) -> str:
-    if value in (0, 1):
-        return f"{value * 100}%"
-    text = _rounded(value * 100, digits)
-    if not text.strip("0."):
-        odds = 1 / value
-        if odds < 10**6:
-            return f"1 in {floor(odds + HALF):,}"
-        return "1 in {}e{}".format(*_scientific(odds, 2))
-    return f">99.{'9' * digits}".rstrip(".") + "%" if text.startswith("100") else f"{text}%"
+def _percent(chance: Rational, digits: int) -> str:
+    """Only "never" is 0% and only "always" is 100%, however a chance would round."""
+    if chance in (0, 1):
+        return f"{chance * 100}%"
+    units = _units(chance, digits + 2)
+    if units >= 10 ** (digits + 2):
+        return f">99.{'9' * digits}%" if digits else ">99%"
+    if units:
+        return f"{_fixed(chance * 100, digits)}%"
+    if 1 / chance < 10**6:
+        return f"1 in {_units(1 / chance, 0):,}"
+    return "1 in {}e{}".format(*_scientific(1 / chance, 2))
 
 
 def _decimal(value: Rational, digits: int) -> str:
-    text = _rounded(value, digits)
-    tiny, huge = value and digits and not text.strip("-0."), abs(value) >= 10**20
-    return _significant(value, max(digits, 2)) if tiny or huge else text
+    rounds_to_zero = value and digits and not _units(value, digits)
+    if rounds_to_zero or abs(value) >= _HUGE:
+        return _significant(value, max(digits, 2))
+    return _fixed(value, digits)
 
 
-def _read(value: Number, show: Callable[[Rational], str]) -> str:
-    low, high = settled(value, show)
+def _rounded(value: Number, write: Callable[[Rational], str]) -> str:
+    """Any number, given how to write a fraction. One known only within bounds is marked ~."""
+    low, high = settled(value, write)
     if not isinstance(value, Bounds):
         return low
     return f"~{low}" if low == high else f"~{low} to {high}"
 
 
-def percent(value: Number, digits: int) -> str:
-    if isinstance(value, Bounds):
-        # An end of 0 or 1 is only a bound, and must not read as "never" or "always".
-        least = Rational(1, 2 * 10 ** (digits + 2))
-        below = f"<0.{'0' * (digits - 1)}1%" if digits else "<1%"
-        return _read(
-            value, lambda end: below if end < least else _percent(min(end, 1 - least), digits)
-        )
-    return _read(value, partial(_percent, digits=digits))
+def percent(chance: Number, digits: int, *, as_odds: bool = True) -> str:
+    """A chance that would round to 0% is "1 in 46,656", or without `as_odds` "<0.01%"."""
+    if as_odds and not isinstance(chance, Bounds):
+        return _rounded(chance, partial(_percent, digits=digits))
+    least = Rational(1, 2 * 10 ** (digits + 2))
+    too_small = f"<0.{'0' * (digits - 1)}1%" if digits else "<1%"
+    if not isinstance(chance, Bounds):
+        return too_small if 0 < estimate(chance) < least else percent(chance, digits)
+    # An end of 0 or 1 is only a bound, and must not read as "never" or "always".
+    return _rounded(
+        chance, lambda end: too_small if end < least else _percent(min(end, 1 - least), digits)
+    )
 
 
-def decimal(value: Number, digits: int) -> str:
-    if isinstance(value, Rational) and value.denominator == 1 and abs(value) < 10**20:
-        return str(value)
-    show = _rounded if isinstance(value, Bounds) else _decimal
-    return _read(value, lambda end: show(end, digits))
+def decimal(value: Number, digits: int, *, pad_whole: bool = False) -> str:
+    """A whole number has no decimal places, unless it is padded to line up with others."""
+    if isinstance(value, Rational) and value.denominator == 1 and abs(value) < _HUGE:
+        return _fixed(value, digits) if pad_whole else str(value)
+    write = _fixed if isinstance(value, Bounds) else _decimal
+    return _rounded(value, lambda end: write(end, digits))
 
 
 def bare(value: Value) -> str:
     """What --get prints: a fraction in lowest terms, or else twenty significant digits."""
     if isinstance(value, Rational | Formula | str):
         return str(value)
-    return _read(value, partial(_significant, digits=GET_DIGITS))
+    return _rounded(value, partial(_significant, digits=_BARE_DIGITS))
 
 
-def closed_form(value: Number, longest: int | None) -> str:
-    """The exact value, if it adds something to the rounded one and is no longer than `longest`."""
-    if isinstance(value, Rational):
-        bits = value.numerator.bit_length() + value.denominator.bit_length()
-        if value.denominator == 1 and bits < 66:
-            return ""
-        return str(value) if longest is None or bits < 4 * longest else "/" * (longest + 1)
+def exact_form(value: Number, longest: int | None) -> str | None:
+    """The fraction or closed form: empty if it adds nothing, and None if it is too long."""
     if isinstance(value, Bounds) or (isinstance(value, Root) and longest is not None):
         return ""
-    return str(value)
-
-
-def outcome_text(outcome: Any, digits: int = 2) -> str:
-    if isinstance(outcome, Root):
-        return f"sqrt({outcome.square}) = {decimal(outcome, digits)}"
-    return str(int(outcome) if isinstance(outcome, bool) else outcome)
+    if isinstance(value, Rational):
+        bits = value.numerator.bit_length() + value.denominator.bit_length()
+        if value.denominator == 1 and bits < 66:  # the rounded form has every digit
+            return ""
+        if longest is not None and bits >= 4 * longest:  # too long, and slow to write out
+            return None
+    text = str(value)
+    return text if longest is None or len(text) <= longest else None
 
 
 def as_float(value: Number) -> float | None:

@@ -1,0 +1,106 @@
+"""A distribution's outcomes in few enough rows for a screen: rare tails and bands share a row."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from diceodds.engine import ONE, Odds, Rational, estimate
+from diceodds.questions.report import Chance
+from diceodds.render.listing import charge_for_listing
+from diceodds.render.numbers import Outcome, in_order, outcome_text
+
+_FEW_ROWS, _MOST_ROWS = 12, 24
+_RARE = Rational(1, 1000)  # a tail less likely than this folds into one row
+
+
+class Row(NamedTuple):
+    """A run of outcomes. An open end takes in all that lies beyond it."""
+
+    first: Outcome
+    last: Outcome
+    open_below: bool = False
+    open_above: bool = False
+
+    def label(self, digits: int) -> str:
+        first, last = outcome_text(self.first, digits), outcome_text(self.last, digits)
+        if self.open_below or self.open_above:
+            return f"{last} or less" if self.open_below else f"{first} or more"
+        return first if self.first == self.last else f"{first} to {last}"
+
+    def chance(self, dist: Odds) -> Chance:
+        if self.open_below or self.open_above:
+            return Chance(dist.at_most(self.last) if self.open_below else dist.at_least(self.first))
+        if self.first == self.last:
+            return Chance(dist.exactly(self.first))
+        return Chance(dist.at_most(self.last) + dist.at_least(self.first) - 1)
+
+    def at_least(self, dist: Odds) -> Chance:
+        return Chance(ONE if self.open_below else dist.at_least(self.first))
+
+
+def outcome_rows(dists: Sequence[Odds], *, everything: bool) -> list[Row]:
+    """Rows for some distributions to share. With `everything`, only a tail with no end folds."""
+    lists = [dist.outcomes(None if everything else _RARE) for dist in dists]
+    outcomes = lists[0] if len(lists) == 1 else in_order(set().union(*lists))
+    numeric = all(dist.numeric for dist in dists)
+    if everything or not numeric:
+        charge_for_listing(dists[0], outcomes)
+        rows = [Row(outcome, outcome) for outcome in outcomes]
+    else:
+        rows = _folded(outcomes, dists)
+    below = numeric and any(dist.span()[0] is None for dist in dists)
+    above = numeric and any(dist.span()[1] is None for dist in dists)
+    if len(rows) == 1 and (below or above) and isinstance(only := outcomes[0], int):
+        rows.append(Row(only + 1, only + 1))  # an open end needs a row of its own
+    if below:
+        rows[0] = rows[0]._replace(open_below=True)
+    if above:
+        rows[-1] = rows[-1]._replace(open_above=True)
+    return rows
+
+
+def hides_outcomes(rows: Sequence[Row], dist: Odds) -> bool:
+    """Whether --all would show more. A tail with no end stays one row whatever is asked."""
+    low, high = dist.span()
+    tails = (rows[0].open_below and low is not None) or (rows[-1].open_above and high is not None)
+    return tails or any(row.first != row.last for row in rows)
+
+
+def _folded(outcomes: Sequence[Outcome], dists: Sequence[Odds]) -> list[Row]:
+    start, stop = 0, len(outcomes) - 1
+    if len(outcomes) > _FEW_ROWS:
+        start, stop = _tails(outcomes, dists, _RARE)
+        if _MOST_ROWS <= stop - start < 3 * _MOST_ROWS:  # longer tails may make bands needless
+            start, stop = _tails(outcomes, dists, 10 * _RARE)
+    middle = outcomes[start : stop + 1]
+    edges = [*_band_starts(middle), len(middle)]
+    rows = [Row(middle[a], middle[b - 1]) for a, b in pairwise(edges)]
+    rows[0] = rows[0]._replace(open_below=start > 0)
+    rows[-1] = rows[-1]._replace(open_above=stop < len(outcomes) - 1)
+    return rows
+
+
+def _tails(outcomes: Sequence[Outcome], dists: Sequence[Odds], rare: Rational) -> tuple[int, int]:
+    """The index of the last outcome in the low tail, and of the first in the high one."""
+    start = bisect_left(
+        outcomes, True, key=lambda x: any(estimate(d.at_most(x)) >= rare for d in dists)
+    )
+    stop = bisect_left(
+        outcomes, True, key=lambda x: all(estimate(d.at_least(x)) < rare for d in dists)
+    )
+    return max(0, start - 1), min(stop, len(outcomes) - 1)
+
+
+def _band_starts(outcomes: Sequence[Outcome]) -> Sequence[int]:
+    """The index at which each row starts. Whole numbers go in bands 1, 2, 5, 10, 20... wide."""
+    whole = [outcome for outcome in outcomes if isinstance(outcome, int)]
+    if len(whole) > _MOST_ROWS:
+        low, high = whole[0], whole[-1]
+        widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        width = next(width for width in widths if (high - low) // width < _MOST_ROWS - 2)
+        edges = range((low - 1) // width * width + 1, high + 1, width)
+        starts = sorted({bisect_left(whole, edge) for edge in edges})
+        if len(starts) > 5:  # otherwise the outcomes lie in clusters, which such bands would hide
+            return starts
+    return range(0, len(outcomes), -(-len(outcomes) // _MOST_ROWS))
