@@ -45,6 +45,11 @@ def outcome_text(outcome: Outcome, digits: int) -> str:
     return str(plain_outcome(outcome))
 
 
+def outcome_tick(outcome: Outcome) -> str:
+    """An outcome among labels on a chart's axis, where yes and no are True and False."""
+    return printable(str(outcome))
+
+
 def printable(text: str) -> str:
     """Text with nothing in it that a terminal would obey."""
     return re.sub("[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from diceodds.engine import Odds, Rational, Real, estimate
 from diceodds.errors import DiceError
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
+from diceodds.render import numbers
 from diceodds.render.layout import figure_cell, groups
 from diceodds.render.numbers import Outcome, as_float, decimal, percent, printable, value_of
 
@@ -167,7 +168,7 @@ def _histogram(part: Distribution, axes: Axes) -> None:
         return
     heights = [_coordinate(Chance(dist.exactly(outcome))) for outcome in outcomes]
     if not dist.numeric:
-        axes.bar([printable(str(outcome)) for outcome in outcomes], heights, color=COLOURS[0])
+        axes.bar([numbers.outcome_tick(outcome) for outcome in outcomes], heights, color=COLOURS[0])
         return
     places = [_coordinate(outcome) for outcome in outcomes]
     gap = min((b - a for a, b in pairwise(places)), default=1)
@@ -200,7 +201,7 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
         outcomes = _thinned(_likely(dist))
         ask = dist.at_least if numeric else dist.exactly
         axes.plot(
-            [_coordinate(x) if numeric else printable(str(x)) for x in outcomes],
+            [_coordinate(x) if numeric else numbers.outcome_tick(x) for x in outcomes],
             [_coordinate(Chance(ask(outcome))) for outcome in outcomes],
             color=colour,
             marker=marker,
