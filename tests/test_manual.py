@@ -7,17 +7,43 @@ from manual import PAGES, ROOT, output, refreshed, scratch
 
 import diceodds
 from diceodds import limits
-from diceodds.cli import app
+from diceodds.catalogue import QUESTIONS
+from diceodds.cli.commands import typer_command
+from diceodds.questions.command_line import Output
 
 TEXTS = {page.name: page.read_text(encoding="utf-8") for page in PAGES}
 MANUAL = "\n".join(TEXTS.values())
+COMMANDS = [*QUESTIONS.homes, "check"]
+OTHER_PAGES = {"match": "rosters.md", "check": "claims.md"}  # the rest have their command's name
+# How the row of each limit starts, in the table on speed.md.
+LIMIT_ROWS = {
+    "STEPS": "Steps for a question",
+    "OPEN_ENDED_STEPS": "Steps to find all the states",
+    "MEMORY": "Memory for one operation",
+    "CELLS": "Cells in a sweep",
+    "GOAL_TRIES": "Values tried for a goal",
+    "FILE_BYTES": "A file",
+    "PROGRAM_CHARACTERS": "A program",
+    "OUTCOME_BITS": "A product of outcomes",
+    "NESTING": "Nesting",
+    "NUMBER_DIGITS": "A typed number",
+    "SHOWN_DIGITS": "`--digits`",
+}
 
 
-def commands():
-    for name in app.COMMANDS:
-        yield name, app.command(name)
-        for sub, command in getattr(app.command(name), "commands", {}).items():
-            yield f"{name} {sub}", command
+def has_word(text, word):
+    """Whether it stands whole: not --save in --saves, nor 100 in 100,000."""
+    return bool(re.search(rf"(?<![\w-])(?<!\d,){re.escape(word)}(?![\w-]|,\d)", text))
+
+
+def links(page):
+    return [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", TEXTS[page.name])]
+
+
+def commands_shown(text):
+    """The commands with no output under them: in a sentence, or in a list or a workflow."""
+    inline = re.findall(r"`(diceodds [^`]+)`", text)
+    return inline + re.findall(r"^(?: *- run: )?(diceodds [a-z]+ .+)", text, re.MULTILINE)
 
 
 @pytest.fixture(autouse=True)
@@ -32,13 +58,10 @@ def test_shown_output_is_real(name):
 
 @pytest.mark.parametrize("name", TEXTS)
 def test_commands_shown_without_output_work(name):
-    inline = re.findall(r"`(diceodds [^`]+)`", TEXTS[name])
-    listed = re.findall(r"^(?: *- run: )?(diceodds [a-z]+ .+)", TEXTS[name], re.MULTILINE)
     with scratch(TEXTS[name]):
-        for command in inline + listed:
+        for command in commands_shown(TEXTS[name]):
             # The bare name of a command, or one that changes the user's shell, is not to be run.
-            named = command.removeprefix("diceodds ") in dict(commands())
-            if not named and "-completion" not in command:
+            if command.removeprefix("diceodds ") not in COMMANDS and "-completion" not in command:
                 status, text = output(command)
                 assert status == 0, f"{command}: {text}"
 
@@ -58,16 +81,18 @@ def test_the_pytest_recipe_runs():
         assert [test() for test in tests] == [None, None]
 
 
-@pytest.mark.parametrize(
-    ("name", "command"), list(commands()), ids=lambda x: x if isinstance(x, str) else ""
-)
-def test_every_command_and_option_is_documented(name, command):
-    assert f"diceodds {name}" in MANUAL
-    for option in (word for parameter in command.params for word in parameter.opts):
-        assert not option.startswith("--") or re.search(f"{option}(?![a-z-])", MANUAL), option
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_and_option_is_on_its_own_page(name):
+    first_word = name.split()[0]
+    page = TEXTS[OTHER_PAGES.get(first_word, f"{first_word}.md")]
+    assert has_word(page, f"diceodds {name}")
+    for parameter in typer_command(name).params:
+        shared = name != "check" and parameter.name in Output.options
+        flags = [word for word in parameter.opts if word.startswith("--")]
+        assert [f for f in flags if not has_word(TEXTS["output.md"] if shared else page, f)] == []
 
 
-@pytest.mark.parametrize("name", ["", *dict(commands())])
+@pytest.mark.parametrize("name", ["", *COMMANDS])
 def test_the_examples_in_the_help_work(name):
     status, text = output(f"diceodds {name} --help")
     examples = re.findall(r"^ +(diceodds (?:.*\\\n)*.*)", text, re.MULTILINE)
@@ -76,20 +101,29 @@ def test_the_examples_in_the_help_work(name):
         assert [output(example)[0] for example in examples] == [0] * len(examples)
 
 
-def test_the_public_api_is_documented_and_importable():
-    for name in diceodds.__all__:
-        assert getattr(diceodds, name).__doc__ and f"`{name}" in TEXTS["library.md"], name
+@pytest.mark.parametrize("name", diceodds.__all__)
+def test_the_public_api_is_documented_and_importable(name):
+    assert getattr(diceodds, name).__doc__
+    assert re.search(rf"`{name}[`(]", TEXTS["library.md"])
 
 
-def test_every_limit_is_on_its_page():
-    for name, value in vars(limits).items():
-        if name.isupper() and isinstance(value, int):
-            assert f"{value:,}" in TEXTS["speed.md"], name
+@pytest.mark.parametrize(
+    "name", [name for name, value in vars(limits).items() if name.isupper() and type(value) is int]
+)
+def test_every_limit_is_in_its_own_row(name):
+    row = rf"^\| {re.escape(LIMIT_ROWS[name])}[^|]*\|([^|]*)\|"
+    (value,) = re.findall(row, TEXTS["speed.md"].partition("## The benchmark")[0], re.MULTILINE)
+    assert has_word(value, f"{getattr(limits, name):,}")
 
 
-def test_every_page_and_example_is_linked_and_every_link_leads_somewhere():
-    for page in PAGES:
-        assert page.name == "README.md" or f"(docs/{page.name})" in TEXTS["README.md"]
-        for link in re.findall(r"\]\((?!http)([^)#]+)", TEXTS[page.name]):
-            assert (page.parent / link).exists(), link
-    assert all(example.name in MANUAL for example in (ROOT / "examples").iterdir())
+def test_every_page_is_linked_and_every_link_leads_somewhere():
+    assert set(PAGES[1:]) <= set(links(ROOT / "README.md"))
+    assert [link for page in PAGES for link in links(page) if not link.exists()] == []
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "examples").iterdir()))
+def test_every_example_is_linked_or_run(name):
+    linked = [link.resolve() for page in PAGES for link in links(page)]
+    run = commands_shown(MANUAL) + re.findall(r"^\$ (.*)", MANUAL, re.MULTILINE)
+    words = " ".join(run).split()
+    assert (ROOT / "examples" / name).resolve() in linked or f"examples/{name}" in words

@@ -1,7 +1,7 @@
 """Exact odds for tabletop wargame dice. The names listed here are the whole public API."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from diceodds.distributions import Dist, die
@@ -64,7 +64,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     for module, names in _HOMES.items():
         if name in names.split():
             return getattr(import_module(f"diceodds.{module}"), name)

@@ -48,4 +48,5 @@ def listing(words: Iterable[object], last: str = "and") -> str:
 
 def counted(count: object, one: str, many: str = "") -> str:
     """A count with its noun: 1 die, 3 dice."""
-    return f"{count} {one if count == 1 else many or one + 's'}"
+    plural = many or f"{one}s"
+    return f"{count} {one if count == 1 else plural}"

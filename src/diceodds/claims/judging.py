@@ -1,10 +1,8 @@
 """Whether each claim holds."""
 
-from __future__ import annotations
-
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,25 +10,25 @@ from diceodds import limits
 from diceodds.claims.reading import Claim, read_claims
 from diceodds.errors import DiceError, quoted, unexpected
 from diceodds.inputs.printed import read_printed
-from diceodds.inputs.text import plain_text
-from diceodds.questions.report import Report, Value
-
-# Answers a command line as a question only. Its paths start at the folder given.
-Ask = Callable[[list[str], Path, str], Report]
+from diceodds.inputs.text import arguments_as_meant, plain_text
+from diceodds.questions.command_line import Catalogue
+from diceodds.questions.report import Value
 
 HOLDS, MISPRINT, FAILS, ERROR = "holds", "misprint", "fails", "error"
 
 
 class Verdict(NamedTuple):
+    """How a claim fared, with the exact value if there is one."""
+
     claim: Claim
     status: str
     value: Value | None = None
-    chance: bool = False
+    chance: bool = False  # whether the value is one
     reason: str = ""
     notices: Sequence[str] = ()
 
 
-def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
+def judge_files(paths: Iterable[Path], questions: Catalogue) -> Iterator[Verdict]:
     """A verdict on every claim. One bad claim, or one bad file, does not hide the others."""
     for path in paths:
         try:
@@ -41,7 +39,7 @@ def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
         for claim in claims:
             try:
                 with limits.one_question():
-                    verdict = judge(claim, ask)
+                    verdict = judge(claim, questions)
             except DiceError as error:
                 verdict = Verdict(claim, ERROR, reason=str(error))
             except Exception as fault:
@@ -50,6 +48,7 @@ def judge_files(paths: Iterable[Path], ask: Ask) -> Iterator[Verdict]:
 
 
 def _arguments(run: str) -> list[str]:
+    """A claim's command line, split as a shell would split it."""
     text = plain_text(re.sub(r"(?<!\S)[–—](?=[a-z])", "--", run))
     if text.count('"') % 2:  # an inch mark, not a quote
         text = re.sub(r'(?<=\d)"', "in", text)
@@ -57,16 +56,20 @@ def _arguments(run: str) -> list[str]:
         words = shlex.split(text)
     except ValueError as error:
         raise DiceError(f"Cannot split run = {quoted(run)}: {str(error).lower()}.") from None
-    return words[1:] if words[:1] == ["diceodds"] else words
+    return arguments_as_meant(words[1:] if words[:1] == ["diceodds"] else words)
 
 
-def judge(claim: Claim, ask: Ask) -> Verdict:
+def judge(claim: Claim, questions: Catalogue) -> Verdict:
+    """Ask a claim's question, and hold the printed figure and any erratum against the answer."""
     if claim.mistake:
         raise DiceError(claim.mistake)
     fields = claim.fields
     printed = read_printed(fields["printed"])
     erratum = read_printed(fields["erratum"]) if fields.get("erratum") else None
-    report = ask(_arguments(fields["run"]), claim.path.parent, fields["get"])
+    request = questions.read(_arguments(fields["run"]), claim.path.parent)
+    reason = "in a claim, which only asks for the figure in 'get'"
+    request.output.reject_unused_options(reason, "get", "plot", "budget")
+    report = request.answer(fields["get"])
     if not report.met:
         return Verdict(claim, FAILS, reason=f"{report.title}.")
     figures = report.figures(fields["get"])

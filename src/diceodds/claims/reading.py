@@ -1,11 +1,10 @@
 """Claims files, in TOML or as a spreadsheet's CSV."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +33,7 @@ class Claim(NamedTuple):
 
 
 def read_claims(path: Path) -> list[Claim]:
+    """The claims of a file. A mistake in one is kept with it, so that the rest can be judged."""
     text = files.read_text(path)
     ending = path.suffix.lower()
     is_toml = ending == ".toml" or (ending not in (".csv", ".tsv") and "[[" in text)
@@ -49,8 +49,9 @@ def _unknown_key(key: str, what: str) -> str:
     return f"Unknown {what} {quoted(key)}.{near}"
 
 
-def _claim(path: Path, place: str, given: Mapping[str, object], extra: str = "") -> Claim:
-    fields, mistakes = {}, [extra] if extra else []
+def _claim(path: Path, place: str, given: Mapping[str, object], mistakes: list[str]) -> Claim:
+    """A claim from its keys and values. What is wrong with them is added to `mistakes`."""
+    fields = {}
     for typed, value in given.items():
         key = spelling(typed)
         if key not in KEYS:
@@ -80,7 +81,7 @@ def _from_toml(text: str, path: Path) -> Iterator[Claim]:
         found = f"the unknown key {quoted(next(iter(document)))}" if document else "no [[claim]]"
         raise DiceError(f"{path} has {found}. Each claim looks like this:\n{_EXAMPLE}")
     for number, entry in enumerate(entries, 1):
-        yield _claim(path, f"claim {number}", entry)
+        yield _claim(path, f"claim {number}", entry, [])
 
 
 def _rows(text: str, path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -97,6 +98,7 @@ def _rows(text: str, path: Path, separator: str) -> Iterator[tuple[int, list[str
 
 
 def _from_csv(text: str, path: Path) -> Iterator[Claim]:
+    """The rows under the header. The separator is the one with which a header can be found."""
     for separator in ",;\t|":
         rows = _rows(text, path, separator)
         for line, cells in rows:
@@ -125,14 +127,10 @@ def _check_header(header: list[str], place: str) -> None:
 def _from_row(path: Path, line: int, header: list[str], row: list[str], separator: str) -> Claim:
     cells = dict(zip(header, row, strict=False))
     cells.pop("", None)
-    stray = [cell for at, cell in enumerate(row) if cell and not "".join(header[at : at + 1])]
-    extra = (
-        f"{quoted(stray[0])} is under no heading. Put quotes around a cell that holds "
-        f"{separator!r}."
-        if stray
-        else ""
-    )
+    stray = [cell for cell, column in zip_longest(row, header) if cell and not column]
+    advice = f"Put quotes around a cell that holds {separator!r}."
+    mistakes = [f"{quoted(cell)} is under no heading. {advice}" for cell in stray[:1]]
     for key in ("printed", "erratum"):
         if key in cells:  # a spreadsheet keeps 5/12 from being a date with '5/12 or ="5/12"
             cells[key] = re.sub(r"""^'|^="(.*)"$""", r"\1", cells[key])
-    return _claim(path, f"line {line}", cells, extra)
+    return _claim(path, f"line {line}", cells, mistakes)

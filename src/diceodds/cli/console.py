@@ -1,18 +1,24 @@
 """The program's two streams: answers on one, errors and progress on the other."""
 
+from __future__ import annotations
+
 import os
 import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from diceodds import limits
 from diceodds.render.cells import SHADES
 from diceodds.render.numbers import printable
 from diceodds.render.terminal import Line, Screen
 
-_PATIENCE = 0.7  # seconds before progress shows
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+_DELAY = 0.7  # seconds before progress shows
 _LONG_STEPS = 3_000_000  # one piece of work this large is announced, as FLINT cannot be watched
 
 
@@ -30,7 +36,7 @@ def stop_writing() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _rich() -> Any:
+def _rich() -> Console | None:
     """Rich's view of standard output. A plain pipe has no use for it, and is spared its import."""
     forced = any(os.environ.get(name) for name in ("FORCE_COLOR", "TTY_COMPATIBLE"))
     if not sys.stdout.isatty() and not forced:
@@ -45,6 +51,7 @@ def encoding() -> str:
 
 
 def screen() -> Screen:
+    """What standard output can show: its width, block characters and colours."""
     try:
         blocks = bool(SHADES.encode(encoding()))
     except (UnicodeError, LookupError):
@@ -57,6 +64,7 @@ def screen() -> Screen:
 
 
 def show(lines: Sequence[Line]) -> None:
+    """Write styled lines, as plain text where there is no terminal."""
     if not (rich := _rich()):
         return write("".join("".join(text for text, _ in line) + "\n" for line in lines))
     from rich.segment import Segment, Segments
@@ -86,9 +94,9 @@ class _Progress:
     """A line on standard error. The work itself redraws it, since FLINT would stall a thread."""
 
     def __init__(self) -> None:
-        self.due = time.monotonic() + _PATIENCE
+        self.due = time.monotonic() + _DELAY
         self.cells: tuple[int, int] | None = None
-        self.bar: Any = None
+        self.bar: Progress | None = None
 
     def working(self, steps: int) -> None:
         if steps >= _LONG_STEPS or time.monotonic() >= self.due:

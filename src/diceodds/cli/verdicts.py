@@ -20,7 +20,8 @@ _MARKS = {
 }
 
 
-def mistake(verdict: Verdict) -> str:
+def error_message(verdict: Verdict) -> str:
+    """Why a claim or a whole file could not be checked, and where it is."""
     claim = verdict.claim
     if not claim.place:
         return verdict.reason
@@ -28,7 +29,7 @@ def mistake(verdict: Verdict) -> str:
     return f"{claim.path}, {claim.place}{name}: {verdict.reason}"
 
 
-def both_values(verdict: Verdict) -> str:
+def _printed_and_exact(verdict: Verdict) -> str:
     """The printed figure beside the exact one, in the same form and to more places."""
     printed = verdict.claim.fields["printed"]
     if verdict.value is None:
@@ -41,24 +42,23 @@ def both_values(verdict: Verdict) -> str:
 
 
 def as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> list[Line]:
+    """For a terminal. Errors are only counted, as they go to standard error."""
     lines: list[Line] = []
     for verdict in verdicts:
-        if verdict.status == ERROR or (
-            verdict.status == HOLDS and not (everything or verdict.notices)
-        ):
+        unremarkable = verdict.status == HOLDS and not verdict.notices
+        if verdict.status == ERROR or (unremarkable and not everything):
             continue
         claim, (mark, look) = verdict.claim, _MARKS[verdict.status]
         # The name stays on one line, so that it can be searched for in a log.
         lines.append([Segment(mark, look), Segment(": " + printable(" ".join(claim.name.split())))])
-        lines += paragraph(f"  {both_values(verdict)}", width, hang="  ")
+        lines += paragraph(f"  {_printed_and_exact(verdict)}", width, hang="  ")
         for notice in verdict.notices:
             lines += paragraph(f"  Note: {notice}", width, hang="  ")
         if verdict.status == FAILS and claim.fields.get("source"):
             lines += paragraph(f"  Source: {claim.fields['source']}", width, hang="  ")
         if verdict.status == FAILS:
-            where = (
-                f"  {claim.path}, {claim.place}: {claim.fields['run']} --get {claim.fields['get']}"
-            )
+            command = f"{claim.fields['run']} --get {claim.fields['get']}"
+            where = f"  {claim.path}, {claim.place}: {command}"
             lines.append([Segment(printable(where))])
     tally = Counter(verdict.status for verdict in verdicts if verdict.claim.place)
     summary = f"{counted(tally.total(), 'claim')}: {tally[HOLDS] + tally[MISPRINT]} held"
@@ -66,7 +66,9 @@ def as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> li
         summary += f" ({counted(tally[MISPRINT], 'known misprint')})"
     summary += f", {tally[FAILS]} failed"
     summary += f", {tally[ERROR]} could not be checked." if tally[ERROR] else "."
-    return [*lines, *([[]] if lines else []), *paragraph(summary, width, BOLD)]
+    if lines:
+        lines.append([])
+    return [*lines, *paragraph(summary, width, BOLD)]
 
 
 def as_json(verdicts: Sequence[Verdict]) -> str:
@@ -108,7 +110,9 @@ def as_junit(verdicts: Sequence[Verdict]) -> bytes:
             claim = verdict.claim
             name = printable(f"{claim.place}: {claim.name}") if claim.place else file
             case = ElementTree.SubElement(suite, "testcase", classname=file, name=name)
-            text = printable(mistake(verdict) if verdict.status == ERROR else both_values(verdict))
+            text = printable(
+                error_message(verdict) if verdict.status == ERROR else _printed_and_exact(verdict)
+            )
             tag = {FAILS: "failure", ERROR: "error"}.get(verdict.status)
             detail = ElementTree.SubElement(
                 case, tag or "system-out", {"message": text} if tag else {}

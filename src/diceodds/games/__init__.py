@@ -1,1 +1,1 @@
-"""One module or package for each system: its rules, then its questions."""
+"""One folder for each game, with its rules, its questions and its roster."""

@@ -1,22 +1,22 @@
 """Who beats whom: one pair from a roster, or the grid of all of them."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 from os import PathLike
-from pathlib import Path
-from typing import Any
 
 from diceodds.errors import DiceError, listing
 from diceodds.games.arc.roster import ArcRoster
 from diceodds.games.epic.roster import EpicRoster
 from diceodds.games.shattered.roster import ShatteredRoster
 from diceodds.inputs import files
-from diceodds.inputs import text as typed
+from diceodds.inputs.text import VERSUS, spelling, split_two_sides
 from diceodds.inputs.values import read_list
-from diceodds.questions.entries import Document, folded
+from diceodds.questions.entries import Document, name_key
 from diceodds.questions.grid import Axis, Grid
-from diceodds.questions.report import Report, question
+from diceodds.questions.option import File, Text, Texts
+from diceodds.questions.question import Question
+from diceodds.questions.report import Report
 from diceodds.questions.roster import Roster
 
 GAMES: dict[str, type[Roster]] = {
@@ -24,70 +24,109 @@ GAMES: dict[str, type[Roster]] = {
     "arc": ArcRoster,
     "shattered": ShatteredRoster,
 }
+_LIKE = 'diceodds match examples/epic.toml "Devastators" vs "Warband"'
 
 
-def read_roster(path: Path) -> tuple[str, Roster]:
-    sections = files.read_toml(files.read_text(path), path)
-    head = {
-        typed.spelling(key): sections.pop(key)
-        for key in list(sections)
-        if typed.spelling(key) in ("version", "game")
-    }
-    document = Document(path, sections, [])
+class Match(Question, kw_only=False):
+    """Who beats whom, by name from a roster.
+
+    With no names, every attacker meets every defender. Each game takes its own options: Epic's
+    come first below, then ARC's from --cover-die, then Shattered Earth's from --attack-modifier.
+    """
+
+    examples = (
+        f"{_LIKE} --cover",
+        "diceodds match examples/epic.toml Terminators vs Warband --assault close",
+        "diceodds match examples/epic.toml",
+        "diceodds match examples/arc.toml Beamer vs Grip --cover-die d6",
+    )
+    usage, usage_help = "ROSTER [NAME vs NAME]", "A roster, and two names in it."
+
+    roster: File = File("The roster.", subject="The roster")
+    attacker: Text = Text("The attacker's name.", subject="The attacker")
+    defender: Texts = Texts("The defender's name, or several that face one explosive.")
+    _: KW_ONLY
+
+    @classmethod
+    def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
+        """A name may be several words, even one such as "Mk V". Commas part several defenders."""
+        if len(words) < 2:
+            return {"roster": words[0]} if words else {}
+        roster, *names = words
+        places = [at for at, word in enumerate(names) if re.fullmatch(VERSUS, word.strip())]
+        at = min(places, key=lambda at: len(names[at]) < 2, default=0)  # "vs" before a lone "V"
+        if 0 < at < len(names) - 1:
+            attacker, defenders = " ".join(names[:at]), " ".join(names[at + 1 :])
+        else:
+            attacker, defenders = split_two_sides(names, _LIKE)
+        return {"roster": roster, "attacker": attacker, "defender": defenders.split(",")}
+
+    def answer(self) -> Report:
+        if self.roster is None:
+            raise DiceError(f"Name a roster file. Try {_LIKE}")
+        game, document = _read_document(self.roster)
+        known = GAMES[game].OPTIONS.options
+        situation = {name: value for name, value in self.given.items() if name in known}
+        roster = GAMES[game](document, situation)
+        document.finish()
+        flags = listing(option.subject for option in known.values())
+        others = [
+            name for name, option in self.options.items() if option.flags and name not in known
+        ]
+        self.reject_unused_options(f"on this {game} roster, which takes {flags}", *others)
+        if self.attacker is not None and self.defender:
+            return roster.answer(self.attacker, self.defender, in_grid=False)
+        if self.attacker is not None or self.defender:
+            raise DiceError("Name both an attacker and a defender, or neither for the whole grid.")
+        path = self.roster.path
+        if not roster.attackers or not roster.defenders:
+            raise DiceError(f"{path} needs at least one attacker and one defender for a grid.")
+        return Grid(
+            f"Every attacker against every defender in {path.name}",
+            f"With {listing(map(_in_words, situation, situation.values()))}." if situation else "",
+            [Axis("attacker", roster.attackers), Axis("defender", roster.defenders)],
+            lambda pair: roster.answer(pair[0], pair[1:], in_grid=True),
+            roster.headline,
+        ).report()
+
+
+for _game in GAMES.values():
+    Match.options = {**Match.options, **_game.OPTIONS.options}
+
+
+def _in_words(option: str, value: object) -> str:
+    name = option.replace("_", " ")
+    return name if value is True else f"{name} {listing(read_list(value))}"
+
+
+def _read_document(source: files.Source) -> tuple[str, Document]:
+    """Which game a roster is for, and the sections that are that game's to read."""
+    sections = files.read_toml(source.text, source.path)
+    head_keys = [key for key in sections if spelling(key) in ("version", "game")]
+    head = {spelling(key): sections.pop(key) for key in head_keys}
+    document = Document(source.path, sections)
     if "version" in head:
-        files.check_version(head["version"], path)
+        files.check_version(head["version"], source.path)
     else:
-        document.mistakes.append(
-            f"key 'version': Start the file with version = {files.FORMAT_VERSION}."
-        )
-    game = folded(str(head.get("game", ""))).partition(" ")[0]
+        version = files.FORMAT_VERSION
+        document.mistakes.append(f"key 'version': Start the file with version = {version}.")
+    game = name_key(str(head.get("game", ""))).partition(" ")[0]
     if game not in GAMES:
         games = listing((f'"{name}"' for name in GAMES), "or")
         document.mistakes.append(f"key 'game': Before the first entry, set game to {games}.")
         document.raise_mistakes()
-    roster = GAMES[game](document)
-    document.finish()
-    return game, roster
+    return game, document
 
 
-@question
 def match(
     roster: str | PathLike[str],
     attacker: str | None = None,
     defender: str | Sequence[str] | None = None,
-    **options: Any,
+    **options: object,
 ) -> Report:
     """A game's usual answer for two names in a roster, or with no names the grid of every pair.
 
     The options are the situational ones of the `match` command, such as `cover=True`.
     """
-    game, profiles = read_roster(Path(roster))
-    options = {
-        key: value for key, value in options.items() if value is not None and value is not False
-    }
-    for key in options:
-        if key not in profiles.OPTIONS:
-            known = listing(f"--{name.replace('_', '-')}" for name in profiles.OPTIONS)
-            raise DiceError(
-                f"--{key.replace('_', '-')} has no effect on this {game} roster, which takes "
-                f"{known}."
-            )
-    if attacker is not None and defender is not None:
-        defenders = [defender] if isinstance(defender, str) else defender
-        return profiles.answer(attacker, defenders, options, in_grid=False)
-    if attacker is not None or defender is not None:
-        raise DiceError("Name both an attacker and a defender, or neither for the whole grid.")
-    down, across = profiles.sides()
-    if not down or not across:
-        raise DiceError(f"{roster} needs at least one attacker and one defender for a grid.")
-    given = [
-        key.replace("_", " ") + ("" if value is True else f" {listing(read_list(value))}")
-        for key, value in options.items()
-    ]
-    return Grid(
-        f"Every attacker against every defender in {Path(roster).name}",
-        f"With {listing(given)}." if given else "",
-        [Axis("attacker", down), Axis("defender", across)],
-        lambda pair: profiles.answer(pair[0], pair[1:], options, in_grid=True),
-        profiles.headline(options),
-    ).report()
+    given = {name: value for name, value in options.items() if value is not False}
+    return Match.ask({"roster": roster, "attacker": attacker, "defender": defender, **given})

@@ -3,8 +3,10 @@
 import codecs
 import os
 import re
+import sys
+from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from diceodds import limits
 from diceodds.errors import DiceError, quoted
@@ -12,10 +14,32 @@ from diceodds.errors import DiceError, quoted
 FORMAT_VERSION = 1  # of claims files and rosters
 
 
+class Source:
+    """A file that a question names. It is read once, however many times a sweep asks.
+
+    A claim names its files from its own `folder`, and has no standard input.
+    """
+
+    def __init__(self, name: str, folder: Path | None = None) -> None:
+        self.name, self._folder = name, folder
+        self.path = Path(name) if folder is None else folder / name
+
+    @cached_property
+    def text(self) -> str:
+        return read_text(self.path)
+
+    @cached_property
+    def standard_input(self) -> str:
+        """What the name "-" stands for, where a question allows it."""
+        if self._folder is not None or sys.stdin is None:
+            raise DiceError("There is no standard input to read here. Name the program's file.")
+        return _read_stream(sys.stdin.buffer, "Standard input")
+
+
 def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return read_stream(file, str(path))
+            return _read_stream(file, str(path))
     except DiceError:
         raise
     except (OSError, ValueError) as error:
@@ -23,7 +47,7 @@ def read_text(path: Path) -> str:
         raise DiceError(f"Cannot read {path}: {reason}.") from None
 
 
-def read_stream(file: BinaryIO, name: str) -> str:
+def _read_stream(file: BinaryIO, name: str) -> str:
     most = limits.scaled(limits.FILE_BYTES)
     raw = file.read(min(most, 2**31) + 1)
     if len(raw) > most:
@@ -48,7 +72,7 @@ def _decoded(raw: bytes) -> str | None:
     return None
 
 
-def read_toml(text: str, path: Path) -> dict[str, Any]:
+def read_toml(text: str, path: Path) -> dict[str, object]:
     import tomllib
 
     try:

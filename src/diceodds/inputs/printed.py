@@ -1,18 +1,16 @@
 """A figure as it was printed, and the exact values that it could honestly stand for."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
 from flint import fmpz
 
-from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Real
+from diceodds.engine import HALF, ZERO, Bounds, Formula, Number, Rational, Real
 from diceodds.errors import DiceError, quoted
 from diceodds.inputs.text import plain_text
 
 _GROUPED = r"[0-9]{1,3}(?:[, ][0-9]{3})+"
-_WHOLE = rf"(?:{_GROUPED}|[0-9]+)"
+_INTEGER = rf"(?:{_GROUPED}|[0-9]+)"
 _FORMS = 'Write it as "5/12", "42%", "0.417", "3" or "1 in 36".'
 
 
@@ -49,15 +47,26 @@ def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational,
         )
     if re.fullmatch(r"[0-9]*,[0-9]+", digits):
         digits = digits.replace(",", ".")
-    if not re.fullmatch(rf"{_WHOLE}|{_WHOLE}?\.[0-9]+", digits):
+    if not re.fullmatch(rf"{_INTEGER}|{_INTEGER}?\.[0-9]+", digits):
         dated = re.fullmatch(
             r"\d+[-/ ][a-z]{3}.*|[a-z]{3}[-/ ]\d+|\d+([-/.])\d+\1\d+", typed.lower()
         )
-        cause = " A spreadsheet may have made a date of a fraction: format the column as text."
-        raise DiceError(f"Cannot read the figure {quoted(typed)}. {_FORMS}" + cause * bool(dated))
+        message = f"Cannot read the figure {quoted(typed)}. {_FORMS}"
+        if dated:
+            message += (
+                " A spreadsheet may have made a date of a fraction: format the column as text."
+            )
+        raise DiceError(message)
     places = len(digits.partition(".")[2])
     unit = scale / 10**places
     return _digits(digits.replace(".", "")) * unit, unit if places or form[2] else None
+
+
+def _slack(last_digit: Rational | None, *, rounded: bool) -> Rational:
+    """How far a printed number may be from the truth. An integer is exact unless it is rounded."""
+    if last_digit:
+        return last_digit * HALF
+    return HALF if rounded else ZERO
 
 
 def read_printed(typed: str) -> Printed:
@@ -72,17 +81,17 @@ def read_printed(typed: str) -> Printed:
     text = text[1:].lstrip() if text[:1] in ("+", "-") else text
     if not text:
         raise DiceError(f"The figure is empty. {_FORMS}")
-    if odds := re.fullmatch(rf"({_WHOLE}) *(/|in|out of) *(.+)", text):
-        top, grouped = _digits(odds[1]), re.fullmatch(_WHOLE, odds[3])
+    if odds := re.fullmatch(rf"({_INTEGER}) *(/|in|out of) *(.+)", text):
+        top, grouped = _digits(odds[1]), re.fullmatch(_INTEGER, odds[3])
         bottom, unit = (_digits(odds[3]), None) if grouped else _decimal(odds[3], typed)
         if not bottom:
             raise DiceError(f"{quoted(typed)} divides by 0. {_FORMS}")
-        slack = (unit or Rational(bool(rounded) and odds[2] != "/")) * HALF
+        slack = _slack(unit, rounded=bool(rounded) and odds[2] != "/")
         ends = top / bottom, top / (bottom + slack), top / (bottom - slack)
     else:
         percent = re.fullmatch(r"(.+?) *(?:%|per ?cent)", text)
         middle, unit = _decimal(percent[1] if percent else text, typed, percent=bool(percent))
-        slack = (unit or Rational(bool(percent or rounded))) * HALF
+        slack = _slack(unit, rounded=bool(percent or rounded))
         scale = Rational(1, 100 if percent else 1)
         ends = middle * scale, (middle - slack) * scale, (middle + slack) * scale
     return Printed(*ends) if sign > 0 else Printed(-ends[0], -ends[2], -ends[1])

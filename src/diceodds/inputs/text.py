@@ -1,11 +1,11 @@
-"""Reading what people type or paste, in the one place that every command and file goes through."""
+"""Making sense of text as people type it, or paste it from a PDF or a word processor."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from diceodds.errors import DiceError, quoted
 
-# One character for one, so that a place in the cleaned text is the same place in the input.
+# One character for one, so that a place in the plain text is the same place in the input.
 _PASTED = str.maketrans(
     dict.fromkeys("−‐‑‒–—―﹣－", "-")
     | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2008\u2009\u200a\u202f\u3000\u200b\ufeff\t", " ")
@@ -14,6 +14,7 @@ _PASTED = str.maketrans(
     | {"＋": "+", "％": "%", "⁄": "/", "∕": "/", "≈": "~"}
 )
 VERSUS = r"(?i)(?<![a-z_])(?:versus|vs\.?|v\.?)(?:(?![a-z_])|(?=d[0-9]))"
+RANGE = re.compile(r"(?<![\d.])(-?\d{1,30})\+?(?:\.\.|…)(?:([+-]?\d{1,30})(?![\d.])|(?![\d.]))")
 QUOTES = {"“": "”", "‘": "’", "'": "'"}
 
 
@@ -23,24 +24,25 @@ def plain_text(text: str) -> str:
 
 
 def unquoted(text: str) -> str:
-    """Clean text without the quotes around it, which a shell leaves on if they are curly."""
+    """Plain text without the quotes around it, which a shell leaves on if they are curly."""
     text = plain_text(text).strip()
     wrapped = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
     return text[1:-1].strip() if wrapped and text[0] not in text[1:-1] else text
 
 
 def arguments_as_meant(given: Iterable[str]) -> list[str]:
-    """A command line pasted from a document, as the shell would have split the clean one."""
+    """A command line pasted from a document, as the shell would have split the original."""
     words: list[str] = []
-    closer = ""
+    closer = ""  # the quote that will end the last word, if that is still open
     for word in given:
         if closer:  # a shell does not know curly quotes, nor cmd.exe single ones
             words[-1] += f" {word}"
         else:
             # A word processor makes one dash of an option's two hyphens.
             word = re.sub(r"(^|\u00a0)[–—]-?(?=[a-z-]{2,}(=|\u00a0|$))", r"\1--", word)
-            glued = not words or "\u00a0--" in f"\u00a0{word}"
-            words += word.split("\u00a0") if glued else [word]
+            # A shell does not split at a no-break space, so a flag sticks to its value.
+            stuck = not words or "\u00a0--" in f"\u00a0{word}"
+            words += word.split("\u00a0") if stuck else [word]
             opened = QUOTES.get(words[-1][:1], "")
             closer = opened if opened not in words[-1][1:] else ""
         if closer and len(words[-1]) > 1 and words[-1].endswith(closer):
@@ -49,14 +51,14 @@ def arguments_as_meant(given: Iterable[str]) -> list[str]:
 
 
 def spelling(name: str) -> str:
-    """The one spelling of a figure, an option or a key."""
+    """A name in its standard spelling: lower case, hyphens, and British English."""
     name = plain_text(name).strip().lower().replace("_", "-").replace(" ", "-")
     for other, ours in (("defense", "defence"), ("armor", "armour"), ("neighbor", "neighbour")):
         name = name.replace(other, ours)
     return name
 
 
-def sides(words: Sequence[str], like: str) -> tuple[str, str | None]:
+def split_sides(words: Sequence[str], like: str) -> tuple[str, str | None]:
     """What stands before 'vs', and what after it if it is there."""
     text = unquoted(" ".join(unquoted(word) for word in words))
     parts = [part.strip() for part in re.split(VERSUS, text)]
@@ -68,8 +70,9 @@ def sides(words: Sequence[str], like: str) -> tuple[str, str | None]:
     return parts[0], parts[1] if len(parts) == 2 else None
 
 
-def both_sides(words: Sequence[str], like: str) -> tuple[str, str]:
-    first, second = sides(words, like)
+def split_two_sides(words: Sequence[str], like: str) -> tuple[str, str]:
+    """What stands on each side of 'vs'. `like` is a command that works."""
+    first, second = split_sides(words, like)
     if second is None:
         raise DiceError(f"{quoted(first)} has no 'vs' between the two sides. Try {like}")
     return first, second

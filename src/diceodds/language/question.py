@@ -1,24 +1,78 @@
-"""The `calc` command."""
+"""The `calc` command: its options, and how its words make up programs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
 
-from diceodds.inputs import text as typed
+from diceodds.errors import DiceError, quoted
+from diceodds.inputs.text import QUOTES, VERSUS, unquoted
+from diceodds.inputs.values import one_or_many
+from diceodds.questions.option import File, Option, Texts
+from diceodds.questions.question import Question
+from diceodds.questions.report import Report
 
 
-def texts(words: Sequence[str]) -> list[str]:
-    """The programs among the arguments. A word that is 'vs', or an operator, joins them."""
-    words = [word if '"' in word else typed.unquoted(word) for word in map(_unwrapped, words)]
-    if any(re.fullmatch(typed.VERSUS, word.strip()) for word in words):
-        return [" ".join("vs" if re.fullmatch(typed.VERSUS, w.strip()) else w for w in words)]
-    loose = any(re.fullmatch(r"[-+*/<>=!]+|and|or", word) for word in words)
-    signed = any(re.fullmatch(r"[-+]\d+", word) for word in words[1:])
-    return [" ".join(words)] if loose or signed else words
+class Settings(Option[Sequence[str], dict[str, str]]):
+    """Values for a program's names, each written as n=3."""
+
+    default, repeats, metavar = (), True, "NAME=N"
+
+    def read(self, value: object) -> dict[str, str]:
+        settings: dict[str, str] = {}
+        for setting in one_or_many(value):
+            name, equals, number = (part.strip() for part in str(setting).partition("="))
+            if not equals or name.lower() in settings:
+                problem = "is given twice" if equals else "needs a name and a value"
+                raise DiceError(f"--set {quoted(setting)} {problem}. Try --set n=3.")
+            settings[name.lower()] = number
+        return settings
+
+
+class Calc(Question, kw_only=False):
+    """Any mechanic, in the dice language.
+
+    Put each roll in single quotes, or the shell will act on ! < > ( ) ; and *. In cmd.exe, use
+    double quotes.
+    """
+
+    examples = (
+        "diceodds calc '4d6kh3'",
+        "diceodds calc 'd8!' vs 'd6!'",
+        "diceodds calc 'p = 4d6; count(p, 6) >= 2 or highest(p) == 5'",
+        "diceodds calc '(n)d6cs5+' --set n=3..8",
+        "diceodds calc --file examples/risk.dice",
+    )
+    usage, usage_help = "ROLL...", "One roll, several to compare, or A vs B."
+
+    rolls: Texts = Texts("The programs to compare.")
+    _: KW_ONLY
+    file: File = File("Read a program; - is standard input.")
+    names: Settings = Settings("Give a name a value or a range.", flags=["--set"])
+
+    @classmethod
+    def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
+        """Each word is a program, unless a word that is 'vs' or an operator joins them all."""
+        words = [word if '"' in word else unquoted(word) for word in map(_unwrapped, words)]
+        joined = ["vs" if re.fullmatch(VERSUS, word.strip()) else word for word in words]
+        has_operator = any(re.fullmatch(r"[-+*/<>=!]+|and|or|vs", word) for word in joined)
+        has_modifier = any(re.fullmatch(r"[-+]\d+", word) for word in words[1:])
+        return {"rolls": [" ".join(joined)] if has_operator or has_modifier else words}
+
+    def answer(self) -> Report:
+        from diceodds.language.answer import calc_report  # the help need not load the parser
+
+        if self.file is None:
+            return calc_report(self.rolls, self.names)
+        if self.rolls:
+            raise DiceError("Give a roll or a --file, not both.")
+        if self.file.name == "-":
+            return calc_report([self.file.standard_input], self.names, "standard input")
+        return calc_report([self.file.text], self.names, self.file.name)
 
 
 def _unwrapped(word: str) -> str:
     """A shell leaves curly quotes on a word, as cmd.exe does single ones."""
     plain = word.strip()
     inside = plain[1:-1]
-    wrapped = typed.QUOTES.get(plain[:1]) == plain[-1:]
+    wrapped = QUOTES.get(plain[:1]) == plain[-1:]
     return inside if wrapped and not set("“”") & set(inside) else word

@@ -1,63 +1,60 @@
 """Reading a roster's entries, so that every mistake in it is listed at once."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from diceodds.errors import DiceError, counted, did_you_mean, listing, quoted
-from diceodds.inputs import text as typed
-from diceodds.inputs.text import spelling
+from diceodds.inputs.text import spelling, unquoted
 from diceodds.inputs.values import read_int
 
 T = TypeVar("T")
 _ALSO_SPELT = {"weapons": "weapon", "mode": "modes", "ability": "abilities", "unit": "units"}
 
 
-def folded(name: str) -> str:
+def name_key(name: str) -> str:
     """A name as it is compared: letter case, spacing and the encoding of accents do not matter."""
     from unicodedata import normalize
 
-    return " ".join(normalize("NFC", typed.unquoted(name)).casefold().split())
+    return " ".join(normalize("NFC", unquoted(name)).casefold().split())
 
 
 class Entry:
     """One named table of a roster. Reading a key notes any mistake, and goes on."""
 
     def __init__(
-        self, section: str, name: str, table: Mapping[str, Any], mistakes: list[str]
+        self, section: str, name: str, table: Mapping[str, object], mistakes: list[str]
     ) -> None:
         self.section, self.name, self._mistakes = section, name, mistakes
-        self._values: dict[str, Any] = {}
-        self._asked: list[str] = []
+        self._values: dict[str, object] = {}
+        self._known_keys: list[str] = []
         for written, value in table.items():
             key = _ALSO_SPELT.get(spelling(written), spelling(written))
             if key in self._values:
-                self.mistake(written, "It is given twice.")
+                self.add_mistake(written, "It is given twice.")
             self._values[key] = value
 
-    def mistake(self, key: str, message: str) -> None:
+    def add_mistake(self, key: str, message: str) -> None:
         self._mistakes.append(f"{self.section} {quoted(self.name)}, key {quoted(key)}: {message}")
 
     def has(self, key: str) -> bool:
         return key in self._values
 
-    def read(self, key: str, reader: Callable[[Any], T]) -> T | None:
-        self._asked.append(key)
+    def read(self, key: str, reader: Callable[[object], T]) -> T | None:
+        """What the reader makes of a key's value: None if it is missing, or a mistake."""
+        self._known_keys.append(key)
         try:
             return reader(self._values[key]) if key in self._values else None
         except DiceError as error:
-            self.mistake(key, str(error))
+            self.add_mistake(key, str(error))
             return None
 
-    def whole(self, key: str, low: int = 0, high: int | None = None) -> int | None:
-        return self.read(
-            key, lambda value: read_int(value, "It", low, high, like=f"{key} = {max(low, 4)}")
-        )
+    def integer(self, key: str, low: int = 0, high: int | None = None) -> int | None:
+        like = f"{key} = {max(low, 4)}"
+        return self.read(key, lambda value: read_int(value, "It", low, high, like=like))
 
     def flag(self, key: str) -> bool:
-        def true_or_false(value: Any) -> bool:
+        def true_or_false(value: object) -> bool:
             if not isinstance(value, bool):
                 raise DiceError(f"It takes true or false, without quotes, not {quoted(value)}.")
             return value
@@ -66,27 +63,35 @@ class Entry:
 
     def each(self, key: str, reader: Callable[[str], T]) -> list[T]:
         """A list of texts, or just one."""
+        value = self.read(key, lambda value: value)
         found = []
-        for item in (
-            self.read(key, lambda value: value if isinstance(value, list) else [value]) or []
-        ):
+        for item in [] if value is None else as_list(value):
             try:
-                found.append(reader(text(item)))
+                found.append(reader(read_text(item)))
             except DiceError as error:
-                self.mistake(key, str(error))
+                self.add_mistake(key, str(error))
         return found
 
     def unmodelled(self) -> list[str]:
+        """The abilities that are listed, where the game models none."""
         return [f"{self.name}: {ability}" for ability in self.each("abilities", str)]
 
-    def finish(self) -> None:
+    def note_unknown_keys(self) -> None:
         for key in self._values:
-            if key not in self._asked:
-                near = did_you_mean(key, self._asked) or f" The keys are {listing(self._asked)}."
-                self.mistake(key, f"Unknown key.{near}")
+            if key not in self._known_keys:
+                near = (
+                    did_you_mean(key, self._known_keys)
+                    or f" The keys are {listing(self._known_keys)}."
+                )
+                self.add_mistake(key, f"Unknown key.{near}")
 
 
-def text(value: Any) -> str:
+def as_list(value: object) -> list[object]:
+    """A TOML list, for which one item alone may stand."""
+    return value if isinstance(value, list) else [value]
+
+
+def read_text(value: object) -> str:
     if not isinstance(value, str):
         raise DiceError(f"It takes text in quotes, not {quoted(value)}.")
     return value
@@ -95,11 +100,13 @@ def text(value: Any) -> str:
 class Document:
     """A roster's sections, with the mistakes found in them so far."""
 
-    def __init__(self, path: Path, sections: Mapping[str, Any], mistakes: list[str]) -> None:
-        self.path, self._sections, self.mistakes = path, dict(sections), mistakes
+    def __init__(self, path: Path, sections: Mapping[str, object]) -> None:
+        self.path, self._sections = path, dict(sections)
+        self.mistakes: list[str] = []
         self._known: list[str] = []
 
     def entries(self, section: str) -> Iterator[Entry]:
+        """Each entry of a section. Any key that the caller does not read is a mistake."""
         self._known.append(section)
         seen: set[str] = set()
         for key in [key for key in self._sections if spelling(key) in (section, f"{section}s")]:
@@ -111,17 +118,18 @@ class Document:
                         f"[{section}.Name]."
                     )
                     continue
-                if folded(name) in seen:
+                if name_key(name) in seen:
                     self.mistakes.append(
                         f"{section} {quoted(name)}: Two entries have this name, and letter "
                         "case is ignored."
                     )
-                seen.add(folded(name))
+                seen.add(name_key(name))
                 entry = Entry(section, name, table, self.mistakes)
                 yield entry
-                entry.finish()
+                entry.note_unknown_keys()
 
     def finish(self) -> None:
+        """Raise all the mistakes. Any section that was not read is one of them."""
         for key in self._sections:
             near = did_you_mean(key, self._known) or f" This game has {listing(self._known)}."
             self.mistakes.append(f"key {quoted(key)}: Unknown section.{near}")
@@ -136,11 +144,11 @@ class Document:
 
 
 def find(name: str, among: Mapping[str, T], what: str) -> tuple[str, T]:
+    """An entry by a name as it was typed, with the name as the roster writes it."""
     for known, found in among.items():
-        if folded(known) == folded(name):
+        if name_key(known) == name_key(name):
             return known, found
-    some: Sequence[str] = list(among)[:20]
-    near = did_you_mean(name, among) or (
-        f" There are {listing(map(quoted, some))}." if some else ""
-    )
+    near = did_you_mean(name, among)
+    if among and not near:
+        near = f" There are {listing(map(quoted, list(among)[:20]))}."
     raise DiceError(f"There is no {what} called {quoted(name)}.{near}")

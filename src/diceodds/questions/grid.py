@@ -1,21 +1,18 @@
 """One question asked many times, along one axis or two, and gathered into one Report."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from diceodds import limits
-from diceodds.engine import Rational
+from diceodds.engine import ZERO
 from diceodds.errors import DiceError
 from diceodds.inputs.text import spelling
 from diceodds.questions.report import (
     Case,
     Cell,
-    Chance,
     Figure,
     Part,
     Report,
@@ -26,199 +23,171 @@ from diceodds.questions.report import (
     lazy,
 )
 
-FEWER_CELLS = "Use shorter ranges"
-Point = tuple[str, ...]  # a value on each axis
-Figures = dict[tuple[str, Case], Figure]  # by name and case
+T = TypeVar("T", bound=Hashable)
+Point = tuple[T, ...]  # a value on each axis
+Key = tuple[str, Case]  # a figure's name and case
+Figures = dict[Key, Figure]
+
+_FEWER_CELLS = "Use shorter ranges"
+_CELL_COST = limits.Cost(300)
 
 
-class Axis(NamedTuple):
+class Axis(NamedTuple, Generic[T]):
     name: str
-    values: Sequence[str]
+    values: Sequence[T]
 
 
 def check_cells(cells: int) -> None:
-    if cells > limits.scaled(limits.CELLS):
-        most = limits.scaled(limits.CELLS)
+    if cells > (most := limits.scaled(limits.CELLS)):
         raise limits.too_large(f"A sweep has at most {most:,} cells: use shorter ranges")
 
 
-def cell_of(figure: Figure, value: Value | None) -> Cell:
-    return Chance(value) if figure.chance and value is not None else value
-
-
-def labelled_alike(figure: Figure, other: Figure) -> Figure:
+def with_common_label(figure: Figure, other: Figure) -> Figure:
     """A label that holds the swept number is true of one row only, so the name takes its place."""
     return figure if figure.label == other.label else figure._replace(label=figure.name)
 
 
-def tracked(points: Sequence[Point]) -> Iterator[Point]:
-    track = limits.on_cell.get()
-    for done, point in enumerate(limits.metered(points, FEWER_CELLS)):
-        if track:
-            track(done, len(points))
-        limits.charge(300, FEWER_CELLS)
-        yield point
+class Grid(Generic[T]):
+    """The answers at every point of the axes, which `ask` gives.
 
-
-class Grid:
-    """The cells of a grid. `ask` gives a cell's Report; `headline` replaces that Report's own."""
+    In a sweep every cell has the same figures, and the grid shows their headline. A grid of unlike
+    cells, such as infantry and war engines, names its own `headline`, which a cell may lack.
+    """
 
     def __init__(
         self,
         title: str,
-        words: str,
-        axes: Sequence[Axis],
-        ask: Callable[[Point], Report],
+        subtitle: str,
+        axes: Sequence[Axis[T]],
+        ask: Callable[[Point[T]], Report],
         headline: Sequence[str] = (),
     ) -> None:
-        self.headline = headline
         check_cells(prod(len(axis.values) for axis in axes))
-        self.title, self.words, self.axes, self.ask = title, words, axes, ask
+        self.title, self.subtitle, self.headline = title, subtitle, headline
+        self.axes, self.ask = axes, ask
         self.points = list(product(*(axis.values for axis in axes)))
         # The corners come first, so that a range that runs out of bounds fails before the work.
-        corners = product(*({axis.values[0]: 0, axis.values[-1]: 0} for axis in axes))
-        self.corners = {point: ask(point) for point in corners}
+        ends = (dict.fromkeys((axis.values[0], axis.values[-1])) for axis in axes)
+        self.corners = {point: ask(point) for point in product(*ends)}
+        self.first = self.corners[self.points[0]]
         self.report = cache(self._report)
-
-    def _cell(self, point: Point) -> Report:
-        return self.corners[point] if point in self.corners else self.ask(point)
 
     def _report(self, name: str | None = None) -> Report:
         """The grid of one figure, or by default of the headline."""
-        first = self._cell(self.points[0])
-        if first.focus:
+        if self.first.focus:
             raise DiceError("That is a grid already, so it cannot take a range as well.")
-        names = [name] if name else list(self.headline or first.headline)
+        asked = [name] if name else list(self.headline)
         with limits.one_question():
-            found, readings, notices = self._gather(names, each_own=not (name or self.headline))
-        if not self.headline and (len(self.axes) > 1 or len(first.figures(names[0])) > 1):
-            names = [self._most_moved(found)]
-            found = {
-                p: {k: f for k, f in cell.items() if k[0] in names} for p, cell in found.items()
-            }
-        if self.headline and not all(
-            any(key[0] == spelling(names[0]) for key in cell) for cell in found.values()
-        ):
-            notices.append(f"A cell with a dash has no {names[0]}: ask about that pair by name.")
-        parts: list[Part] = [
-            figure._replace(
-                case=(*zip([axis.name for axis in self.axes], point, strict=True), *figure.case),
-                shown=False,
-            )
-            for point, figures in found.items()
-            for figure in figures.values()
-        ]
+            cells, readings, notices = self._gather(asked)
+        names = asked or list(self.first.headline)
+        if self.headline:
+            main = spelling(names[0])
+            if not all(any(one.name == main for one in cell.values()) for cell in cells.values()):
+                notices.append(
+                    f"A cell with a dash has no {names[0]}: ask about that pair by name."
+                )
+        elif len(self.axes) > 1 or len(self.first.figures(names[0])) > 1:  # room for one figure
+            names = [self._most_varied(cells)]
+            for point, cell in cells.items():
+                cells[point] = {key: one for key, one in cell.items() if one.name in names}
         columns: Figures = {}
-        for key, figure in (pair for figures in found.values() for pair in figures.items()):
-            columns[key] = labelled_alike(columns.get(key, figure), figure)
-        tables = self._heat(found, columns) if len(self.axes) > 1 else self._lines(found, columns)
+        figures = []
+        for point, cell in cells.items():
+            place = [(axis.name, str(value)) for axis, value in zip(self.axes, point, strict=True)]
+            for key, figure in cell.items():
+                columns[key] = with_common_label(columns.get(key, figure), figure)
+                figures.append(figure._replace(case=(*place, *figure.case), shown=False))
+        tabulate = self._heat_maps if len(self.axes) > 1 else self._lines
+        parts: list[Part] = [*tabulate(cells, columns), *figures]
+        steps = self._steps if self.first.steps else None
         return Report(
-            self.title,
-            self.words,
-            [*tables, *parts],
-            readings,
-            notices,
-            names,
-            first.steps and partial(_steps_of_first, first),
-            self.report,
+            self.title, self.subtitle, parts, readings, notices, names, steps, self.report
         )
 
-    def _most_moved(self, found: dict[Point, Figures]) -> str:
-        """Where there is room for one figure: the first that the most of the ranges move."""
-
-        def moved(key: tuple[str, Case], axis: int) -> bool:
-            start = self.points[0][axis]
-            pairs = ((cell, found[(*p[:axis], start, *p[axis + 1 :])]) for p, cell in found.items())
-            return any(_looked_up(cell, key) != _looked_up(first, key) for cell, first in pairs)
-
-        keys = found[self.points[0]]
-        return max(keys, key=lambda key: sum(moved(key, axis) for axis in range(len(self.axes))))[0]
-
-    def _gather(
-        self, names: Sequence[str], *, each_own: bool
-    ) -> tuple[dict[Point, Figures], list[str], list[str]]:
-        """Each cell's figures. Only their values are kept, so memory does not grow with cells."""
-        found: dict[Point, Figures] = {}
+    def _gather(self, names: Sequence[str]) -> tuple[dict[Point[T], Figures], list[str], list[str]]:
+        """These figures of each cell, or else its own headline; then all readings and notices."""
+        cells: dict[Point[T], Figures] = {}
         readings: dict[str, None] = {}
         notices: dict[str, None] = {}
         missing: DiceError | None = None
-        for point in tracked(self.points):
-            found[point] = {}
-            report = self._cell(point)
+        for point in limits.metered(self.points, _FEWER_CELLS):
+            if show_progress := limits.on_cell.get():
+                show_progress(len(cells), len(self.points))
+            limits.charge(_CELL_COST, _FEWER_CELLS)
+            report = self.corners.get(point) or self.ask(point)
             readings |= dict.fromkeys(report.readings)
             notices |= dict.fromkeys(report.notices)
-            for name in report.headline if each_own else names:
+            cells[point] = {}
+            for name in names or report.headline:
                 try:
                     figures = report.figures(name)
-                except DiceError as error:  # a war engine has no kills, and infantry no damage
+                except DiceError as error:
+                    if report is self.first and not self.headline:
+                        raise
                     missing = missing or error
                     continue
-                for figure in figures:
-                    value = partial(_same, figure.value())
-                    found[point][figure.name, figure.case] = figure._replace(value=value)
-            if missing and point == self.points[0] and self._alike():
-                raise missing
-        if missing and not any(found.values()):
+                cells[point] |= {(one.name, one.case): _fixed(one, one.value()) for one in figures}
+        if missing and not any(cells.values()):
             raise missing
-        # Each cell lists only the outcomes that it can have, so one that it lacks has no chance.
-        outcomes = {k: f for cell in found.values() for k, f in cell.items() if ".exactly." in k[0]}
-        for cell in found.values() if each_own else ():
-            cell |= {k: f._replace(value=Rational) for k, f in outcomes.items() if k not in cell}
-        return found, list(readings), list(notices)
+        if not names:
+            _add_impossible_outcomes(list(cells.values()))
+        return cells, list(readings), list(notices)
 
-    def _alike(self) -> bool:
-        """In a sweep every cell has the same figures, so a name unknown in one is a mistake."""
-        return not self.headline
+    def _most_varied(self, cells: dict[Point[T], Figures]) -> str:
+        """The name of the first figure that changes along the most axes."""
+        origin = self.points[0]
 
-    def _lines(
-        self,
-        found: dict[Point, Figures],
-        columns: Figures,
-    ) -> list[Table]:
-        several = any(case for _, case in columns)
-        headings = [case_label(f.case) if several else f.label for f in columns.values()]
-        rows = [
-            [point[0], *(_looked_up(figures, key) for key in columns)]
-            for point, figures in found.items()
-        ]
-        title = next(iter(columns.values())).label if several else ""
+        def changes(key: Key, axis: int) -> bool:
+            for point, cell in cells.items():
+                start = cells[*point[:axis], origin[axis], *point[axis + 1 :]]
+                if _cell(cell, key) != _cell(start, key):
+                    return True
+            return False
+
+        axes = range(len(self.axes))
+        return max(cells[origin], key=lambda key: sum(changes(key, axis) for axis in axes))[0]
+
+    def _lines(self, cells: dict[Point[T], Figures], columns: Figures) -> list[Table]:
+        """For one axis: a row for each of its values, and a column for each figure or case."""
+        title, headings = "", [figure.label for figure in columns.values()]
+        if any(figure.case for figure in columns.values()):
+            title, headings = headings[0], [case_label(figure.case) for figure in columns.values()]
+        rows = [[str(at), *(_cell(cell, key) for key in columns)] for (at,), cell in cells.items()]
         return [Table(title, [self.axes[0].name, *headings], lambda: rows, "lines")]
 
-    def _heat(
-        self,
-        found: dict[Point, Figures],
-        columns: Figures,
-    ) -> list[Table]:
+    def _heat_maps(self, cells: dict[Point[T], Figures], columns: Figures) -> list[Table]:
+        """For two axes: a table for each figure or case."""
         down, across = self.axes
 
-        def rows(key: tuple[str, Case]) -> list[list[Cell]]:
+        def rows(key: Key) -> list[list[Cell]]:
             return [
-                [row, *(_looked_up(found[row, column], key) for column in across.values)]
+                [str(row), *(_cell(cells[row, column], key) for column in across.values)]
                 for row in down.values
-                if any(key in found[row, column] for column in across.values)
+                if any(key in cells[row, column] for column in across.values)
             ]
 
-        return [
-            Table(
-                ": ".join(filter(None, (figure.label, case_label(figure.case)))),
-                [down.name, *across.values],
-                lazy(partial(rows, key)),
-                "heat",
-                across.name,
-            )
-            for key, figure in columns.items()
-        ]
+        headings, tables = [down.name, *map(str, across.values)], []
+        for key, figure in columns.items():
+            title = f"{figure.label}: {case_label(figure.case)}" if figure.case else figure.label
+            tables.append(Table(title, headings, lazy(partial(rows, key)), "heat", across.name))
+        return tables
+
+    def _steps(self) -> Iterator[Step]:
+        yield [f"For the first cell ({self.first.title}):"]
+        yield from self.first.steps() if self.first.steps else ()
 
 
-def _same(value: Value) -> Value:
-    return value
+def _fixed(figure: Figure, value: Value) -> Figure:
+    """A figure that holds only its value, so that the cell's distributions can be freed."""
+    return figure._replace(value=lambda: value)
 
 
-def _looked_up(figures: Figures, key: tuple[str, Case]) -> Cell:
-    return cell_of(figures[key], figures[key].value()) if key in figures else None
+def _cell(figures: Figures, key: Key) -> Cell:
+    return figures[key].cell() if key in figures else None
 
 
-def _steps_of_first(first: Report) -> Iterator[Step]:
-    assert first.steps is not None
-    yield [f"For the first cell ({first.title}):"]
-    yield from first.steps()
+def _add_impossible_outcomes(cells: Sequence[Figures]) -> None:
+    """Each cell lists only the outcomes that it can have, so one that it lacks has the chance 0."""
+    outcomes = {key: one for cell in cells for key, one in cell.items() if one.query == "exactly"}
+    for cell in cells:
+        cell |= {key: _fixed(one, ZERO) for key, one in outcomes.items() if key not in cell}

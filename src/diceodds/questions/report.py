@@ -1,26 +1,212 @@
-"""An answer as frozen data, and the look-up behind --get."""
+"""An answer as frozen data, whose parts are worked out only when they are asked for by name."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import wraps
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from diceodds import limits
 from diceodds.engine import Formula, Odds, Rational, Real
-from diceodds.errors import DiceError, NoAnswer, did_you_mean, quoted
+from diceodds.errors import DiceError, NoAnswer, TooLarge, did_you_mean, quoted
 from diceodds.inputs.text import plain_text, spelling
 
 T = TypeVar("T")
-P = ParamSpec("P")
-
 Value = Rational | Real | Formula | str
 Case = tuple[tuple[str, str], ...]  # which row or column: (("weapon", "4+"),)
 
 _SUMMARIES = ("mean", "variance", "sd", "median")
 _THRESHOLDS = ("exactly", "at-least", "at-most")
+
+
+class Chance(NamedTuple):
+    """Marks a number in a table or a step as a chance."""
+
+    value: Value
+
+
+Cell = Value | Chance | int | None
+Step = Sequence[Cell]  # one line of working: words and figures in turn
+
+
+class Figure(NamedTuple):
+    """One named number."""
+
+    name: str
+    label: str
+    value: Callable[[], Value]
+    case: Case = ()
+    chance: bool = True  # shown as a percentage
+    shown: bool = True  # where it is not, JSON, CSV and --get still have it
+    query: str = ""  # if it was asked of a distribution by name: "mean", "exactly" and so on
+
+    def cell(self) -> Cell:
+        return Chance(self.value()) if self.chance else self.value()
+
+
+class Distribution(NamedTuple):
+    """One named distribution, which can be queried."""
+
+    name: str
+    label: str
+    value: Callable[[], Odds]
+    case: Case = ()
+    shown: bool = True
+    radial: bool = False  # a distance in any direction, which a chart can draw as rings
+    labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
+
+    def mean(self, label: str, *, shown: bool = True) -> Figure:
+        """Its mean, as a figure with a label of its own."""
+        mean = lazy(lambda: self.value().mean())
+        return Figure(f"{self.name}.mean", label, mean, chance=False, shown=shown)
+
+    def at_least(self, least: int, label: str, name: str = "", *, shown: bool = True) -> Figure:
+        """The chance that it reaches a number, as a figure with a label of its own."""
+        name = name or f"{self.name}.at-least.{least}"
+        return figure(name, label, lambda: self.value().at_least(least), shown=shown)
+
+
+class Table(NamedTuple):
+    """Rows under headings. The first column names the row."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Callable[[], Sequence[Sequence[Cell]]]
+    # "bar": the last column has a bar. "lines": a sweep. "heat": a shaded grid of one figure.
+    # "chart": a grid too large to read, which only a chart shows.
+    kind: str = "plain"
+    across: str = ""  # what the headings of a grid are values of
+
+
+Named = Figure | Distribution
+Part = Named | Table
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """The answer to a question. `report["hits.mean"]` takes the names that --get takes."""
+
+    title: str
+    question: str = ""  # in words, to stand under the title
+    parts: Sequence[Part] = ()
+    readings: Sequence[str] = ()  # of rules that the sources leave open
+    notices: Sequence[str] = ()
+    headline: Sequence[str] = ()  # the figures that a sweep shows, the main one first
+    steps: Callable[[], Iterable[Step]] | None = None
+    focus: Callable[[str], Report] | None = None  # for a grid: the same grid of another figure
+    met: bool = True  # False for a goal that was not reached
+    best_seen: str = ""  # for such a goal: where it came nearest
+
+    def names(self) -> list[str]:
+        """The names of the figures and distributions."""
+        return list({part.name: None for part in self.parts if not isinstance(part, Table)})
+
+    def figures(self, name: str) -> list[Figure]:
+        """The figure of this name, or the query of a distribution, for each row or column."""
+        wanted = spelling(name)
+        if found := [p for p in self.parts if isinstance(p, Figure) and p.name == wanted]:
+            return found
+        if self.focus:
+            return [part for part in self.focus(name).parts if isinstance(part, Figure)]
+        base, _, query = plain_text(name).strip().partition(".")
+        if distributions := self._distributions(base):
+            return [_queried(part, query, name) for part in distributions]
+        raise self._unknown(name)
+
+    def only(self, name: str) -> Report:
+        """The same answer, narrowed to one figure."""
+        if self.focus:
+            return self.focus(name)
+        figures = [figure._replace(shown=True) for figure in self.figures(name)]
+        return Report(
+            self.title, self.question, figures, self.readings, self.notices, [name], met=self.met
+        )
+
+    def __getitem__(self, name: str) -> Any:
+        """A figure or a distribution; a dict of them by label where there are several."""
+        from diceodds.distributions import public  # the command line has no use for it
+
+        if not isinstance(name, str):
+            raise self._unknown(name)
+        found: list[tuple[Case, object]]
+        if distributions := self._distributions(name):
+            found = [(part.case, public(part.value())) for part in distributions]
+        else:
+            found = [(part.case, part.value()) for part in self.figures(name)]
+        return found[0][1] if len(found) == 1 else {case_label(case): one for case, one in found}
+
+    def __contains__(self, name: object) -> bool:
+        """Whether `report[name]` has a value."""
+        try:
+            return name in self.names() or (isinstance(name, str) and self[name] is not None)
+        except TooLarge:
+            raise
+        except DiceError:
+            return False
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names())
+
+    def __str__(self) -> str:
+        return self.title
+
+    def __repr__(self) -> str:
+        return f"<Report {self.title!r} with {', '.join(self.names())}>"
+
+    def _distributions(self, name: str) -> list[Distribution]:
+        return [p for p in self.parts if isinstance(p, Distribution) and p.name == spelling(name)]
+
+    def _unknown(self, name: object) -> DiceError:
+        figures = list({p.name: None for p in self.parts if isinstance(p, Figure)})
+        dists = list({p.name: None for p in self.parts if isinstance(p, Distribution)})
+        near = did_you_mean(str(name), [*figures, *(f"{dist}.mean" for dist in dists)])
+        known = [f"Figures: {', '.join(figures)}."] if figures else []
+        if dists:
+            known.append(f"Distributions: {', '.join(dists)}; {_query_help(dists[0])}")
+        return DiceError("\n".join([f"This answer has no figure {quoted(name)}.{near}", *known]))
+
+
+def _query_help(name: str) -> str:
+    return f"ask for {name}.mean, .variance, .sd, .median, .exactly.2, .at-least.2 or .at-most.2."
+
+
+def _queried(part: Distribution, query: str, typed: str) -> Figure:
+    """The figure for a query such as "mean" or "at-least.2", which is the end of `typed`."""
+    verb, _, outcome = query.partition(".")
+    verb = spelling(verb)
+    if verb not in (_THRESHOLDS if outcome else _SUMMARIES):
+        raise DiceError(
+            f"{quoted(typed)} is not one figure: {part.name} is a distribution, so "
+            + _query_help(part.name)
+        )
+
+    def value() -> Value:
+        ask = getattr(part.value(), verb.replace("-", "_"))
+        result: Value | int = ask(_read_outcome(outcome, part, typed)) if outcome else ask()
+        return Rational(result) if isinstance(result, int) else result
+
+    name, label = f"{part.name}.{verb}", f"{part.label}, {verb}"
+    if outcome:
+        name, label = (
+            f"{name}.{outcome.lower()}",
+            f"{part.label} {verb.replace('-', ' ')} {outcome}",
+        )
+    return Figure(name, label, lazy(value), part.case, chance=bool(outcome), query=verb)
+
+
+def _read_outcome(text: str, part: Distribution, typed: str) -> int | Rational | str:
+    """The outcome that a query names: a number, or one of the distribution's labels."""
+    rolled = () if part.value().numeric else part.value().outcomes()
+    labels = [outcome for outcome in (*part.labels, *rolled) if isinstance(outcome, str)]
+    for label in sorted(labels, key=lambda label: label != text):  # letter case breaks a tie
+        if label.casefold() == text.strip('"').casefold():
+            return label
+    if re.fullmatch(r"[+-]?[0-9]{1,100}(\.[0-9]{1,100})?", text):
+        number = Rational.from_decimal(text)
+        return int(number) if number.denominator == 1 else number
+    example = typed.removesuffix(text) + (labels[0] if labels else "2")
+    raise NoAnswer(f"{quoted(typed)} does not end in an outcome of this roll. Try {example}.")
 
 
 def lazy(work: Callable[[], T]) -> Callable[[], T]:
@@ -36,6 +222,40 @@ def lazy(work: Callable[[], T]) -> Callable[[], T]:
     return value
 
 
+def figure(
+    name: str, label: str, work: Callable[[], Value], *, chance: bool = True, shown: bool = True
+) -> Figure:
+    """A Figure whose value is `lazy`."""
+    return Figure(name, label, lazy(work), chance=chance, shown=shown)
+
+
+def distribution(
+    name: str,
+    label: str,
+    work: Callable[[], Odds],
+    *,
+    shown: bool = True,
+    labels: Sequence[str] = (),
+) -> Distribution:
+    """A Distribution whose value is `lazy`."""
+    return Distribution(name, label, lazy(work), shown=shown, labels=labels)
+
+
+def step(template: str, *values: Value | int) -> Step:
+    """A line of working. Each value takes the place of a {}, or as a chance that of a {%}."""
+    first, *rest = re.split(r"(\{%?\})", template)
+    cells: list[Cell] = [first]
+    for value, gap, words in zip(values, rest[::2], rest[1::2], strict=True):
+        shown = str(value) if isinstance(value, int) else value
+        cells += [Chance(shown) if gap == "{%}" else shown, words]
+    return cells
+
+
+def in_case(parts: Iterable[Named], axis: str, value: str) -> list[Named]:
+    """These parts, as one row or column of several."""
+    return [part._replace(case=((axis, value), *part.case)) for part in parts]
+
+
 def case_label(case: Case) -> str:
     """A swept number needs its name, as in save=3; any other row names itself."""
     return " ".join(
@@ -43,191 +263,8 @@ def case_label(case: Case) -> str:
     )
 
 
-class Figure(NamedTuple):
-    """One named number."""
-
-    name: str
-    label: str
-    value: Callable[[], Value]
-    case: Case = ()
-    chance: bool = True  # shown as a percentage
-    shown: bool = True  # where it is not, JSON, CSV and --get still have it
-
-
-class Distribution(NamedTuple):
-    """One named distribution, which can be queried."""
-
-    name: str
-    label: str
-    value: Callable[[], Odds]
-    case: Case = ()
-    shown: bool = True
-    radial: bool = False  # a distance in any direction, which a chart can draw as rings
-    labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
-
-
-class Chance(NamedTuple):
-    """Marks a number in a table or a step as a chance."""
-
-    value: Value
-
-
-Cell = Value | Chance | int | None
-Step = Sequence[Cell]  # one line of working: words and figures in turn
-
-
-class Table(NamedTuple):
-    """Rows under headings. The first column names the row."""
-
-    title: str
-    columns: Sequence[str]
-    rows: Callable[[], Sequence[Sequence[Cell]]]
-    # "bar": the last column has a bar. "lines": a sweep. "heat": a shaded grid of one figure.
-    # "chart": a grid too large to read, which only a chart shows.
-    kind: str = "plain"
-    across: str = ""  # what the headings of a grid are values of
-
-
-Part = Figure | Distribution | Table
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Report:
-    """The answer to a question. `report["hits.mean"]` takes the names that --get takes."""
-
-    title: str
-    question: str = ""
-    parts: Sequence[Part] = ()
-    readings: Sequence[str] = ()  # of rules that the sources leave open
-    notices: Sequence[str] = ()
-    headline: Sequence[str] = ()  # the figures that a sweep shows, the main one first
-    steps: Callable[[], Iterable[Step]] | None = None
-    focus: Callable[[str], Report] | None = None  # for a grid: the same grid of another figure
-    met: bool = True  # False for a goal that was not reached
-
-    def names(self) -> list[str]:
-        """The names of the figures and distributions."""
-        return list({part.name: None for part in self.parts if not isinstance(part, Table)})
-
-    def figures(self, name: str) -> list[Figure]:
-        """The figure of this name, or the query of a distribution, for each row or column."""
-        wanted = spelling(name)
-        if found := [p for p in self.parts if isinstance(p, Figure) and p.name == wanted]:
-            return found
-        if self.focus:
-            return [part for part in self.focus(name).parts if isinstance(part, Figure)]
-        base, _, query = plain_text(name).strip().partition(".")
-        dists = self._distributions(base)
-        if not dists:
-            raise self._unknown(name)
-        return [_queried(part, query, name) for part in dists]
-
-    def _distributions(self, name: str) -> list[Distribution]:
-        return [p for p in self.parts if isinstance(p, Distribution) and p.name == spelling(name)]
-
-    def only(self, name: str) -> Report:
-        """The same answer, narrowed to one figure."""
-        if self.focus:
-            return self.focus(name)
-        figures = [figure._replace(shown=True) for figure in self.figures(name)]
-        return Report(
-            self.title, self.question, figures, self.readings, self.notices, [name], met=self.met
-        )
-
-    def __getitem__(self, name: str) -> Any:
-        """A figure or a distribution; a dict of them by label where there are several."""
-        found: Sequence[Figure | Distribution] = self._distributions(name) or self.figures(name)
-        if len(found) == 1:
-            return found[0].value()
-        return {case_label(part.case): part.value() for part in found}
-
-    def _unknown(self, name: str) -> DiceError:
-        figures = list({p.name: None for p in self.parts if isinstance(p, Figure)})
-        dists = list({p.name: None for p in self.parts if isinstance(p, Distribution)})
-        near = did_you_mean(name, [*figures, *(f"{dist}.mean" for dist in dists)])
-        known = [f"Figures: {', '.join(figures)}."] if figures else []
-        if dists:
-            known.append(f"Distributions: {', '.join(dists)}; {_query_help(dists[0])}")
-        return DiceError("\n".join([f"This answer has no figure {quoted(name)}.{near}", *known]))
-
-    def __str__(self) -> str:
-        return self.title
-
-    def __repr__(self) -> str:
-        return f"<Report {self.title!r} with {', '.join(self.names())}>"
-
-
-def _query_help(name: str) -> str:
-    return f"ask for {name}.mean, .variance, .sd, .median, .exactly.2, .at-least.2 or .at-most.2."
-
-
-def _queried(part: Distribution, query: str, typed: str) -> Figure:
-    verb, _, outcome = query.partition(".")
-    verb = spelling(verb)
-    if not (verb in _SUMMARIES and not outcome) and not (verb in _THRESHOLDS and outcome):
-        raise DiceError(
-            f"{quoted(typed)} is not one figure: {part.name} is a distribution, so "
-            + _query_help(part.name)
-        )
-
-    def value() -> Value:
-        dist = part.value()
-        ask = getattr(dist, verb.replace("-", "_"))
-        result = ask(_outcome(outcome, part, typed)) if outcome else ask()
-        return Rational(result) if isinstance(result, int) else result
-
-    name = ".".join(filter(None, (part.name, verb, outcome.lower())))
-    words = (
-        f"{part.label} {verb.replace('-', ' ')} {outcome}" if outcome else f"{part.label}, {verb}"
-    )
-    return Figure(name, words, lazy(value), part.case, chance=bool(outcome))
-
-
-def _outcome(text: str, part: Distribution, typed: str) -> Any:
-    """The outcome that a query names: a number, or one of the distribution's labels."""
-    rolled = () if part.value().numeric else part.value().outcomes()
-    labels = [x for x in (*part.labels, *rolled) if isinstance(x, str)]
-    for label in sorted(labels, key=lambda label: label != text):
-        if label.casefold() == text.strip('"').casefold():
-            return label
-    if re.fullmatch(r"[+-]?[0-9]{1,100}(\.[0-9]{1,100})?", text):
-        number = Rational.from_decimal(text)
-        return int(number) if number.denominator == 1 else number
-    example = labels[0] if labels else "2"
-    raise NoAnswer(
-        f"{quoted(typed)} does not end in an outcome of this roll. Try "
-        f"{typed.removesuffix(text)}{example}."
-    )
-
-
-def question(ask: Callable[P, Report]) -> Callable[P, Report]:
-    """Marks a function from a question's arguments to its Report, and meters its work."""
-
-    @wraps(ask)
-    def metered(*args: P.args, **options: P.kwargs) -> Report:
-        with limits.one_question():
-            return ask(*args, **options)
-
-    return metered
-
-
-def figure(name: str, label: str, work: Callable[[], Any], **how: Any) -> Figure:
-    return Figure(name, label, lazy(work), **how)
-
-
-def distribution(name: str, label: str, work: Callable[[], Odds], **how: Any) -> Distribution:
-    return Distribution(name, label, lazy(work), **how)
-
-
-def in_case(
-    parts: Iterable[Figure | Distribution], axis: str, value: str
-) -> list[Figure | Distribution]:
-    """These parts, as one row or column of several."""
-    return [part._replace(case=((axis, value), *part.case)) for part in parts]
-
-
 def distinct_labels(labels: Sequence[str]) -> list[str]:
-    """Labels made distinct, so that two equal dice are still two rows."""
+    """Labels with a number on any that repeat, so that two equal dice are still two rows."""
     return [
         f"{label} #{labels[: index + 1].count(label)}" if labels.count(label) > 1 else label
         for index, label in enumerate(labels)

@@ -1,29 +1,26 @@
-"""What `match` needs to know of a game's roster."""
+"""What `match` needs of a game's roster, and what the games' rosters share."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import ClassVar, Protocol
 
+from diceodds.engine import Rational
 from diceodds.questions.entries import Document
-from diceodds.questions.report import Report, figure
+from diceodds.questions.option import Options
+from diceodds.questions.report import Figure, Report, lazy
 
 
 class Roster(Protocol):
-    OPTIONS: Sequence[str]  # the situational options that its questions take
+    """One game's named profiles, in the situation that the options of `match` describe."""
 
-    def __init__(self, document: Document) -> None: ...
+    OPTIONS: ClassVar[type[Options]]
+    attackers: list[str]  # the names down a grid
+    defenders: list[str]  # and across it
+    headline: list[str]  # the figures of a grid: the main one, and the one for each 100 points
 
-    def sides(self) -> tuple[list[str], list[str]]:
-        """The names down a grid, and across it."""
+    def __init__(self, document: Document, given: Mapping[str, object]) -> None: ...
 
-    def headline(self, options: dict[str, Any]) -> list[str]:
-        """The figures of a grid: the main one, and the one for each 100 points."""
-
-    def answer(
-        self, attacker: str, defenders: Sequence[str], options: dict[str, Any], *, in_grid: bool
-    ) -> Report:
+    def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
         """The game's usual answer. In a grid, an option need not matter to every pair."""
 
 
@@ -32,21 +29,24 @@ def one_defender(defenders: Sequence[str]) -> str:
     return ",".join(defenders)
 
 
-def completed(
-    report: Report, points: int | None, scored: str, what: str, unmodelled: Iterable[str]
-) -> Report:
-    """A game's answer with what only a roster knows: the cost, and what was not modelled."""
-    parts = list(report.parts)
-    if points and scored.partition(".")[0] in report.names():
-        parts += [
-            figure(
-                f"{what}-per-100",
-                f"{what.capitalize()} per 100 points",
-                lambda one=one: one.value() * 100 / points,  # type: ignore[misc]
-                case=one.case,
-                chance=False,
-            )
-            for one in report.figures(scored)
-        ]
-    left_out = [f"Not modelled: {thing}." for thing in dict.fromkeys(unmodelled)]
-    return replace(report, parts=parts, notices=[*report.notices, *left_out])
+def with_value_for_points(report: Report, points: int | None, figure: str, what: str) -> Report:
+    """The answer with one of its figures also given for each 100 points that the attacker costs."""
+    if not points:
+        return report
+
+    def per_hundred(one: Figure) -> Figure:
+        def value() -> Rational:
+            mean = one.value()
+            assert isinstance(mean, Rational)
+            return mean * 100 / points
+
+        label = f"{what.capitalize()} per 100 points"
+        return Figure(f"{what}-per-100", label, lazy(value), one.case, chance=False)
+
+    return replace(report, parts=[*report.parts, *map(per_hundred, report.figures(figure))])
+
+
+def with_unmodelled(report: Report, unmodelled: Iterable[str]) -> Report:
+    """The answer with a notice for each thing in the roster that it leaves out."""
+    notices = [f"Not modelled: {thing}." for thing in dict.fromkeys(unmodelled)]
+    return replace(report, notices=[*report.notices, *notices])

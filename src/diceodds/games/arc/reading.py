@@ -1,89 +1,71 @@
 """ARC's dice as players write them: d12d4, d12d4-1, d12d4:5."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from diceodds.errors import DiceError, listing, quoted
-from diceodds.games.arc import rules
-from diceodds.games.arc.rules import MOST_DICE, SIDES, HitRule, Roll
-from diceodds.inputs import text as typed
-from diceodds.inputs.values import read_choice, read_int, read_list
+from diceodds.games.arc.rules import MOST_DICE, SIDES, Roll
+from diceodds.inputs.text import RANGE, VERSUS, split_two_sides, unquoted
+from diceodds.inputs.values import read_int
 
 LIKE = "diceodds arc d12d4 vs d8d6"
 _ROLL = re.compile(r"((?:d[0-9]{1,9})+)([+-][0-9]{1,9})?(?::([0-9]{1,9}))?")
 
 
-def _packed(text: str) -> str:
-    return "".join(typed.unquoted(text).lower().split())
+def _without_spaces(text: str) -> str:
+    return "".join(unquoted(text).lower().split())
 
 
-def read_roll(text: str, *, attack: bool) -> Roll:
-    form = _ROLL.fullmatch(_packed(text))
-    if not form:
-        counted = re.fullmatch(r"([1-3])(d[0-9]+)", _packed(text))
-        like = counted[2] * int(counted[1]) if counted else "d12d4, d12d4-1 or d12d4:5"
-        raise DiceError(f"Cannot read the dice {quoted(text)}. Write them together, as in {like}.")
-    dice = tuple(int(sides) for sides in form[1].split("d")[1:])
-    if len(dice) > MOST_DICE or not set(dice) <= set(SIDES):
+def read_roll(value: object, *, attack: bool) -> Roll:
+    """A roll that the rules allow, from its text or from a Roll that has not been checked."""
+    roll = value if isinstance(value, Roll) else _parse(str(value))
+    if len(roll.dice) > MOST_DICE or not set(roll.dice) <= set(SIDES):
         raise DiceError(
             f"ARC rolls one to three of {listing(f'd{sides}' for sides in SIDES)}, not "
-            f"{quoted(text)}. Try d12d4, or for other dice: diceodds calc"
+            f"{quoted(value)}. Try d12d4, or for other dice: diceodds calc"
         )
-    if form[3] and not attack:
-        raise DiceError(f"The defence {quoted(text)} has an unload value. Put it on the attack.")
-    unload = form[3] and read_int(form[3], "An unload value", 0, max(SIDES), like="d12d4:5")
-    return Roll(dice, int(form[2] or 0), None if form[3] is None else int(unload))
+    if roll.unload is not None and not attack:
+        raise DiceError(f"The defence {quoted(value)} has an unload value. Put it on the attack.")
+    read_int(roll.unload or 0, "An unload value", 0, max(SIDES), like="d12d4:5")
+    return roll
 
 
-def read_rolls(given: str | Iterable[str], *, attack: bool) -> list[Roll]:
-    texts = [given] if isinstance(given, str) else list(given)
-    if not texts:
-        raise DiceError(f"Each side needs dice. Try {LIKE}")
-    return [read_roll(str(text), attack=attack) for text in texts]
+def _parse(text: str) -> Roll:
+    form = _ROLL.fullmatch(_without_spaces(text))
+    if not form:
+        several = re.fullmatch(r"([1-3])(d[0-9]+)", _without_spaces(text))
+        like = several[2] * int(several[1]) if several else "d12d4, d12d4-1 or d12d4:5"
+        raise DiceError(f"Cannot read the dice {quoted(text)}. Write them together, as in {like}.")
+    dice = tuple(int(sides) for sides in form[1].split("d")[1:])
+    return Roll(dice, int(form[2] or 0), int(form[3]) if form[3] else None)
 
 
 def read_matchup(words: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The attacks and the defences. Spaces inside one argument do not part its dice."""
-    typed.both_sides(words, LIKE)
-    sides: list[list[str]] = [[]]
+    """The texts of the attacks and of the defences. A modifier joins the roll before it."""
+    split_two_sides(words, LIKE)  # for its errors
+    attacks: list[str] = []
+    defences: list[str] = []
+    side = attacks
     for word in words:
-        for place, piece in enumerate(re.split(typed.VERSUS, typed.unquoted(word))):
-            sides += [[]] if place else []
-            whole_matchup = bool(re.search(typed.VERSUS, word))
-            for roll in _apart(piece, whole_matchup):
-                if sides[-1] and (roll[0] in "+-:" or sides[-1][-1][-1] in "+-:"):
-                    sides[-1][-1] += roll
+        pieces = re.split(VERSUS, unquoted(word))
+        for place, piece in enumerate(pieces):
+            side = defences if place else side
+            for roll in _split_rolls(piece, in_quoted_matchup=len(pieces) > 1):
+                if side and (roll[0] in "+-:" or side[-1][-1] in "+-:"):
+                    side[-1] += f" {roll}"
                 else:
-                    sides[-1].append(roll)
-    return sides[0], sides[1]
+                    side.append(roll)
+    return attacks, defences
 
 
-def _apart(text: str, whole_matchup: bool) -> list[str]:
+def _split_rolls(text: str, *, in_quoted_matchup: bool) -> list[str]:
     """In a quoted matchup, 'd12 d4' is still one roll, but 'd8d6 d8' is two, as it is unquoted."""
-    found = []
+    rolls = []
     for part in text.split(","):
-        pieces, form = part.split(), _ROLL.fullmatch(_packed(part))
-        single = all(piece.lower().count("d") <= 1 for piece in pieces)
-        together = form and form[1].count("d") <= MOST_DICE and (single or not whole_matchup)
-        found += [part.strip()] if together else pieces
-    return found
-
-
-def read_hit_rule(given: str | Iterable[int]) -> tuple[HitRule, str]:
-    """The rule, and the reading that it stands for."""
-    parts = read_list(given)
-    if len(parts) == 1 and not parts[0][:1].isdigit() and parts[0][:1] not in "+-":
-        name = read_choice(parts[0], "--hits", ("margin", "ratio", "1,3,6"))
-        if name == "margin":
-            return (
-                rules.by_margin,
-                "Hits are attack minus defence (--hits ratio or 1,3,6 for others).",
-            )
-        return rules.by_ratio, "Hits are attack divided by defence, rounded down (--hits ratio)."
-    margins = [read_int(part, "--hits", 1, like="--hits 1,3,6") for part in parts]
-    if not margins or any(a > b for a, b in pairwise(margins)):
-        raise DiceError(f"--hits lists rising margins, not {quoted(given)}. Try --hits 1,3,6.")
-    return rules.by_table(margins), f"Hits land at the margins {listing(margins)} (--hits)."
+        pieces, form = part.split(), _ROLL.fullmatch(_without_spaces(RANGE.sub(r"\1", part)))
+        die_by_die = all(piece.lower().count("d") <= 1 for piece in pieces)
+        if form and form[1].count("d") <= MOST_DICE and (die_by_die or not in_quoted_matchup):
+            rolls.append(part.strip())
+        else:
+            rolls += pieces
+    return rolls

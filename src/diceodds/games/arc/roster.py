@@ -1,106 +1,105 @@
 """ARC rosters: weapons with their modes, and characters with their defence."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from diceodds.errors import DiceError, listing
-from diceodds.games.arc.question import arc
+from diceodds.games.arc.question import Arc, CombatOptions
 from diceodds.games.arc.reading import read_roll
-from diceodds.games.arc.rules import SIDES, Roll
-from diceodds.questions.entries import Document, Entry, find, folded, text
+from diceodds.games.arc.rules import NO_DICE, SIDES, Roll
+from diceodds.questions.entries import Document, Entry, as_list, find, name_key, read_text
+from diceodds.questions.option import Option, Options
 from diceodds.questions.report import Report
-from diceodds.questions.roster import completed, one_defender
+from diceodds.questions.roster import one_defender, with_unmodelled, with_value_for_points
 
 
-class Gun(NamedTuple):
+class CoverDie(Option[str, Roll | None]):
+    """Dice that join a defence."""
+
+    def read(self, value: object) -> Roll:
+        return read_roll(value, attack=False)
+
+
+class Situation(CombatOptions):
+    """The options of `match` for an ARC roster."""
+
+    cover_die: CoverDie = CoverDie("ARC: the die that cover adds.", metavar="DIE")
+
+
+class Weapon(NamedTuple):
     modes: dict[str, Roll]
     reloads: int | None
     points: int | None
     unmodelled: list[str]
 
 
-def _gun(entry: Entry) -> Gun:
+class Character(NamedTuple):
+    name: str
+    defence: Roll
+    unmodelled: list[str]
+
+
+def _read_weapon(entry: Entry) -> Weapon:
     listed = entry.read("modes", lambda value: value) or []
-    named = (
-        listed.items()
-        if isinstance(listed, dict)
-        else [("", mode) for mode in (listed if isinstance(listed, list) else [listed])]
-    )
-    unload, modes = entry.whole("unload", 0, max(SIDES)), {}
+    named = listed.items() if isinstance(listed, dict) else [("", one) for one in as_list(listed)]
+    unload, modes = entry.integer("unload", 0, max(SIDES)), {}
     for name, dice in named:
         try:
-            roll = read_roll(text(dice), attack=True)
+            roll = read_roll(read_text(dice), attack=True)
+            modes[name or str(roll)] = roll.with_default_unload(unload)
         except DiceError as error:
-            entry.mistake(f"modes.{name}".rstrip("."), str(error))
-            continue
-        modes[name or str(roll)] = roll._replace(unload=unload) if roll.unload is None else roll
+            entry.add_mistake(f"modes.{name}" if name else "modes", str(error))
     if not named:
-        entry.mistake(
-            "modes", 'A weapon needs its dice: modes = { semi = "d10d4:3", burst = "d12d4:5" }.'
-        )
+        example = 'modes = { semi = "d10d4:3", burst = "d12d4:5" }'
+        entry.add_mistake("modes", f"A weapon needs its dice: {example}.")
     elif entry.has("reloads") and modes and all(mode.unload is None for mode in modes.values()):
-        entry.mistake(
-            "reloads", "It has no effect unless a mode has an unload value, as d12d4:5 has."
-        )
-    return Gun(modes, entry.whole("reloads"), entry.whole("points", 1), entry.unmodelled())
+        message = "It has no effect unless a mode has an unload value, as d12d4:5 has."
+        entry.add_mistake("reloads", message)
+    return Weapon(modes, entry.integer("reloads"), entry.integer("points", 1), entry.unmodelled())
+
+
+def _read_character(entry: Entry) -> Character:
+    if not entry.has("defence"):
+        entry.add_mistake("defence", 'A character needs one, as in defence = "d8".')
+    defence = entry.read("defence", lambda dice: read_roll(read_text(dice), attack=False))
+    return Character(entry.name, defence or NO_DICE, entry.unmodelled())
 
 
 class ArcRoster:
-    OPTIONS: Sequence[str] = (
-        "cover_die",
-        "hits",
-        "unload_rule",
-        "suppress",
-        "stun",
-        "reloads",
-        "turns",
-        "reload_turns",
-    )
+    """The Roster for ARC. A weapon can be named whole, or in one of its modes."""
 
-    def __init__(self, document: Document) -> None:
-        self.guns = {entry.name: _gun(entry) for entry in document.entries("weapon")}
-        self.modes = {
-            name if len(gun.modes) == 1 else f"{name} {mode}": gun._replace(modes={mode: roll})
-            for name, gun in self.guns.items()
-            for mode, roll in gun.modes.items()
+    OPTIONS: ClassVar[type[Options]] = Situation
+
+    def __init__(self, document: Document, given: Mapping[str, object]) -> None:
+        self.situation = Situation.read(given)
+        weapons = {entry.name: _read_weapon(entry) for entry in document.entries("weapon")}
+        in_one_mode = {
+            f"{name} {mode}" if len(weapon.modes) > 1 else name: weapon._replace(modes={mode: roll})
+            for name, weapon in weapons.items()
+            for mode, roll in weapon.modes.items()
         }
-        self.characters: dict[str, tuple[Roll | None, list[str]]] = {}
-        for entry in document.entries("character"):
-            if not entry.has("defence"):
-                entry.mistake("defence", 'A character needs one, as in defence = "d8".')
-            defence = entry.read("defence", lambda dice: read_roll(text(dice), attack=False))
-            self.characters[entry.name] = defence, entry.unmodelled()
+        self.weapons = weapons | in_one_mode
+        self.characters = {one.name: _read_character(one) for one in document.entries("character")}
+        self.attackers, self.defenders = list(in_one_mode), list(self.characters)
+        self.headline = ["best-hits" if self.situation.turns else "hit", "hits-per-100"]
 
-    def sides(self) -> tuple[list[str], list[str]]:
-        return list(self.modes), list(self.characters)
-
-    def headline(self, options: dict[str, Any]) -> list[str]:
-        return ["best-hits" if "turns" in options else "hit", "hits-per-100"]
-
-    def answer(
-        self, attacker: str, defenders: Sequence[str], options: dict[str, Any], *, in_grid: bool
-    ) -> Report:
-        name, gun = find(attacker, self.guns | self.modes, "weapon")
-        asked = {"reloads": gun.reloads, **options}
-        cover = (
-            read_roll(asked.pop("cover_die"), attack=False) if "cover_die" in asked else Roll(())
-        )
-        if in_grid and all(mode.unload is None for mode in gun.modes.values()):
-            asked |= dict.fromkeys(("unload_rule", "reloads", "reload_turns"))
-        names, defences, left_out = [], [], list(gun.unmodelled)
-        whole_name = folded(one_defender(defenders)) in map(folded, self.characters)
-        for defender in [one_defender(defenders)] if whole_name else defenders:
-            known, (defence, unmodelled) = find(defender, self.characters, "character")
-            assert defence is not None
-            names.append(known)
-            defences.append(str(Roll(defence.dice + cover.dice, defence.modifier + cover.modifier)))
-            left_out += unmodelled
-        report = arc({mode: str(roll) for mode, roll in gun.modes.items()}, defences, **asked)
-        title = f"ARC: {name} against {listing(names)}" + (
-            f" in {cover} cover" if cover.dice else ""
-        )
-        report = replace(report, title=title, question=f"{report.title.removeprefix('ARC: ')}.")
-        return completed(report, gun.points, "hits.mean", "hits", left_out)
+    def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
+        name, weapon = find(attacker, self.weapons, "weapon")
+        if name_key(one_defender(defenders)) in map(name_key, self.characters):
+            defenders = [one_defender(defenders)]
+        targets = [find(defender, self.characters, "character")[1] for defender in defenders]
+        cover = self.situation.cover_die
+        given = {"attack": weapon.modes, "reloads": weapon.reloads, **self.situation.given}
+        given["defence"] = [target.defence + (cover or NO_DICE) for target in targets]
+        given.pop("cover_die", None)
+        if in_grid and all(mode.unload is None for mode in weapon.modes.values()):
+            given |= dict.fromkeys(("unload_rule", "reloads", "reload_turns"))
+        combat = Arc.read(given).combat()
+        title = f"ARC: {name} against {listing(target.name for target in targets)}"
+        if cover:
+            title += f" in {cover} cover"
+        report = replace(combat.report(), title=title, question=f"{combat.in_words()}.")
+        report = with_value_for_points(report, weapon.points, "hits.mean", "hits")
+        abilities = [ability for target in targets for ability in target.unmodelled]
+        return with_unmodelled(report, weapon.unmodelled + abilities)

@@ -1,13 +1,12 @@
 """Attack against defence, unloading, and the choice of fire mode."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
-from diceodds import limits
-from diceodds.engine import ZERO, Finite, Rational, certain, die
+from diceodds import engine, limits
+from diceodds.engine import ZERO, Finite, Odds, Rational, certain, die
 
 SIDES = (4, 6, 8, 10, 12)
 MOST_DICE = 3
@@ -15,7 +14,10 @@ MOST_DICE = 3
 HitRule = Callable[[int, int], int]  # from the attack and the defence to the hits
 
 
-class Roll(NamedTuple):
+@dataclass(frozen=True)
+class Roll:
+    """An attack or a defence: the sides of its dice, a modifier, and an attack's unload value."""
+
     dice: tuple[int, ...]
     modifier: int = 0
     unload: int | None = None
@@ -24,6 +26,15 @@ class Roll(NamedTuple):
         modifier = f"{self.modifier:+}" if self.modifier else ""
         unload = "" if self.unload is None else f":{self.unload}"
         return "".join(f"d{sides}" for sides in self.dice) + modifier + unload
+
+    def __add__(self, other: Self) -> Self:
+        return replace(self, dice=self.dice + other.dice, modifier=self.modifier + other.modifier)
+
+    def with_default_unload(self, unload: int | None) -> Self:
+        return replace(self, unload=unload) if self.unload is None else self
+
+
+NO_DICE = Roll(())
 
 
 @cache
@@ -43,6 +54,10 @@ def result(roll: Roll) -> Finite[int]:
     return primary_and_result(roll).map(lambda both: both[1])
 
 
+def margin(attack: Roll, defence: Roll) -> Finite[int]:
+    return result(attack) - result(defence)
+
+
 def by_margin(attack: int, defence: int) -> int:
     return max(0, attack - defence)
 
@@ -52,33 +67,36 @@ def by_ratio(attack: int, defence: int) -> int:
 
 
 def by_table(margins: Sequence[int]) -> HitRule:
-    return lambda attack, defence: sum(attack - defence >= margin for margin in margins)
+    """One hit for each of these margins that the attack reaches."""
+    return lambda attack, defence: sum(attack - defence >= needed for needed in margins)
 
 
 def hits(attack: Roll, defence: Roll, rule: HitRule) -> Finite[int]:
     return result(attack).combine(result(defence), rule)
 
 
-def unloads(attack: Roll, face: int, *, below: bool) -> bool:
-    return attack.unload is not None and face <= attack.unload - below
+def hit_chance_against(attack: Roll, defence: int, rule: HitRule) -> Rational:
+    return result(attack).chance(lambda rolled: rule(rolled, defence) > 0)
+
+
+def highest_unloading_face(attack: Roll, *, below: bool) -> int:
+    """The weapon unloads if its primary die shows this or less."""
+    value = attack.unload or 0
+    return value - 1 if below else value
 
 
 def unload_chance(attack: Roll, *, below: bool) -> Rational:
-    return die(max(attack.dice)).chance(lambda face: unloads(attack, face, below=below))
+    return die(max(attack.dice)).at_most(highest_unloading_face(attack, below=below))
 
 
 def hit_and_unload(attack: Roll, defence: Roll, rule: HitRule, *, below: bool) -> Rational:
     """The two share the primary die, so they are not independent."""
-    return (
-        primary_and_result(attack)
-        .combine(
-            result(defence),
-            lambda both, against: (
-                rule(both[1], against) > 0 and unloads(attack, both[0], below=below)
-            ),
-        )
-        .chance()
-    )
+
+    def both(rolled: tuple[int, int], against: int) -> bool:
+        primary, total = rolled
+        return rule(total, against) > 0 and primary <= highest_unloading_face(attack, below=below)
+
+    return primary_and_result(attack).combine(result(defence), both).chance()
 
 
 def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Finite[int]:
@@ -91,14 +109,14 @@ def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Fini
     return result(attack).then(against)
 
 
-def shots_until_dry(unload: Rational, reloads: int) -> Any:
+def shots_until_dry(unload: Rational, reloads: int) -> Odds:
     """Each load lasts until a shot unloads, and that shot is still fired."""
-    from diceodds.engine import geometric, repeat
-
-    return repeat(reloads + 1, geometric(1 - unload) + 1)
+    return engine.repeat(reloads + 1, engine.geometric(1 - unload) + 1)
 
 
 class Plan(NamedTuple):
+    """The best that a loaded weapon can do."""
+
     hits: Rational  # on average, from here on
     modes: tuple[int, ...]  # the best to fire now; several if they are equally good
 
@@ -106,12 +124,11 @@ class Plan(NamedTuple):
 def best_plans(
     modes: Sequence[tuple[Rational, Rational]], turns: int, reloads: int, reload_turns: int
 ) -> list[list[Plan]]:
-    """With a loaded weapon, for each number of turns and of reloads left.
+    """The Plan for each number of turns left, and within that of reloads left.
 
     A mode is its mean hits and its chance to unload.
     """
-    cells = turns * (reloads + 1) * len(modes)
-    limits.charge(limits.Cost(cells * (80 + turns // 8), cells * (300 + turns)), "Plan fewer turns")
+    limits.charge(_planning_cost(turns, reloads, len(modes)), "Plan fewer turns")
     plans = [[Plan(ZERO, ())] * (reloads + 1)]
     for left in range(1, turns + 1):
         row = []
@@ -123,3 +140,9 @@ def best_plans(
             row.append(Plan(best, tuple(at for at, value in enumerate(worth) if value == best)))
         plans.append(row)
     return plans
+
+
+def _planning_cost(turns: int, reloads: int, modes: int) -> limits.Cost:
+    """Each turn makes the fractions longer."""
+    choices = turns * (reloads + 1) * modes
+    return limits.Cost(choices * (80 + turns // 8), choices * (300 + turns))

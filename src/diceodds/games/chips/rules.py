@@ -1,7 +1,5 @@
 """The orders in which a cup can be emptied, counted and never listed."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from itertools import groupby, pairwise
 from math import comb
@@ -9,7 +7,7 @@ from math import comb
 from diceodds import limits
 from diceodds.engine import Finite, Rational, certain, coin, die, from_cumulative
 
-FEWER_CHIPS = "Use fewer chips"
+_FEWER_CHIPS = "Use fewer chips"
 
 
 class Cup:
@@ -18,28 +16,39 @@ class Cup:
     def __init__(self, own: int, enemy: int) -> None:
         self.own, self.enemy, self.chips = own, enemy, own + enemy
 
-    def _pay(self, binomials: int) -> None:
-        limits.charge(binomials * (5 + self.chips // 20 + self.chips**2 // 30_000), FEWER_CHIPS)
+    def _binomials_cost(self, count: int) -> limits.Cost:
+        return limits.Cost(count * (5 + self.chips // 20 + self.chips**2 // 30_000))
+
+    def _run_cost(self) -> limits.Cost:
+        products = self.own * self.own.bit_length()
+        sums = limits.arithmetic_cost(products, self.chips, by=self.chips)
+        return self._binomials_cost(3 * self.own) + sums
+
+    def _longest_run_cost(self) -> limits.Cost:
+        longer, shorter = max(self.own, self.enemy), min(self.own, self.enemy)
+        terms = self.chips * shorter * (longer.bit_length() + 2)
+        pascal = limits.arithmetic_cost(longer**2 // 2, longer // 2, kept=longer**2 // 2)
+        return limits.arithmetic_cost(terms, shorter // 2, by=shorter // 2) + pascal
 
     def first(self) -> Finite[bool]:
         return coin(Rational(self.own, self.chips))
 
     def opening(self) -> Finite[int]:
-        """So many own chips, then an enemy one, then the rest in any order."""
+        """The own chips before the first enemy one. The rest then come in any order."""
         if not self.enemy:
             return certain(self.own)
-        self._pay(self.own)
+        limits.charge(self._binomials_cost(self.own), _FEWER_CHIPS)
         return Finite({k: comb(self.chips - k - 1, self.enemy - 1) for k in range(self.own + 1)})
 
     last, closing = first, opening  # an order is as likely backwards
 
     def run(self) -> Finite[int]:
-        """The enemy chips leave gaps; count the ways to fill them with at most so many each."""
-        self._pay(3 * self.own)
-        limits.charge(
-            limits.arithmetic_cost(self.own * self.own.bit_length(), self.chips, by=self.chips),
-            FEWER_CHIPS,
-        )
+        """The longest own streak.
+
+        The enemy chips leave gaps. Inclusion and exclusion counts the ways to fill them with at
+        most so many own chips each.
+        """
+        limits.charge(self._run_cost(), _FEWER_CHIPS)
         gaps = self.enemy + 1
         fills = [comb(self.chips - placed, self.enemy) for placed in range(self.own + 1)]
         signed = [comb(gaps, over) * (-1) ** over for over in range(min(gaps, self.own) + 1)]
@@ -66,17 +75,12 @@ class Cup:
         return ways
 
     def longest_run(self) -> Finite[int]:
-        """The two sides' streaks alternate, so their numbers differ by one at most."""
+        """The longest streak of either side, whose numbers of streaks differ by one at most."""
         if not self.own or not self.enemy:
             return certain(self.chips)
-        longer, shorter = max(self.own, self.enemy), min(self.own, self.enemy)
-        terms = self.chips * shorter * (longer.bit_length() + 2) // 2
-        limits.charge(limits.arithmetic_cost(2 * terms, shorter // 2, by=shorter // 2), FEWER_CHIPS)
-        limits.charge(
-            limits.arithmetic_cost(longer**2 // 2, longer // 2, kept=longer**2 // 2), FEWER_CHIPS
-        )
+        limits.charge(self._longest_run_cost(), _FEWER_CHIPS)
         within = []
-        for most in range(1, longer + 1):
+        for most in range(1, max(self.own, self.enemy) + 1):
             mine, theirs = self._streaks(self.own, most), self._streaks(self.enemy, most)
             around = zip(mine[1:], theirs, theirs[1:], theirs[2:], strict=False)
             within.append(
@@ -87,7 +91,7 @@ class Cup:
     def switches(self) -> Finite[int]:
         if not self.own or not self.enemy:
             return certain(0)
-        self._pay(8 * min(self.own, self.enemy))
+        limits.charge(self._binomials_cost(8 * min(self.own, self.enemy)), _FEWER_CHIPS)
 
         def orders(changes: int) -> int:
             """The side that starts has the more streaks, or as many."""
@@ -98,13 +102,15 @@ class Cup:
         return Finite({k: orders(k) for k in range(1, 2 * min(self.own, self.enemy) + 1)})
 
     def drawn(self, draws: int) -> Finite[int]:
-        self._pay(2 * draws)
+        """The own chips among the first draws, which is hypergeometric."""
+        limits.charge(self._binomials_cost(2 * draws), _FEWER_CHIPS)
         return Finite(
             {k: comb(self.own, k) * comb(self.enemy, draws - k) for k in range(draws + 1)}
         )
 
     def position(self, nth: int) -> Finite[int]:
-        self._pay(2 * self.enemy)
+        """The draw that brings the nth own chip."""
+        limits.charge(self._binomials_cost(2 * self.enemy), _FEWER_CHIPS)
         places = range(nth, nth + self.enemy + 1)
         return Finite(
             {p: comb(p - 1, nth - 1) * comb(self.chips - p, self.own - nth) for p in places}
@@ -115,7 +121,7 @@ Order = tuple[bool, ...]  # whether each activation is our own
 
 
 class Orders:
-    """A rule under which a fair roll picks one of two orders."""
+    """A rule under which a fair roll picks one of two orders. It answers as a Cup does."""
 
     def __init__(self, winning: Order, losing: Order) -> None:
         self.orders: Finite[Order] = die([winning, losing])
@@ -150,19 +156,19 @@ class Orders:
         )
 
 
-def _pay_for_orders(own: int, enemy: int) -> None:
-    limits.charge(limits.Cost(5 * (own + enemy), 100 * (own + enemy)), FEWER_CHIPS)
+def _orders_cost(chips: int) -> limits.Cost:
+    return limits.Cost(5 * chips, 100 * chips)
 
 
 def initiative(own: int, enemy: int) -> Orders:
     """One side moves everything first."""
-    _pay_for_orders(own, enemy)
+    limits.charge(_orders_cost(own + enemy), _FEWER_CHIPS)
     mine, theirs = (True,) * own, (False,) * enemy
     return Orders(mine + theirs, theirs + mine)
 
 
 def alternation(own: int, enemy: int) -> Orders:
     """The sides take turns, and leftover units go last."""
-    _pay_for_orders(own, enemy)
+    limits.charge(_orders_cost(own + enemy), _FEWER_CHIPS)
     pairs, leftover = min(own, enemy), (own > enemy,) * abs(own - enemy)
     return Orders((True, False) * pairs + leftover, (False, True) * pairs + leftover)

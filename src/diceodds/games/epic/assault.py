@@ -1,74 +1,80 @@
 """The assault question: who wins, and at what cost?"""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
+from functools import partial
 
 from diceodds.errors import DiceError, counted
 from diceodds.games.epic.fight import RESULT_ROLL, Fight, Round, Side
 from diceodds.games.epic.rules import Unit
-from diceodds.inputs.values import IntLike, optional, read_int
-from diceodds.questions.report import Chance, Report, Step, distribution, figure, question
+from diceodds.questions.option import Int, OptionalInt, Options
+from diceodds.questions.question import Question, library_function
+from diceodds.questions.report import Part, Report, Step, distribution, figure, step
 
 
-@question
-def epic_assault(
-    *,
-    bonus: IntLike = 0,
-    attackers: IntLike | None = None,
-    attacker_hit: IntLike | None = None,
-    attacker_save: IntLike | None = None,
-    attacker_markers: IntLike | None = None,
-    defenders: IntLike | None = None,
-    defender_hit: IntLike | None = None,
-    defender_save: IntLike | None = None,
-    defender_markers: IntLike | None = None,
-) -> Report:
-    """An Epic assault: with only a `bonus` one result roll, and with both sides the whole fight."""
-    added = read_int(bonus, "--bonus", None)
-    ours = attackers, attacker_hit, attacker_save, attacker_markers
-    theirs = defenders, defender_hit, defender_save, defender_markers
-    if all(value is None for value in ours + theirs):
-        return _result_roll(added)
-    (first, about), (second, against) = _side("attacker", *ours), _side("defender", *theirs)
-    return fight_report(f"Epic assault: {about} against {against}", Fight(first, second, added))
+class AssaultSituation(Options):
+    """The options that `match` has too."""
+
+    bonus: Int = Int("Added to the attacker's result roll.", low=None)
+    attacker_markers: Int = Int("The attackers' Blast markers.")
+    defender_markers: Int = Int("The defenders' Blast markers.")
 
 
-def _side(
-    who: str,
-    units: IntLike | None,
-    hit: IntLike | None,
-    save: IntLike | None,
-    markers: IntLike | None,
-) -> tuple[Side, str]:
-    if units is None or hit is None:
-        missing = f"--{who}s" if units is None else f"--{who}-hit"
+class Assault(Question, AssaultSituation):
+    """One result roll, or the whole fight with ties fought again."""
+
+    examples = (
+        "diceodds epic assault --bonus 2",
+        "diceodds epic assault --attackers 6 --attacker-hit 4 --attacker-save 4 \\\n"
+        "      --defenders 10 --defender-hit 5 --defender-save 6",
+    )
+
+    attackers: OptionalInt = OptionalInt("Attacking units.", low=1)
+    attacker_hit: OptionalInt = OptionalInt("Their close-combat or firefight value.", low=2, high=6)
+    attacker_save: OptionalInt = OptionalInt("Their armour save.", low=2, high=6)
+    defenders: OptionalInt = OptionalInt("Defending units.", low=1)
+    defender_hit: OptionalInt = OptionalInt("Their close-combat or firefight value.", low=2, high=6)
+    defender_save: OptionalInt = OptionalInt("Their armour save.", low=2, high=6)
+
+    def answer(self) -> Report:
+        if self.given.keys() <= {"bonus"}:
+            return _result_roll_report(self.bonus)
+        attacker = Unit(save=self.attacker_save, firefight=self.attacker_hit)
+        defender = Unit(save=self.defender_save, firefight=self.defender_hit)
+        attackers, ours = _side("attacker", self.attackers, attacker, self.attacker_markers)
+        defenders, theirs = _side("defender", self.defenders, defender, self.defender_markers)
+        fight = Fight(attackers, defenders, self.bonus)
+        return fight_report(f"Epic assault: {ours} against {theirs}", fight)
+
+
+epic_assault = library_function(
+    Assault,
+    "epic_assault",
+    "An Epic assault: with only a `bonus` one result roll, and with both sides the whole fight.",
+)
+
+
+def _side(who: str, count: int | None, unit: Unit, markers: int) -> tuple[Side, str]:
+    """A side of like units, and the words for it."""
+    if count is None or unit.firefight is None:
+        missing = f"--{who}s" if count is None else f"--{who}-hit"
         raise DiceError(
             f"A whole assault needs {missing} as well. Try: diceodds epic assault --attackers 6 "
             "--attacker-hit 4 --defenders 10 --defender-hit 5"
         )
-    count, value = read_int(units, f"--{who}s", 1), read_int(hit, f"--{who}-hit", 2, 6)
-    unit = Unit(save=optional(save, f"--{who}-save", 2, 6), firefight=value)
-    side = Side([(count, unit)], optional(markers, f"--{who}-markers") or 0, close=False)
     armour = f"save {unit.save}+" if unit.save else "no save"
-    marked = f", {counted(side.markers, 'marker')}" if side.markers else ""
-    return side, f"{counted(count, who)} (hit {value}+, {armour}{marked})"
+    marked = f", {counted(markers, 'marker')}" if markers else ""
+    words = f"{counted(count, who)} (hit {unit.firefight}+, {armour}{marked})"
+    return Side([(count, unit)], markers, close=False), words
 
 
-def _result_roll(bonus: int) -> Report:
+def _result_roll_report(bonus: int) -> Report:
     margin = RESULT_ROLL + bonus
 
     def working() -> Iterator[Step]:
-        yield [
-            "Each side takes the higher of 2d6. Before the bonus, they tie ",
-            Chance(RESULT_ROLL.exactly(0)),
-            ".",
-        ]
-        yield [
-            f"With {bonus:+} the attacker needs a difference of {1 - bonus} or more: ",
-            Chance(margin.at_least(1)),
-            ".",
-        ]
+        tie, win = RESULT_ROLL.exactly(0), margin.at_least(1)
+        yield step("Each side takes the higher of 2d6. Before the bonus, they tie {%}.", tie)
+        line = "With {} the attacker needs a difference of {} or more: {%}."
+        yield step(line, f"{bonus:+}", 1 - bonus, win)
 
     return Report(
         f"Epic assault result: the higher of 2d6 each, {bonus:+} for the attacker",
@@ -84,42 +90,30 @@ def _result_roll(bonus: int) -> Report:
 
 
 def fight_report(title: str, fight: Fight) -> Report:
-    ours = distribution(
-        "attackers-lost", "Attackers lost", lambda: fight.ending.map(lambda end: end.attackers_lost)
-    )
-    theirs = distribution(
-        "defenders-lost", "Defenders lost", lambda: fight.ending.map(lambda end: end.defenders_lost)
-    )
-    win = figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won))
-
-    def working() -> Iterator[Step]:
-        start = Round(0, 0)
-        sides = {"attackers": fight.attackers, "defenders": fight.defenders}
-        for (name, side), tolls in zip(sides.items(), fight.blows(start), strict=True):
-            hits = sum(dist.mean() for dist in side.hits(0))
-            lost = tolls.map(side.formation.kills).mean()
-            yield [
-                f"In the first round the {name} land ",
-                hits,
-                " hits and lose ",
-                lost,
-                " units on average.",
-            ]
-        lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
-        yield [f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll."]
-        again = fight.step(start).chance(lambda after: isinstance(after, Round))
-        yield ["The first round is tied, and fought again, ", Chance(again), "."]
-        yield ["Over all rounds, however many, the attacker wins ", Chance(win.value()), "."]
-
+    parts: list[Part] = [
+        figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won)),
+        figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won)),
+        distribution("attackers-lost", "Attackers lost", fight.attackers_lost),
+        distribution("defenders-lost", "Defenders lost", fight.defenders_lost),
+    ]
     return Report(
-        title + (f", {fight.bonus:+} for the attacker" if fight.bonus else ""),
-        parts=[
-            win,
-            figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won)),
-            ours,
-            theirs,
-        ],
+        f"{title}, {fight.bonus:+} for the attacker" if fight.bonus else title,
+        parts=parts,
         readings=["Blast markers stay as given throughout, and there is no supporting fire."],
         headline=["win", "attackers-lost.mean", "defenders-lost.mean"],
-        steps=working,
+        steps=partial(_fight_working, fight),
     )
+
+
+def _fight_working(fight: Fight) -> Iterator[Step]:
+    sides = {"attackers": fight.attackers, "defenders": fight.defenders}
+    for (name, side), losses in zip(sides.items(), fight.losses_after(Round()), strict=True):
+        hits = sum(roll.mean() for roll in side.hits(0))
+        line = "In the first round the {} land {} hits and lose {} units on average."
+        yield step(line, name, hits, losses.map(side.formation.kills).mean())
+    lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
+    yield step(f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll.")
+    again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
+    yield step("The first round is tied, and fought again, {%}.", again)
+    win = fight.ending.chance(lambda end: end.won)
+    yield step("Over all rounds, however many, the attacker wins {%}.", win)

@@ -1,21 +1,18 @@
 """The rules of an assault (1.12), from the first dice to the loser's extra losses."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from functools import cache, cached_property
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from diceodds import limits
-from diceodds.engine import D6, Finite, certain, solve, weighted
+from diceodds import engine, limits
+from diceodds.engine import D6, Finite, certain, weighted
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Formation
-from diceodds.games.epic.rules import MACRO, Hit, Unit
+from diceodds.games.epic.formation import Formation, Groups, Losses
+from diceodds.games.epic.rules import MACRO, Hit
 
 _BEST_OF_TWO = D6.combine(D6, max)
 RESULT_ROLL = _BEST_OF_TWO - _BEST_OF_TWO  # the attacker's roll less the defender's
-SMALLER = "Use smaller formations, or fewer kinds of unit in each"
+_SMALLER = "Use smaller formations, or fewer kinds of unit in each"
 
 
 class Standing(NamedTuple):
@@ -24,55 +21,62 @@ class Standing(NamedTuple):
     lost: int
     left: int
     inspiring: int
-    mortal: int  # those left who are not Fearless
+    not_fearless: int  # of those left, the ones that can be hacked down
 
 
 class Side:
-    def __init__(self, groups: Sequence[tuple[int, Unit]], markers: int, *, close: bool) -> None:
+    """A formation in close combat, or in a firefight."""
+
+    def __init__(self, groups: Groups, markers: int, *, close: bool) -> None:
         self.formation, self.markers, self.close = Formation(groups), markers, close
         self.hits, self.standing = cache(self._hits), cache(self._standing)
-        self.after = cache(self._after)
+        self.losses_after = cache(self._losses_after)
 
-    def _living(self, toll: int) -> list[tuple[int, Unit]]:
-        alive = zip(self.formation.alive(toll), self.formation.groups, strict=True)
+    def _survivors(self, losses: Losses) -> Groups:
+        alive = zip(self.formation.alive(losses), self.formation.groups, strict=True)
         return [(count, unit) for count, (_, unit) in alive]
 
-    def _hits(self, toll: int) -> tuple[Finite[int], Finite[int]]:
+    def _hits(self, losses: Losses) -> tuple[Finite[int], Finite[int]]:
         """The ordinary and the MW hits of those still standing: one die each, unmodified."""
         ordinary: Finite[int] = certain(0)
         macro = ordinary
-        for count, unit in self._living(toll):
-            if value := unit.close if self.close else unit.firefight:
+        for count, unit in self._survivors(losses):
+            if value := unit.assault_value(close=self.close):
                 die = rules.hits(value).reduced()
                 ordinary += die.total(count)
-                macro += die.total(count * unit.extra_mw * self.close)
+                if self.close:
+                    macro += die.total(count * unit.extra_mw)
         return ordinary, macro
 
-    def _after(self, toll: int, ordinary: Finite[int], macro: Finite[int]) -> Finite[int]:
-        strikes = [(Hit(), ordinary)] + [(Hit(MACRO), macro)] * (len(macro.weights) > 1)
-        return self.formation.under_fire(strikes, toll=toll).reduced()
+    def _losses_after(
+        self, losses: Losses, ordinary: Finite[int], macro: Finite[int]
+    ) -> Finite[Losses]:
+        rolls = [(Hit(), ordinary)]
+        if len(macro.weights) > 1:
+            rolls.append((Hit(MACRO), macro))
+        return self.formation.under_fire(rolls, losses=losses).reduced()
 
-    def _standing(self, toll: int) -> Standing:
-        living = self._living(toll)
+    def _standing(self, losses: Losses) -> Standing:
+        survivors = self._survivors(losses)
         return Standing(
-            self.formation.kills(toll),
-            sum(count for count, _ in living),
-            sum(count for count, unit in living if unit.inspiring),
-            sum(count for count, unit in living if not unit.fearless),
+            self.formation.kills(losses),
+            sum(count for count, _ in survivors),
+            sum(count for count, unit in survivors if unit.inspiring),
+            sum(count for count, unit in survivors if not unit.fearless),
         )
 
 
 def result_bonus(own: Standing, enemy: Standing, markers: int, enemy_markers: int) -> int:
     """What a side adds to its result roll."""
-    numbers = (own.left > enemy.left) + (own.left > 2 * enemy.left)
-    return enemy.lost + numbers + (markers == 0) + (enemy_markers > markers) + own.inspiring
+    outnumbers = (own.left > enemy.left) + (own.left > 2 * enemy.left)
+    return enemy.lost + outnumbers + (markers == 0) + (enemy_markers > markers) + own.inspiring
 
 
 class Round(NamedTuple):
-    """The fight goes on, from these two tolls."""
+    """A round still to be fought, with each side's losses so far."""
 
-    attackers: int
-    defenders: int
+    attackers: Losses = 0
+    defenders: Losses = 0
 
 
 class Ending(NamedTuple):
@@ -82,66 +86,88 @@ class Ending(NamedTuple):
 
 
 class Fight:
+    """An assault, in which a tied round is fought again.
+
+    Many pairs of losses give the same pair of standings. So the process ends at the number of such
+    a pair, and the deciding roll is made just once for each.
+    """
+
     def __init__(self, attackers: Side, defenders: Side, bonus: int) -> None:
         self.attackers, self.defenders, self.bonus = attackers, defenders, bonus
-        self._decided: list[tuple[Standing, Standing]] = []  # a fight ends at a place in this list
-        self._verdict = cache(self._verdict_of)
-        self._place = cache(self._new_place)
+        self._standings: dict[tuple[Standing, Standing], int] = {}  # each pair, and its number
+        self._result = cache(self._find_result)
 
-    def lead(self, mine: Standing, theirs: Standing) -> int:
+    def lead(self, ours: Standing, theirs: Standing) -> int:
         """How far the bonuses put the attacker ahead."""
         own, enemy = self.attackers.markers, self.defenders.markers
-        ahead = result_bonus(mine, theirs, own, enemy) - result_bonus(theirs, mine, enemy, own)
+        ahead = result_bonus(ours, theirs, own, enemy) - result_bonus(theirs, ours, enemy, own)
         return self.bonus + ahead
 
-    def _new_place(self, mine: Standing, theirs: Standing) -> tuple[int, int]:
-        """The weight of a tied result roll between these two, and their place in the list."""
-        self._decided.append((mine, theirs))
-        ties = RESULT_ROLL.weights.get(-self.lead(mine, theirs), 0)
-        return (ties if mine.left and theirs.left else 0), len(self._decided) - 1
-
-    def _verdict_of(self, mine: int, theirs: int) -> tuple[Round, int, int]:
-        ties, place = self._place(self.attackers.standing(mine), self.defenders.standing(theirs))
-        return Round(mine, theirs), ties, place
-
-    def blows(self, now: Round) -> tuple[Finite[int], Finite[int]]:
-        """Each side's toll after both have struck at once."""
+    def losses_after(self, now: Round) -> tuple[Finite[Losses], Finite[Losses]]:
+        """Each side's losses after both have struck at once."""
         return (
-            self.attackers.after(now.attackers, *self.defenders.hits(now.defenders)),
-            self.defenders.after(now.defenders, *self.attackers.hits(now.attackers)),
+            self.attackers.losses_after(now.attackers, *self.defenders.hits(now.defenders)),
+            self.defenders.losses_after(now.defenders, *self.attackers.hits(now.attackers)),
         )
 
-    def step(self, now: Round) -> Finite[Any]:
-        """One round: to the next, on a tie, or else to the place at which the fight is decided."""
-        mine, theirs = self.blows(now)
-        limits.charge(5 * len(mine.weights) * len(theirs.weights), SMALLER)
-        row: dict[Any, int] = {}
-        every = RESULT_ROLL.denominator
-        for my_toll, my_weight in mine.weights.items():
-            for their_toll, their_weight in theirs.weights.items():
-                again, ties, place = self._verdict(my_toll, their_toll)
-                weight = my_weight * their_weight
-                row[place] = row.get(place, 0) + weight * (every - ties)
-                if ties:
-                    row[again] = weight * ties
-        return weighted(row).reduced()
+    def _find_result(self, attackers: Losses, defenders: Losses) -> tuple[int, Round, int]:
+        """After these losses: the weight of a tie, the round it leads to, and the end otherwise."""
+        ours, theirs = self.attackers.standing(attackers), self.defenders.standing(defenders)
+        ties = (
+            RESULT_ROLL.weights.get(-self.lead(ours, theirs), 0) if ours.left and theirs.left else 0
+        )
+        end = self._standings.setdefault((ours, theirs), len(self._standings))
+        return ties, Round(attackers, defenders), end
 
-    def _ending(self, place: int) -> Finite[Ending]:
-        mine, theirs = self._decided[place]
-        if not mine.left or not theirs.left:
-            return certain(Ending(bool(mine.left), mine.lost, theirs.lost))
+    def step(self, now: Round) -> Finite[Round | int]:
+        """One round: on a tie it leads to the next, and otherwise to the standings that decide."""
+        ours, theirs = self.losses_after(now)
+        limits.charge(_round_cost(ours, theirs), _SMALLER)
+        weights: dict[Round | int, int] = {}
+        rolls = RESULT_ROLL.denominator
+        for our_losses, our_weight in ours.weights.items():
+            for their_losses, their_weight in theirs.weights.items():
+                ties, again, end = self._result(our_losses, their_losses)
+                weight = our_weight * their_weight
+                weights[end] = weights.get(end, 0) + weight * (rolls - ties)
+                if ties:
+                    weights[again] = weight * ties
+        return weighted(weights).reduced()
+
+    def _decide(self, ours: Standing, theirs: Standing) -> Finite[Ending]:
+        """A result roll that is no tie. The loser loses one more unit for each point of margin."""
+        if not ours.left or not theirs.left:
+            return certain(Ending(bool(ours.left), ours.lost, theirs.lost))
 
         def hacked_down(margin: int) -> Ending:
             if margin > 0:
-                return Ending(True, mine.lost, theirs.lost + min(margin, theirs.mortal))
-            return Ending(False, mine.lost + min(-margin, mine.mortal), theirs.lost)
+                return Ending(True, ours.lost, theirs.lost + min(margin, theirs.not_fearless))
+            return Ending(False, ours.lost + min(-margin, ours.not_fearless), theirs.lost)
 
-        return (RESULT_ROLL + self.lead(mine, theirs)).given(bool).map(hacked_down)
+        return (RESULT_ROLL + self.lead(ours, theirs)).given(bool).map(hacked_down)
 
     @cached_property
     def ending(self) -> Finite[Ending]:
-        sides = (self.attackers, self.defenders)
-        states = prod(count + 1 for side in sides for count, _ in side.formation.groups)
-        units = sum(side.formation.size for side in sides)
-        limits.check_budget(states * min(states, 10 * units) * (1 + units // 20), SMALLER)
-        return solve(certain(Round(0, 0)), self.step).then(self._ending)
+        limits.check_budget(
+            _fight_cost(self.attackers.formation, self.defenders.formation), _SMALLER
+        )
+        ends = engine.solve(certain(Round()), self.step)
+        standings = list(self._standings)
+        return ends.then(lambda end: self._decide(*standings[end]))
+
+    def attackers_lost(self) -> Finite[int]:
+        return self.ending.map(lambda end: end.attackers_lost)
+
+    def defenders_lost(self) -> Finite[int]:
+        return self.ending.map(lambda end: end.defenders_lost)
+
+
+def _round_cost(ours: Finite[Losses], theirs: Finite[Losses]) -> limits.Cost:
+    return limits.Cost(5 * len(ours.weights) * len(theirs.weights))
+
+
+def _fight_cost(*sides: Formation) -> limits.Cost:
+    """The least that the rounds from every pair of losses can cost."""
+    states = prod(count + 1 for side in sides for count, _ in side.groups)
+    units = sum(side.size for side in sides)
+    return limits.Cost(states * min(states, 10 * units) * (1 + units // 20))

@@ -1,44 +1,41 @@
 """Epic rosters: units, and formations that mix them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from diceodds.errors import DiceError, listing, quoted
-from diceodds.games.epic import shooting
-from diceodds.games.epic.answer import shooting_report
-from diceodds.games.epic.assault import fight_report
+from diceodds.games.epic.answer import Shoot
+from diceodds.games.epic.assault import AssaultSituation, fight_report
 from diceodds.games.epic.fight import Fight, Side
+from diceodds.games.epic.formation import Groups
 from diceodds.games.epic.rules import TYPES, Unit
+from diceodds.games.epic.shooting import ShootingSituation
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
-from diceodds.inputs import text as typed
-from diceodds.inputs.text import spelling
-from diceodds.inputs.values import read_choice, read_int, reject_unused_options
-from diceodds.questions.entries import Document, Entry, find, text
+from diceodds.inputs.text import spelling, unquoted
+from diceodds.inputs.values import read_choice
+from diceodds.questions.entries import Document, Entry, find, read_text
+from diceodds.questions.option import OptionalChoice, Options
 from diceodds.questions.report import Report
-from diceodds.questions.roster import completed, one_defender
+from diceodds.questions.roster import one_defender, with_unmodelled, with_value_for_points
 
-_FLAGS = ("reinforced", "invulnerable", "thick-rear", "inspiring", "fearless")
-_SHOOTING = (
-    "modifiers",
-    "cover",
-    "cover_save",
-    "crossfire",
-    "action",
-    "target",
-    "markers",
-    "under",
-    "disrupt_saves",
-)
-_ASSAULT = ("bonus", "attacker_markers", "defender_markers")
+_ABILITIES = ("reinforced", "invulnerable", "thick-rear", "inspiring", "fearless")
+
+
+class AssaultChoice(AssaultSituation):
+    assault: OptionalChoice = OptionalChoice("Fight an Epic assault.", ("firefight", "close"))
+
+
+class Situation(ShootingSituation, AssaultChoice):
+    """The options of `match` for an Epic roster."""
 
 
 class Profile(NamedTuple):
+    """A unit as the roster gives it."""
+
     name: str
     unit: Unit
     weapons: list[Weapon]
@@ -48,215 +45,182 @@ class Profile(NamedTuple):
 
 
 class Force(NamedTuple):
-    """A formation: counts of units, nearest first."""
+    """A formation, or one unit alone: counts of units, nearest first."""
 
-    groups: list[tuple[int, Profile]]
+    name: str
+    members: list[tuple[int, Profile]]
     points: int | None
     markers_per_unit: int = 1
-    unmodelled: Sequence[str] = ()
+    abilities: Sequence[str] = ()  # of the whole formation, where none is modelled
 
-    def units(self) -> tuple[tuple[int, Unit], ...]:
-        return tuple((count, profile.unit) for count, profile in self.groups)
+    def groups(self) -> Groups:
+        return [(count, profile.unit) for count, profile in self.members]
 
-    def left_out(self) -> list[str]:
-        return [*self.unmodelled, *(x for _, profile in self.groups for x in profile.unmodelled)]
+    def profiles(self) -> list[Profile]:
+        return [profile for _, profile in self.members]
+
+    def unmodelled(self) -> list[str]:
+        return [
+            *self.abilities,
+            *(one for profile in self.profiles() for one in profile.unmodelled),
+        ]
+
+    def weapons(self) -> list[Weapon]:
+        """Every weapon, with those of like units together."""
+        counts: Counter[tuple[str, Weapon]] = Counter()
+        for count, profile in self.members:
+            for weapon in profile.weapons:
+                counts[profile.name, weapon] += count
+        return [
+            weapon.times(count)._replace(line=f"{name} {weapon.line}")
+            for (name, weapon), count in counts.items()
+        ]
+
+    def as_target(self, aim: str) -> Target:
+        """Only a war engine that stands alone is shot at as a war engine."""
+        (count, first), *others = self.members
+        if first.capacity and count == 1 and not others:
+            return Target(self.groups(), False, aim, capacity=first.capacity, shields=first.shields)
+        return Target(self.groups(), True, aim, self.markers_per_unit)
 
     def __str__(self) -> str:
-        return listing(f"{count}x {profile.name}" for count, profile in self.groups)
+        return listing(f"{count}x {profile.name}" for count, profile in self.members)
 
 
-def _profile(entry: Entry) -> Profile:
-    flags, others = {flag: entry.flag(flag) for flag in _FLAGS}, []
-    for ability in entry.each("abilities", str):
-        flag = re.sub("-(armour|save)$", "", spelling(ability))
-        if flag in flags:
-            flags[flag] = True
+def _read_profile(entry: Entry) -> Profile:
+    has, unmodelled = {ability: entry.flag(ability) for ability in _ABILITIES}, []
+    for written in entry.each("abilities", str):
+        ability = re.sub("-(armour|save)$", "", spelling(written))
+        if ability in has:
+            has[ability] = True
         else:
-            others.append(ability)
+            unmodelled.append(written)
     unit = Unit(
-        entry.read("type", lambda value: read_choice(text(value), "It", TYPES)) or "infantry",
-        entry.whole("save", 2, 6),
-        close=entry.whole("close", 2, 6),
-        firefight=entry.whole("firefight", 2, 6),
-        extra_mw=entry.whole("extra-mw") or 0,
-        **{flag.replace("-", "_"): value for flag, value in flags.items()},
+        entry.read("type", lambda value: read_choice(read_text(value), "It", TYPES)) or "infantry",
+        entry.integer("save", 2, 6),
+        close=entry.integer("close", 2, 6),
+        firefight=entry.integer("firefight", 2, 6),
+        extra_mw=entry.integer("extra-mw") or 0,
+        **{ability.replace("-", "_"): value for ability, value in has.items()},
     )
-    weapons = entry.each("weapon", lambda line: read_weapon(line, others))
+    weapons = entry.each("weapon", lambda line: read_weapon(line, unmodelled))
     for key, needs in (("reinforced", "save"), ("extra-mw", "close"), ("shields", "capacity")):
-        if flags.get(key, entry.has(key)) and not entry.has(needs):
-            entry.mistake(key, f"It has no effect without {needs}.")
-    unmodelled = [f"{entry.name}: {ability}" for ability in others]
-    return Profile(
-        entry.name,
-        unit,
-        weapons,
-        entry.whole("capacity", 1),
-        entry.whole("shields") or 0,
-        unmodelled,
-    )
+        if has.get(key, entry.has(key)) and not entry.has(needs):
+            entry.add_mistake(key, f"It has no effect without {needs}.")
+    capacity, shields = entry.integer("capacity", 1), entry.integer("shields") or 0
+    named = [f"{entry.name}: {ability}" for ability in unmodelled]
+    return Profile(entry.name, unit, weapons, capacity, shields, named)
+
+
+def _read_formation(entry: Entry, profiles: Mapping[str, Profile]) -> Force:
+    def member(line: str) -> tuple[int, Profile]:
+        form = re.fullmatch(
+            r"(?:([0-9]{1,9})(?: *[x×*] +| *[x×*](?=[A-Z])| +))?(.+)", unquoted(line)
+        )
+        if not form or (form[1] and not int(form[1])):
+            raise DiceError(f'Write a count and a unit, as in "6x Tactical", not {quoted(line)}.')
+        return int(form[1] or 1), find(form[2], profiles, "unit")[1]
+
+    if not entry.read("units", bool):
+        message = 'A formation lists its units, nearest first: units = ["6x Tactical"].'
+        entry.add_mistake("units", message)
+    markers = entry.integer("markers-per-unit", 1) or 1
+    members, points = entry.each("units", member), entry.integer("points", 1)
+    return Force(entry.name, members, points, markers, entry.unmodelled())
 
 
 class EpicRoster:
-    OPTIONS: Sequence[str] = (*_SHOOTING, "assault", *_ASSAULT)
+    """The Roster for Epic. A grid is of its formations, or if it has none of its units."""
 
-    def __init__(self, document: Document) -> None:
-        self.profiles: dict[str, Profile] = {}
-        alone = {}
+    OPTIONS: ClassVar[type[Options]] = Situation
+
+    def __init__(self, document: Document, given: Mapping[str, object]) -> None:
+        self.situation = Situation.read(given)
+        profiles, alone = {}, {}
         for entry in document.entries("unit"):
-            profile = self.profiles[entry.name] = _profile(entry)
-            alone[entry.name] = Force([(1, profile)], entry.whole("points", 1))
-        self.formations = {
-            entry.name: self._force(entry) for entry in document.entries("formation")
+            profile = profiles[entry.name] = _read_profile(entry)
+            alone[entry.name] = Force(entry.name, [(1, profile)], entry.integer("points", 1))
+        formations = {
+            one.name: _read_formation(one, profiles) for one in document.entries("formation")
         }
-        self.forces = {
-            **self.formations,
-            **{k: v for k, v in alone.items() if k not in self.formations},
-        }
+        self.forces = formations | {name: alone[name] for name in alone if name not in formations}
+        self.attackers = self.defenders = list(formations or profiles)
+        self.headline = ["win" if self.situation.assault else "kills.mean", "kills-per-100"]
 
-    def _force(self, entry: Entry) -> Force:
-        def group(line: str) -> tuple[int, Profile]:
-            form = re.fullmatch(
-                r"(?:([0-9]{1,9})(?: *[x×*] +| *[x×*](?=[A-Z])| +))?(.+)", typed.unquoted(line)
-            )
-            if not form or (form[1] and not int(form[1])):
-                raise DiceError(
-                    f'Write a count and a unit, as in "6x Tactical", not {quoted(line)}.'
-                )
-            return int(form[1] or 1), find(form[2], self.profiles, "unit")[1]
-
-        if not entry.read("units", bool):
-            entry.mistake(
-                "units", 'A formation lists its units, nearest first: units = ["6x Tactical"].'
-            )
-        markers = entry.whole("markers-per-unit", 1) or 1
-        return Force(
-            entry.each("units", group), entry.whole("points", 1), markers, entry.unmodelled()
-        )
-
-    def sides(self) -> tuple[list[str], list[str]]:
-        return (list(self.formations or self.profiles),) * 2
-
-    def headline(self, options: dict[str, Any]) -> list[str]:
-        return ["win" if "assault" in options else "kills.mean", "kills-per-100"]
-
-    def answer(
-        self, attacker: str, defenders: Sequence[str], options: dict[str, Any], *, in_grid: bool
-    ) -> Report:
-        (first, ours), (second, theirs) = (
-            find(name, self.forces, "formation or unit")
-            for name in (attacker, one_defender(defenders))
-        )
-        left_out = [*ours.left_out(), *theirs.left_out()]
-        if "assault" in options:
-            reject_unused_options("in an assault", **{key: options.get(key) for key in _SHOOTING})
-            report, scored = _assault(first, ours, second, theirs, options), "defenders-lost.mean"
-            engines = [*ours.groups, *theirs.groups]
+    def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
+        _, ours = find(attacker, self.forces, "formation or unit")
+        _, theirs = find(one_defender(defenders), self.forces, "formation or unit")
+        if self.situation.assault:
+            report = self._assault(ours, theirs, self.situation.assault)
         else:
-            reject_unused_options(
-                "without --assault firefight or close",
-                **{key: options.get(key) for key in _ASSAULT},
-            )
-            report, scored = _shooting(first, ours, second, theirs, options, in_grid), "kills.mean"
-            engines = [] if "damage" in report.names() else theirs.groups
-        left_out += [
-            f"{profile.name}: its damage capacity and shields, so it is one unit here"
-            for _, profile in engines
-            if profile.capacity
-        ]
-        report = replace(report, question=f"{ours} against {theirs}.")
-        return completed(report, ours.points, scored, "kills", left_out)
+            report = self._shooting(ours, theirs, in_grid=in_grid)
+        return replace(report, question=f"{ours} against {theirs}.")
 
-
-def _assault(
-    first: str, ours: Force, second: str, theirs: Force, options: dict[str, Any]
-) -> Report:
-    kind = read_choice(options["assault"], "--assault", ("firefight", "close"))
-    attackers, defenders = (
-        Side(
-            force.units(),
-            read_int(options.get(f"{who}_markers", 0), f"--{who}-markers"),
-            close=kind == "close",
+    def _assault(self, ours: Force, theirs: Force, kind: str) -> Report:
+        situation, close = self.situation, kind == "close"
+        situation.reject_unused_options("in an assault", *ShootingSituation.options)
+        attackers = Side(ours.groups(), situation.attacker_markers, close=close)
+        defenders = Side(theirs.groups(), situation.defender_markers, close=close)
+        title = f"Epic {'close combat' if close else kind}: {ours.name} against {theirs.name}"
+        report = fight_report(title, Fight(attackers, defenders, situation.bonus))
+        profiles = ours.profiles() + theirs.profiles()
+        unarmed = {one.name: None for one in profiles if not one.unit.assault_value(close=close)}
+        notices = [f"{name} has no {kind} value, and rolls no dice." for name in unarmed]
+        report = replace(report, notices=notices)
+        report = with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
+        return with_unmodelled(
+            report, ours.unmodelled() + theirs.unmodelled() + _as_units(profiles)
         )
-        for who, force in (("attacker", ours), ("defender", theirs))
-    )
-    fight = Fight(attackers, defenders, read_int(options.get("bonus", 0), "--bonus", None))
-    report = fight_report(
-        f"Epic {'close combat' if kind == 'close' else kind}: {first} against {second}", fight
-    )
-    idle = [
-        p.name for force in (ours, theirs) for _, p in force.groups if not getattr(p.unit, kind)
-    ]
-    return replace(
-        report,
-        notices=[f"{name} has no {kind} value, and rolls no dice." for name in dict.fromkeys(idle)],
-    )
+
+    def _shooting(self, ours: Force, theirs: Force, *, in_grid: bool) -> Report:
+        situation, weapons, under = self.situation, ours.weapons(), self.situation.under
+        reject = situation.reject_unused_options
+        reject("without --assault firefight or close", *AssaultSituation.options)
+        aim, readings, notices = self._aim(theirs, in_grid=in_grid)
+        target = theirs.as_target(aim)
+        if not in_grid:
+            if target.capacity:
+                reject("on a war engine, whose answer is its damage", "markers")
+            situation.check_against(weapons, target)
+        elif not any(weapon.barrage_points for weapon in weapons):
+            under = None
+        elif under is None:
+            weapons = [weapon for weapon in weapons if not weapon.barrage_points]
+            notices.append(f"The barrage of {ours.name} is left out: give --under to count it.")
+        target = situation.place(target, min(under or 0, target.size))
+        shoot = Shoot([weapons], target, situation.actions(), situation.modifiers)
+        if not weapons:
+            notices.append(f"{ours.name} has no weapon to fire.")
+        if not in_grid:  # where it goes without saying that some weapon cannot hurt some target
+            notices += shoot.notices()
+        words = [f"Epic shooting: {ours.name} at {theirs.name}", *situation.in_words(target)]
+        report = shoot.report(", ".join(words), notices)
+        report = replace(report, readings=[*report.readings, *readings])
+        unmodelled = ours.unmodelled() + theirs.unmodelled()
+        if target.is_formation:
+            report = with_value_for_points(report, ours.points, "kills.mean", "kills")
+            unmodelled += _as_units(theirs.profiles())
+        return with_unmodelled(report, unmodelled)
+
+    def _aim(self, theirs: Force, *, in_grid: bool) -> tuple[str, list[str], list[str]]:
+        """The type of unit to fire at, with the readings and the notices that say so."""
+        types: Counter[str] = Counter()
+        for count, unit in theirs.groups():
+            types[unit.type] += count
+        asked, aim, notices = self.situation.target, types.most_common(1)[0][0], []
+        if asked and asked in types:
+            aim = asked
+        elif asked:
+            notices.append(f"{theirs.name} has no {asked} units, so --target changes nothing.")
+        numerous = "the more numerous type" if in_grid else f"the more numerous type, {aim}"
+        reading = f"A weapon with both AP and AT values fires at {aim if asked else numerous}"
+        return aim, [f"{reading} (--target)."] if len(types) > 1 else [], notices
 
 
-def _weapons(force: Force) -> list[Weapon]:
-    """Every weapon of a formation, with those of like units together."""
-    counts: Counter[tuple[str, Weapon]] = Counter()
-    for count, profile in force.groups:
-        for weapon in profile.weapons:
-            counts[profile.name, weapon] += count
+def _as_units(profiles: Sequence[Profile]) -> list[str]:
+    """What is left out when war engines are counted as ordinary units."""
     return [
-        weapon._replace(
-            line=f"{name} {weapon.line}",
-            shots=weapon.shots if weapon.points else weapon.shots.total(count),
-            points=weapon.points * count,
-        )
-        for (name, weapon), count in counts.items()
+        f"{profile.name}: its damage capacity and shields, so it is one unit here"
+        for profile in profiles
+        if profile.capacity
     ]
-
-
-def _shooting(
-    first: str, ours: Force, second: str, theirs: Force, options: dict[str, Any], in_grid: bool
-) -> Report:
-    types: Counter[str] = Counter()
-    for count, unit in theirs.units():
-        types[unit.type] += count
-    aim = read_choice(options.get("target") or types.most_common(1)[0][0], "--target", TYPES)
-    notices = [] if aim in types else [f"{second} has no {aim} units, so --target changes nothing."]
-    aim = aim if aim in types else types.most_common(1)[0][0]
-    engine = theirs.groups[0][1] if types.total() == 1 and theirs.groups[0][1].capacity else None
-    if engine and not in_grid:
-        reject_unused_options(
-            "on a war engine, whose answer is its damage", markers=options.get("markers")
-        )
-    target = Target(
-        theirs.units(),
-        engine is None,
-        aim,
-        shooting.read_position(
-            options.get("cover", False), options.get("cover_save"), options.get("crossfire", False)
-        ),
-        read_int(options.get("markers", 0), "--markers"),
-        theirs.markers_per_unit,
-        engine.capacity if engine else None,
-        engine.shields if engine else 0,
-    )
-    weapons, under, order = _weapons(ours), options.get("under"), options.get("disrupt_saves")
-    barrage = any(weapon.points for weapon in weapons)
-    if in_grid:
-        if barrage and under is None:
-            weapons = [weapon for weapon in weapons if not weapon.points]
-            notices.append(f"The barrage of {first} is left out: give --under to count it.")
-        under = min(read_int(under, "--under", 1), types.total()) if barrage and under else None
-        order = order if any(weapon.hit.disrupt for weapon in weapons) else None
-    target = shooting.with_barrage(target, weapons, under, order)
-    actions = shooting.read_actions(options.get("action", ()))
-    modifier = read_int(options.get("modifiers", 0), "--modifiers", None)
-    title = ", ".join(
-        [f"Epic shooting: {first} at {second}", *shooting.situation(target, actions, modifier)]
-    )
-    if not weapons:
-        notices.append(f"{first} has no weapon to fire.")
-    report = shooting_report(title, [weapons], target, actions, modifier, notices)
-    readings = list(report.readings)
-    if len(types) > 1:
-        named = (
-            aim if "target" in options else "the more numerous type" + f", {aim}" * (not in_grid)
-        )
-        readings.append(f"A weapon with both AP and AT values fires at {named} (--target).")
-    # Across a grid, that some weapon has no value against some target goes without saying.
-    kept = [notice for notice in report.notices if not in_grid or notice in notices]
-    return replace(report, readings=readings, notices=kept)

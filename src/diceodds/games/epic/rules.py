@@ -1,13 +1,13 @@
 """One shot: the roll to hit (1.9.5) and the saves against it (1.9.6)."""
 
-from __future__ import annotations
-
+from enum import Enum
 from functools import cache
+from math import prod
 from typing import NamedTuple
 
 from diceodds.engine import D6, ONE, Finite, Rational, certain
 
-ORDINARY, MACRO, TITAN_KILLER = range(3)  # in the order that they are resolved
+ORDINARY, MACRO, TITAN_KILLER = range(3)  # a hit's power, in the order of resolving them
 TYPES = ("infantry", "vehicle", "light")
 ACTIONS = {"advance": 0, "double": 1, "marshal": 1, "sustained": -1}  # added to the roll needed
 ONCE: Finite[int] = certain(1)
@@ -16,8 +16,8 @@ ONCE: Finite[int] = certain(1)
 class Hit(NamedTuple):
     """What a hit brings with it."""
 
-    force: int = ORDINARY
-    value: str = "any"  # "ap" falls on infantry, "at" on vehicles, and either on light vehicles
+    power: int = ORDINARY
+    kind: str = "any"  # "ap" falls on infantry, "at" on vehicles, and either on light vehicles
     ignore_cover: bool = False
     disrupt: bool = False
     lance: bool = False
@@ -26,6 +26,8 @@ class Hit(NamedTuple):
 
 
 class Unit(NamedTuple):
+    """A unit's profile. A save or an assault value is the roll that it needs."""
+
     type: str = "infantry"
     save: int | None = None
     reinforced: bool = False
@@ -33,12 +35,15 @@ class Unit(NamedTuple):
     thick_rear: bool = False
     close: int | None = None
     firefight: int | None = None
-    extra_mw: int = 0
+    extra_mw: int = 0  # extra macro-weapon attacks in close combat
     inspiring: bool = False
     fearless: bool = False
 
     def can_take(self, hit: Hit) -> bool:
-        return (hit.value, self.type) not in (("ap", "vehicle"), ("at", "infantry"))
+        return (hit.kind, self.type) not in (("ap", "vehicle"), ("at", "infantry"))
+
+    def assault_value(self, *, close: bool) -> int | None:
+        return self.close if close else self.firefight
 
 
 class Position(NamedTuple):
@@ -52,6 +57,15 @@ class Position(NamedTuple):
 IN_THE_OPEN = Position()
 
 
+class Save(Enum):
+    """The kinds of save, with the words for them."""
+
+    ARMOUR = "save"
+    COVER = "cover save"
+    REINFORCED = "reinforced save"
+    INVULNERABLE = "invulnerable save"
+
+
 @cache
 def hits(needed: int) -> Finite[bool]:
     """Whether one shot hits. Above 6, a 6 earns a second roll: 7+ needs 4+, 8+ needs 5+."""
@@ -62,25 +76,27 @@ def hits(needed: int) -> Finite[bool]:
 
 def rolled_as(needed: int) -> str:
     """The dice that make a hit, as a player says it."""
+    if needed > 9:
+        return "cannot hit"
     if needed > 6:
-        return "cannot hit" if needed > 9 else f"6, then {rolled_as(needed - 3)}"
+        return f"6, then {rolled_as(needed - 3)}"
     return "6" if needed == 6 else f"{max(needed, 2)}+"
 
 
-def saves(unit: Unit, hit: Hit, position: Position) -> list[tuple[str, int]]:
+def saves(unit: Unit, hit: Hit, position: Position) -> list[tuple[Save, int]]:
     """The saves that a unit rolls in turn, with what each needs. One pushed to 7+ is no save."""
-    worse = (position.crossfire and not unit.thick_rear) + hit.sniper
     rolls = []
-    if hit.force == ORDINARY:
+    if hit.power == ORDINARY:
         cover = position.cover_save if unit.type == "infantry" and not hit.ignore_cover else None
-        choices = [
-            (name, save) for name, save in (("save", unit.save), ("cover save", cover)) if save
-        ]
-        rolls += sorted(choices, key=lambda choice: choice[1])[:1]
-    if unit.reinforced and unit.save and not hit.lance and hit.force != TITAN_KILLER:
-        rolls.append(("reinforced save", unit.save))
-    rolls = [(name, save + worse) for name, save in rolls if save + worse <= 6]
-    return [*rolls, ("invulnerable save", 6)] if unit.invulnerable else rolls
+        if cover and (not unit.save or cover < unit.save):
+            rolls.append((Save.COVER, cover))
+        elif unit.save:
+            rolls.append((Save.ARMOUR, unit.save))
+    if unit.reinforced and unit.save and not hit.lance and hit.power != TITAN_KILLER:
+        rolls.append((Save.REINFORCED, unit.save))
+    worse = (position.crossfire and not unit.thick_rear) + hit.sniper
+    rolls = [(save, needed + worse) for save, needed in rolls if needed + worse <= 6]
+    return [*rolls, (Save.INVULNERABLE, 6)] if unit.invulnerable else rolls
 
 
 def fails(save: int) -> Rational:
@@ -90,10 +106,7 @@ def fails(save: int) -> Rational:
 @cache
 def unsaved(unit: Unit, hit: Hit, position: Position) -> Rational:
     """The chance that a hit gets past every save."""
-    chance = ONE
-    for _, save in saves(unit, hit, position):
-        chance *= fails(save)
-    return chance
+    return prod((fails(needed) for _, needed in saves(unit, hit, position)), start=ONE)
 
 
 def barrage_values(points: int) -> tuple[int, int]:
@@ -102,4 +115,5 @@ def barrage_values(points: int) -> tuple[int, int]:
 
 
 def barrage_markers(points: int) -> int:
+    """The extra Blast markers that a large barrage places."""
     return sum(points >= needed for needed in (6, 10, 13, 16))

@@ -1,196 +1,229 @@
 """The shooting question: what does this volley do to that target?"""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 from diceodds.engine import certain
 from diceodds.errors import DiceError, counted, listing, quoted
-from diceodds.games.epic.answer import shooting_report
+from diceodds.games.epic.answer import Shoot
 from diceodds.games.epic.rules import ACTIONS, TYPES, Position, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
-from diceodds.inputs.values import (
-    IntLike,
-    optional,
-    read_choice,
-    read_int,
-    read_letter,
-    read_list,
-    reject_unused_options,
+from diceodds.inputs.values import one_or_many, read_choice, read_int, read_letter, read_list
+from diceodds.questions import option
+from diceodds.questions.option import Choice, Flag, Int, OptionalChoice, OptionalInt
+from diceodds.questions.question import Question, library_function
+from diceodds.questions.report import Report
+
+
+class Shots(option.Integer[int | str]):
+    """A number of dice, or a letter that asks for formulas."""
+
+    def read(self, value: object) -> int | str:
+        return read_letter(value) or self.read_int(value)
+
+
+class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
+    accepts, default, repeats, metavar = str | Iterable[str], (), True, "LINE"
+
+    def read(self, value: object) -> list[Weapon]:
+        return [read_weapon(str(line)) for line in one_or_many(value)]
+
+
+class Actions(option.Option[str | Iterable[str], list[str]]):
+    kind, accepts, default, metavar = "choices", str | Iterable[str], (), "LIST"
+    choices = tuple(ACTIONS)
+
+    def read(self, value: object) -> list[str]:
+        words = (word for word in read_list(value) if word.lower() != "fire")  # "sustained fire"
+        return list(dict.fromkeys(read_choice(word, self.subject, self.choices) for word in words))
+
+
+class ShootingSituation(option.Options):
+    """The options that `match` has too: all that is not a profile of a weapon or a unit."""
+
+    modifiers: Int = Int("Add N to the roll needed: a positive number is harder.", low=None)
+    cover: Flag = Flag("The target is in cover: 1 harder.")
+    cover_save: OptionalInt = OptionalInt(
+        "A cover save for infantry. Implies --cover.", low=2, high=6
+    )
+    crossfire: Flag = Flag("Saves are 1 worse; a first kill adds a marker.")
+    double: Flag = Flag("Firing after a double: 1 harder.")
+    marshal: Flag = Flag("Firing on a marshal action: 1 harder.")
+    sustained: Flag = Flag("Sustained fire: 1 easier.")
+    action: Actions = Actions("Compare actions: advance,double,sustained.")
+    target: OptionalChoice = OptionalChoice("Which value a weapon fires.", TYPES)
+    markers: Int = Int("Blast markers that the target has already.")
+    under: OptionalInt = OptionalInt("Units beneath a barrage's templates.", low=1)
+    disrupt_saves: Choice = Choice("When Disrupt hits are saved.", ("first", "last"))
+
+    def actions(self) -> list[str]:
+        """The action that a flag names, or those to compare."""
+        flags = [name for name in ACTIONS if name in self.given]
+        named = [*flags, "action"] if self.action else flags
+        if len(named) > 1:
+            raise DiceError(
+                f"--{named[0]} and --{named[1]} exclude each other: a formation takes one action. "
+                f"To compare them, use --action {','.join([*self.action, *flags])}."
+            )
+        return flags or self.action or ["advance"]
+
+    def check_against(self, weapons: Sequence[Weapon], target: Target) -> None:
+        """Some options are only for some weapons, and a barrage cannot do without --under."""
+        if not any(weapon.hit.disrupt for weapon in weapons):
+            self.reject_unused_options("without a Disrupt weapon", "disrupt_saves")
+        barrages = [weapon for weapon in weapons if weapon.barrage_points]
+        if not barrages:
+            self.reject_unused_options("without a barrage, such as --weapon 3BP", "under")
+        elif self.under is None:
+            raise DiceError(
+                f"The barrage {quoted(barrages[0].line)} needs the number of units beneath its "
+                "templates. Try --under 3."
+            )
+        elif target.is_formation or target.capacity:
+            read_int(self.under, "--under", 1, target.size)
+
+    def place(self, target: Target, under: int | None) -> Target:
+        """The target in this situation, with so many units under a barrage."""
+        position = Position(self.cover or bool(self.cover_save), self.cover_save, self.crossfire)
+        target = target._replace(position=position, markers=self.markers, under=under or 0)
+        return target._replace(disrupt_first=self.disrupt_saves == "first")
+
+    def in_words(self, target: Target) -> Iterator[str]:
+        """What changes the roll, in words that leave no doubt of the sign."""
+        action, *others = self.actions()
+        if ACTIONS[action] and not others:
+            yield f"{action} ({_change_in_words(ACTIONS[action])})"
+        if self.modifiers:
+            yield _change_in_words(self.modifiers)
+        if target.position.cover:
+            yield (
+                f"in cover with a {self.cover_save}+ cover save" if self.cover_save else "in cover"
+            )
+        if self.crossfire:
+            yield "in a crossfire"
+        if target.under:
+            yield f"{target.under} under the templates"
+        if self.markers:
+            yield f"{counted(self.markers, 'Blast marker')} already"
+
+
+def _change_in_words(modifier: int) -> str:
+    return f"{abs(modifier)} {'added to' if modifier > 0 else 'taken from'} the roll needed"
+
+
+class Shooting(Question, ShootingSituation):
+    """Epic Armageddon: shooting, and assaults."""
+
+    examples = (
+        "diceodds epic --save 4 --modifiers 2",
+        'diceodds epic --weapon "8x AP5+/AT6+" --units 4 --save 4',
+        "diceodds epic --hit 5 --shots 8 --save 4 --action double,sustained",
+        "diceodds epic --hit 5 --save 3..6 --shots 1..12",
+    )
+
+    hit: OptionalInt = OptionalInt(
+        "The weapon's value. Without it, a row for each.",
+        low=2,
+        high=6,
+        example="--hit 5, and --modifiers for a roll above 6",
+    )
+    shots: Shots = Shots("How many dice; a letter gives formulas.", default=1)
+    weapon: Weapons = Weapons("A stat line. Repeat it for a volley.")
+    save: OptionalInt = OptionalInt("The target's armour save.", low=2, high=6)
+    reinforced: Flag = Flag("Roll a failed save again.")
+    invulnerable: Flag = Flag("One more 6+ after all else.")
+    thick_rear: Flag = Flag("Crossfire leaves its saves alone.")
+    units: OptionalInt = OptionalInt("Spread the hits over this many units.", low=1)
+    markers_per_unit: Int = Int("Markers a unit to break: 2 for Marines.", low=1, default=1)
+    capacity: OptionalInt = OptionalInt("A war engine's damage capacity.", low=1)
+    shields: Int = Int("A war engine's shields.")
+
+    def answer(self) -> Report:
+        actions, aim = self.actions(), self.target or ("vehicle" if self.capacity else "infantry")
+        self._check_options(aim)
+        unit = Unit(aim, self.save, self.reinforced, self.invulnerable, self.thick_rear)
+        groups, is_formation = [(self.units or 1, unit)], self.units is not None
+        target = Target(
+            groups, is_formation, aim, self.markers_per_unit, self.capacity, self.shields
+        )
+        self.check_against(self.weapon, target)
+        target = self.place(target, self.under)
+        words = [*self._firing_in_words(), *self.in_words(target), *self._target_in_words(aim)]
+        letter = self.shots if isinstance(self.shots, str) else None
+        shoot = Shoot(self._alternatives(), target, actions, self.modifiers, letter)
+        return shoot.report(
+            f"Epic shooting: {', '.join(words)}",
+            [*self._notices(), *shoot.notices()],
+            about_one_shot=not self.given.keys() & {"shots", "markers", "weapon"},
+        )
+
+    def _check_options(self, aim: str) -> None:
+        reject = self.reject_unused_options
+        if self.weapon:
+            reject("beside --weapon: put it in the stat line, as in '4x AP5+'", "hit", "shots")
+        if self.capacity is None:
+            reject("without --capacity, a war engine's damage capacity", "shields")
+        else:
+            reject(
+                "on a war engine, whose answer is its damage", "units", "markers", "disrupt_saves"
+            )
+        if self.units is None:
+            reject("without --units", "markers_per_unit")
+        if self.save is None:
+            reject("without an armour save to roll again: add --save 4", "reinforced")
+        if self.cover_save and aim != "infantry":
+            raise DiceError(
+                "Only infantry take a --cover-save. For the harder shot alone, use --cover."
+            )
+        if isinstance(self.shots, str):
+            reject("on the formulas, which are for hits and kills", "markers")
+            if self.units or self.capacity:
+                raise DiceError(
+                    "There is no formula once hits are spread over --units or a war engine. Give "
+                    "a range, such as --shots 1..12, in place of the letter."
+                )
+
+    def _alternatives(self) -> list[list[Weapon]]:
+        """The stat lines as one volley, or else a volley for each value to hit with."""
+        if self.weapon:
+            return [self.weapon]
+        dice = certain(self.shots if isinstance(self.shots, int) else 1)
+        values = [self.hit] if self.hit else range(2, 7)
+        return [[Weapon(f"{value}+", dice, value, value)] for value in values]
+
+    def _notices(self) -> Iterator[str]:
+        if self.target and not self.weapon:
+            yield "--target picks a value from a --weapon line, and there is none here."
+        if self.thick_rear and not self.crossfire:
+            yield "--thick-rear matters only in a --crossfire."
+
+    def _firing_in_words(self) -> Iterator[str]:
+        if self.weapon:
+            yield listing(weapon.line for weapon in self.weapon)
+        elif self.hit:
+            yield f"{counted(self.shots, 'shot')} at {self.hit}+"
+        elif self.shots != 1:
+            yield counted(self.shots, "shot")
+
+    def _target_in_words(self, aim: str) -> Iterator[str]:
+        unit_type = "light vehicle" if aim == "light" else aim
+        kind = f"{unit_type} " if self.weapon else ""  # only a stat line cares for the type
+        who = f"{kind}target"
+        if self.capacity:
+            shields = f" and {counted(self.shields, 'shield')}" if self.shields else ""
+            who = f"{kind}war engine of capacity {self.capacity}{shields}"
+        elif self.units:
+            who = f"formation of {counted(self.units, f'{kind}unit')}"
+        yield f"{who} saves on {self.save}+" if self.save else f"{who} has no armour save"
+        for ability in ("reinforced", "invulnerable", "thick_rear"):
+            if ability in self.given:
+                yield ability.replace("_", " ")
+        if self.markers_per_unit > 1:
+            yield f"breaks at {self.markers_per_unit} markers a unit"
+
+
+epic = library_function(
+    Shooting,
+    "epic",
+    "Epic shooting. With no `hit` and no `weapon`, there is a row for each value from 2+ to 6+.",
 )
-from diceodds.questions.report import Report, question
-
-
-@question
-def epic(
-    *,
-    hit: IntLike | None = None,
-    shots: IntLike | None = None,
-    weapon: str | Iterable[str] = (),
-    target: str | None = None,
-    modifiers: IntLike = 0,
-    action: str | Iterable[str] = (),
-    cover: bool = False,
-    cover_save: IntLike | None = None,
-    crossfire: bool = False,
-    save: IntLike | None = None,
-    reinforced: bool = False,
-    invulnerable: bool = False,
-    thick_rear: bool = False,
-    units: IntLike | None = None,
-    markers: IntLike | None = None,
-    markers_per_unit: IntLike | None = None,
-    capacity: IntLike | None = None,
-    shields: IntLike | None = None,
-    under: IntLike | None = None,
-    disrupt_saves: str | None = None,
-) -> Report:
-    """Epic shooting. With no `hit` and no `weapon`, there is a row for each value from 2+ to 6+."""
-    lines = [weapon] if isinstance(weapon, str) else list(weapon)
-    if lines:
-        reject_unused_options(
-            "beside --weapon: put it in the stat line, as in '4x AP5+'", hit=hit, shots=shots
-        )
-    if capacity is None:
-        reject_unused_options("without --capacity, a war engine's damage capacity", shields=shields)
-    else:
-        engine = "on a war engine, whose answer is its damage"
-        reject_unused_options(engine, units=units, markers=markers, disrupt_saves=disrupt_saves)
-    if units is None:
-        reject_unused_options("without --units", markers_per_unit=markers_per_unit)
-    if save is None:
-        reject_unused_options(
-            "without an armour save to roll again: add --save 4", reinforced=reinforced
-        )
-    default = "infantry" if capacity is None else "vehicle"
-    kind = read_choice(target or default, "--target", TYPES)
-    unit = Unit(kind, optional(save, "--save", 2, 6), reinforced, invulnerable, thick_rear)
-    aimed_at = Target(
-        ((optional(units, "--units", 1) or 1, unit),),
-        units is not None,
-        kind,
-        read_position(cover, cover_save, crossfire),
-        optional(markers, "--markers") or 0,
-        optional(markers_per_unit, "--markers-per-unit", 1) or 1,
-        optional(capacity, "--capacity", 1),
-        optional(shields, "--shields") or 0,
-    )
-    if cover_save is not None and kind != "infantry":
-        raise DiceError(
-            "Only infantry take a --cover-save. For the harder shot alone, use --cover."
-        )
-    notices = []
-    if target is not None and not lines:
-        notices.append("--target picks a value from a --weapon line, and there is none here.")
-    if thick_rear and not crossfire:
-        notices.append("--thick-rear matters only in a --crossfire.")
-    letter = read_letter(shots)
-    if letter:
-        reject_unused_options("on the formulas, which are for hits and kills", markers=markers)
-    if letter and (units is not None or capacity is not None):
-        raise DiceError(
-            "There is no formula once hits are spread over --units or a war engine. Give a "
-            "range, such as --shots 1..12, in place of the letter."
-        )
-    volleys = (
-        [[read_weapon(line) for line in lines]] if lines else _plain(hit, 1 if letter else shots)
-    )
-    aimed_at = with_barrage(aimed_at, volleys[0], under, disrupt_saves)
-    firing = listing(w.line for w in volleys[0]) if lines else _dice_in_words(volleys, letter)
-    modifier = read_int(modifiers, "--modifiers", None)
-    actions = read_actions(action)
-    about = [
-        firing,
-        *situation(aimed_at, actions, modifier),
-        *_target_in_words(aimed_at, bool(lines)),
-    ]
-    title = f"Epic shooting: {', '.join(filter(None, about))}"
-    by_shot = shots is None and markers is None and not lines
-    return shooting_report(
-        title, volleys, aimed_at, actions, modifier, notices, letter=letter, by_shot=by_shot
-    )
-
-
-def _plain(hit: IntLike | None, shots: IntLike | None) -> list[list[Weapon]]:
-    dice = certain(read_int(1 if shots is None else shots, "--shots"))
-    like = "--hit 5, and --modifiers for a roll above 6"
-    values = range(2, 7) if hit is None else [read_int(hit, "--hit", 2, 6, like=like)]
-    return [[Weapon(f"{value}+", dice, value, value)] for value in values]
-
-
-def _dice_in_words(volleys: Sequence[Sequence[Weapon]], letter: str | None) -> str:
-    weapon = volleys[0][0]
-    dice = counted(letter or weapon.shots.span()[0], "shot")
-    if len(volleys) > 1:
-        return "" if dice == "1 shot" else dice
-    return f"{dice} at {weapon.line}"
-
-
-def read_position(cover: bool, cover_save: IntLike | None, crossfire: bool) -> Position:
-    save = optional(cover_save, "--cover-save", 2, 6)
-    return Position(cover or save is not None, save, crossfire)
-
-
-def read_actions(action: str | Iterable[str]) -> list[str]:
-    words = (word for word in read_list(action) if word.lower() != "fire")  # "sustained fire"
-    names = [read_choice(word, "--action", list(ACTIONS)) for word in words]
-    return list(dict.fromkeys(names)) or ["advance"]
-
-
-def with_barrage(
-    target: Target, weapons: Sequence[Weapon], under: IntLike | None, disrupt_saves: str | None
-) -> Target:
-    """The target with the options that only some weapons call for, checked against the weapons."""
-    if not any(weapon.hit.disrupt for weapon in weapons):
-        reject_unused_options("without a Disrupt weapon", disrupt_saves=disrupt_saves)
-    first = read_choice(disrupt_saves or "first", "--disrupt-saves", ("first", "last")) == "first"
-    barrage = next((weapon for weapon in weapons if weapon.points), None)
-    if barrage is None:
-        reject_unused_options("without a barrage, such as --weapon 3BP", under=under)
-        return target._replace(disrupt_first=first)
-    if under is None:
-        raise DiceError(
-            f"The barrage {quoted(barrage.line)} needs the number of units beneath its "
-            "templates. Try --under 3."
-        )
-    most = sum(count for count, _ in target.groups) if target.counted or target.capacity else None
-    return target._replace(under=read_int(under, "--under", 1, most), disrupt_first=first)
-
-
-def situation(target: Target, actions: Sequence[str], modifier: int) -> Iterator[str]:
-    """What changes the roll, in words that leave no doubt of the sign."""
-    if len(actions) == 1 and actions != ["advance"]:
-        change = "1 added to" if ACTIONS[actions[0]] > 0 else "1 taken from"
-        yield f"{actions[0]} ({change} the roll needed)"
-    if modifier:
-        yield f"{abs(modifier)} {'added to' if modifier > 0 else 'taken from'} the roll needed"
-    if target.position.cover:
-        save = target.position.cover_save
-        yield f"in cover{f' with a {save}+ cover save' if save else ''}"
-    if target.position.crossfire:
-        yield "in a crossfire"
-    if target.under:
-        yield f"{target.under} under the templates"
-    if target.markers:
-        yield f"{counted(target.markers, 'Blast marker')} already"
-
-
-def _target_in_words(target: Target, typed_weapons: bool) -> Iterator[str]:
-    count, unit = target.groups[0]
-    kind = {"light": "light vehicle"}.get(unit.type, unit.type) + " " if typed_weapons else ""
-    who = f"{kind}target"
-    if target.capacity:
-        shields = f" and {counted(target.shields, 'shield')}" if target.shields else ""
-        who = f"{kind}war engine of capacity {target.capacity}{shields}"
-    elif target.counted:
-        who = f"formation of {counted(count, f'{kind}unit')}"
-    yield f"{who} saves on {unit.save}+" if unit.save else f"{who} has no armour save"
-    abilities = {
-        "reinforced": unit.reinforced,
-        "invulnerable": unit.invulnerable,
-        "thick rear": unit.thick_rear,
-    }
-    yield from (name for name, has in abilities.items() if has)
-    if target.markers_per_unit > 1:
-        yield f"breaks at {target.markers_per_unit} markers a unit"

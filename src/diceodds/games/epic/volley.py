@@ -1,31 +1,49 @@
 """A volley: which dice are rolled, and what they do to a formation or a war engine."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from diceodds.engine import D6, Finite, Rational, certain, coin
+from diceodds.engine import D6, Finite, Packing, Rational, certain, coin
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Formation, Strike
+from diceodds.games.epic.formation import Barrage, Formation, Groups
 from diceodds.games.epic.rules import IN_THE_OPEN, Hit, Position, Unit
 from diceodds.games.epic.weapons import Weapon
 
+# A grid fires many volleys at one formation, and they share the saves that it has worked out.
+_formation = lru_cache(maxsize=32)(Formation)
+
 
 class Target(NamedTuple):
-    """What is shot at. With no count of units and no capacity, every unsaved hit is a kill."""
+    """What is shot at. If it is no formation and has no capacity, every unsaved hit is a kill."""
 
-    groups: tuple[tuple[int, Unit], ...]
-    counted: bool
+    groups: Groups
+    is_formation: bool  # whether the hits are spread over the units
     aim: str  # the type of unit at which a weapon with both AP and AT values fires
-    position: Position = IN_THE_OPEN
-    markers: int = 0
     markers_per_unit: int = 1
     capacity: int | None = None
     shields: int = 0
+    position: Position = IN_THE_OPEN
+    markers: int = 0
     under: int = 0  # units beneath a barrage's templates
     disrupt_first: bool = True
+
+    @property
+    def size(self) -> int:
+        return sum(count for count, _ in self.groups)
+
+    def split_by_templates(self) -> tuple[Groups, Groups]:
+        """The groups under a barrage's templates, which are the nearest, and the rest."""
+        if not self.is_formation:
+            return [(self.under, self.groups[0][1])], []
+        under, outside, left = [], [], self.under
+        for count, unit in self.groups:
+            if inside := min(count, left):
+                under.append((inside, unit))
+            if count > inside:
+                outside.append((count - inside, unit))
+            left -= inside
+        return under, outside
 
 
 class Shot(NamedTuple):
@@ -39,131 +57,126 @@ class Shot(NamedTuple):
 
     @property
     def lands(self) -> Finite[int]:
+        """The hits of one die."""
         return rules.hits(self.needed).map(int).reduced()
+
+    def hits(self) -> Finite[int]:
+        return self.lands.total(self.dice)
 
 
 def aimed(weapon: Weapon, target: Target) -> tuple[int, Hit, Unit] | None:
     """A weapon fires at the type aimed at if it can, and else at another that is there."""
-    for kind in (target.aim, *(unit.type for _, unit in target.groups)):
-        if found := weapon.against(kind):
+    for unit_type in (target.aim, *(unit.type for _, unit in target.groups)):
+        if found := weapon.against(unit_type):
+            value, hit = found
             for _, unit in target.groups:
-                if unit.can_take(found[1]):
-                    return *found, unit
+                if unit.can_take(hit):
+                    return value, hit, unit
     return None
 
 
-@lru_cache(maxsize=32)  # a grid fires many volleys at one formation, and they share its saves
-def _formation(groups: tuple[tuple[int, Unit], ...], position: Position, first: bool) -> Formation:
-    return Formation(groups, position, disrupt_first=first)
-
-
 class Volley:
+    """Some weapons fired together, of which one at most is a barrage."""
+
     def __init__(self, weapons: Sequence[Weapon], target: Target, modifier: int) -> None:
         self.target, self.modifier = target, modifier
-        self.shots: list[Shot] = []
-        for weapon in weapons:
-            if found := aimed(weapon, target):
-                value, hit, unit = found
-                if not weapon.points:
-                    self.shots.append(
-                        Shot(weapon, self._needed(value, hit), hit, weapon.shots, unit)
-                    )
-                    continue
-                for count, unit in self._split(target.under)[0]:
-                    value, hit = weapon.against(unit.type) or (value, hit)
-                    self.shots.append(
-                        Shot(weapon, self._needed(value, hit), hit, certain(count), unit)
-                    )
-        self.barrage_markers = sum(rules.barrage_markers(weapon.points) for weapon in weapons)
+        self.shots = [shot for weapon in weapons for shot in self._fire(weapon)]
+        self.barrage_markers = sum(rules.barrage_markers(one.barrage_points) for one in weapons)
 
-    def _needed(self, value: int, hit: Hit) -> int:
-        return value + self.modifier + (self.target.position.cover and not hit.ignore_cover)
+    def _fire(self, weapon: Weapon) -> Iterator[Shot]:
+        """A barrage rolls for each unit under it, with the value for that unit's type."""
+        if not (found := aimed(weapon, self.target)):
+            return
+        value, hit, nearest = found
+        modifier = self.modifier + (self.target.position.cover and not hit.ignore_cover)
+        if not weapon.barrage_points:
+            yield Shot(weapon, value + modifier, hit, weapon.shots, nearest)
+            return
+        for count, unit in self.target.split_by_templates()[0]:
+            value, hit = weapon.against(unit.type) or (value, hit)
+            yield Shot(weapon, value + modifier, hit, certain(count), unit)
 
-    def _split(self, nearest: int) -> tuple[list[tuple[int, Unit]], list[tuple[int, Unit]]]:
-        """The groups of the nearest units, and of the rest."""
-        if not self.target.counted:
-            return [(nearest, self.target.groups[0][1])] * bool(nearest), []
-        near, far = [], []
-        for count, unit in self.target.groups:
-            inside = min(count, nearest)
-            near += [(inside, unit)] * bool(inside)
-            far += [(count - inside, unit)] * (count > inside)
-            nearest -= inside
-        return near, far
+    def _fails_saves(self, shot: Shot) -> Rational:
+        return rules.unsaved(shot.unit, shot.hit, self.target.position)
 
     def unsaved(self, shot: Shot) -> Rational:
         """The chance that one die hits and the hit is not saved."""
-        return shot.lands.chance() * rules.unsaved(shot.unit, shot.hit, self.target.position)
-
-    def _strike(self, shot: Shot) -> Strike:
-        return shot.hit, shot.lands.total(shot.dice)
+        return shot.lands.chance() * self._fails_saves(shot)
 
     @cached_property
     def hits(self) -> Finite[int]:
-        return sum((self._strike(shot)[1] for shot in self.shots), certain(0))
+        return sum((shot.hits() for shot in self.shots), certain(0))
 
     @cached_property
-    def _toll(self) -> Finite[tuple[int, int]]:
+    def _losses(self) -> Finite[tuple[int, ...]]:
         """The kills, and the Blast markers that Disrupt adds to theirs."""
-        if not self.target.counted:
-            marker = 1 + sum(shot.dice.span()[1] for shot in self.shots)
-            by_weapon = [self._one_die(shot, marker).total(shot.dice) for shot in self.shots]
-            return sum(by_weapon, certain(0)).map(lambda toll: (toll % marker, toll // marker))
-        shells = [shot for shot in self.shots if shot.weapon.points]
-        near, far = self._split(self.target.under if shells else 0)
-        formation = _formation((*near, *far), self.target.position, self.target.disrupt_first)
-        each = [shot.lands for shot in shells] + [certain(0)] * len(far)
-        strikes = [self._strike(shot) for shot in self.shots if not shot.weapon.points]
-        tolls = formation.under_fire(strikes, (shells[0].hit, each) if shells else None)
-        return tolls.map(lambda toll: (formation.kills(toll), toll // formation.marker))
+        return self._formation_losses() if self.target.is_formation else self._unspread_losses()
 
-    def _one_die(self, shot: Shot, marker: int) -> Finite[int]:
-        """As in a Formation, kills are the low digit and Disrupt's markers the high one."""
-        saved = marker * shot.hit.disrupt
-        kills = coin(rules.unsaved(shot.unit, shot.hit, self.target.position))
-        fates = [certain(0), kills.map(lambda killed: 1 if killed else saved)]
-        return shot.lands.then(fates.__getitem__).reduced()
+    def _formation_losses(self) -> Finite[tuple[int, ...]]:
+        target = self.target
+        under, outside = target.split_by_templates()
+        formation = _formation(
+            (*under, *outside), target.position, disrupt_first=target.disrupt_first
+        )
+        barrage = None
+        if shells := [shot for shot in self.shots if shot.weapon.barrage_points]:
+            lands = [*(shot.lands for shot in shells), *(certain(0) for _ in outside)]
+            barrage = Barrage(shells[0].hit, lands)
+        rolls = [(shot.hit, shot.hits()) for shot in self.shots if not shot.weapon.barrage_points]
+        losses = formation.under_fire(rolls, barrage)
+        return losses.map(lambda lost: (formation.kills(lost), formation.disrupt_markers(lost)))
+
+    def _unspread_losses(self) -> Finite[tuple[int, ...]]:
+        """Each hit falls on a unit of its own. A Disrupt hit that is saved still adds a marker."""
+        most = sum(shot.dice.span()[1] for shot in self.shots)
+        packing = Packing([(0, most), (0, most)])
+        kill, marker = packing.places
+
+        def one_die(shot: Shot) -> Finite[int]:
+            if_saved = marker if shot.hit.disrupt else 0
+            save = coin(self._fails_saves(shot)).map(lambda fails: kill if fails else if_saved)
+            return shot.lands.then(lambda hits: save if hits else certain(0)).reduced()
+
+        by_weapon = (one_die(shot).total(shot.dice) for shot in self.shots)
+        return sum(by_weapon, certain(0)).map(packing.unpack)
 
     @cached_property
     def kills(self) -> Finite[int]:
-        return self._toll.map(lambda toll: toll[0])
+        return self._losses.map(lambda losses: losses[0])
 
-    def _markers(self, toll: tuple[int, int]) -> int:
+    def _markers(self, kills: int, from_disrupt: int) -> int:
         """One for being shot at, one for each kill, and one more for a first kill in crossfire."""
-        kills, disrupted = toll
         crossfire = self.target.position.crossfire and kills > 0
         shot_at = bool(self.shots) + self.barrage_markers
-        return self.target.markers + shot_at + kills + disrupted + crossfire
+        return self.target.markers + shot_at + kills + from_disrupt + crossfire
 
     @cached_property
     def markers(self) -> Finite[int]:
-        return self._toll.map(self._markers)
+        return self._losses.map(lambda losses: self._markers(*losses))
 
     def broken(self) -> Rational:
         """A formation breaks when its markers reach its survivors, as they do if there are none."""
-        units, each = sum(count for count, _ in self.target.groups), self.target.markers_per_unit
-        return self._toll.chance(lambda toll: self._markers(toll) >= each * (units - toll[0]))
+        units, each = self.target.size, self.target.markers_per_unit
+        return self._losses.chance(lambda lost: self._markers(*lost) >= each * (units - lost[0]))
 
     @cached_property
     def damage(self) -> Finite[int]:
         """A war engine's lost points (3.2). Shields take ordinary hits first, then MW, then TK."""
         capacity = self.target.capacity or 0
-        state: Finite[int] = certain(-self.target.shields)  # shields left, if negative; else damage
-        for shot in sorted(self.shots, key=lambda shot: shot.hit.force):
-            points = shot.hit.damage.total(self._strike(shot)[1])
-            through = coin(rules.unsaved(shot.unit, shot.hit, self.target.position))
-            state = state.then(lambda now, p=points, t=through: _damaged(now, p, t))  # type: ignore[misc]
-            state = state.map(lambda now: min(now, capacity))
-        return state.map(lambda now: max(now, 0))
+        damage: Finite[int] = certain(-self.target.shields)  # below 0 while shields stand
+        for shot in sorted(self.shots, key=lambda shot: shot.hit.power):
+            points, fails = shot.hit.damage.total(shot.hits()), coin(self._fails_saves(shot))
+            damage = damage.then(partial(_take_damage, points, fails)).map(partial(min, capacity))
+        return damage.map(lambda lost: max(lost, 0))
 
     def critical(self) -> Rational:
         """Each point lost is a critical hit on a 6."""
         return D6.map(lambda roll: roll == 6).total(self.damage).at_least(1)
 
 
-def _damaged(now: int, points: Finite[int], through: Finite[bool]) -> Finite[int]:
-    shields = max(0, -now)
-    past = points.map(lambda count: count - shields)
-    if not shields:
-        return through.total(past) + now
-    return past.then(lambda count: through.total(count) if count > 0 else certain(count))
+def _take_damage(points: Finite[int], save_fails: Finite[bool], damage: int) -> Finite[int]:
+    """Each shield stops one point, with no save. The armour saves against each of the rest."""
+    if damage >= 0:
+        return save_fails.total(points) + damage
+    past_shields = points + damage
+    return past_shields.then(lambda past: save_fails.total(past) if past > 0 else certain(past))

@@ -1,28 +1,27 @@
 """Stat lines as army lists print them, such as 2x AP5+/AT6+."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 from diceodds.engine import Finite
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
-from diceodds.games.epic.rules import MACRO, ONCE, TITAN_KILLER, Hit, barrage_values
+from diceodds.games.epic.rules import MACRO, ONCE, ORDINARY, TITAN_KILLER, Hit, barrage_values
 from diceodds.inputs.text import unquoted
 from diceodds.inputs.values import SMALL_ROLL, read_small_roll
 
 MOST_BARRAGE_POINTS = 18
 _FORMS = "A stat line looks like '2x AP5+/AT6+', 'D3x AP4+ Disrupt', 'MW2+ TK(D3)' or '3BP'."
 _ABILITIES = ("Ignore Cover", "Disrupt", "Lance", "Sniper", "MW", "TK")
+# One value or ability, in a line that is in lower case and has no spaces or commas.
 _PART = re.compile(
     r"(?P<kind>ap|at|aa|mw)(?P<value>[0-9]{1,9})\+?(?![0-9]*bp)"
-    r"|(?P<points>[0-9]{1,9})bp(?:s(?!niper))?"
-    rf"|(?P<killer>tk|titan-?killer)(?:\((?P<damage>{SMALL_ROLL})\))?"
+    r"|(?P<barrage>[0-9]{1,9})bp(?:s(?!niper))?"
+    rf"|(?P<titan_killer>(?:tk|titan-?killer)(?:\((?P<damage>{SMALL_ROLL})\))?)"
     r"|(?P<macro>mw|macro-?weapon)"
-    r"|(?P<ability>ignores?-?cover|ic(?![a-z])|disrupt|lance|sniper)"
+    r"|(?P<ignore_cover>ignores?-?cover)|(?P<ic>ic(?![a-z]))"
+    r"|(?P<disrupt>disrupt)|(?P<lance>lance)|(?P<sniper>sniper)"
 )
-
 # Words up to a comma, or up to an ability that is known.
 _OTHER_ABILITY = re.compile(
     r"(?i)[a-z]{3}[^,]*?(?=,|$| +(?:ignores? cover|disrupt|lance|sniper|mw|tk)\b)"
@@ -30,11 +29,13 @@ _OTHER_ABILITY = re.compile(
 
 
 class Weapon(NamedTuple):
+    """A weapon's stat line, and what it says."""
+
     line: str
     shots: Finite[int] = ONCE
     ap: int | None = None
     at: int | None = None
-    points: int = 0  # of barrage
+    barrage_points: int = 0
     hit: Hit = Hit()
 
     def against(self, target: str) -> tuple[int, Hit] | None:
@@ -43,8 +44,16 @@ class Weapon(NamedTuple):
         value = min(filter(None, values), default=None)
         if value is None:
             return None
+        if self.hit.power != ORDINARY or self.barrage_points:
+            return value, self.hit
         kind = "at" if value != self.ap or target == "vehicle" else "ap"
-        return value, self.hit._replace(value="any" if self.hit.force or self.points else kind)
+        return value, self.hit._replace(kind=kind)
+
+    def times(self, count: int) -> Self:
+        """So many of this weapon, fired as one."""
+        if self.barrage_points:
+            return self._replace(barrage_points=self.barrage_points * count)
+        return self._replace(shots=self.shots.total(count))
 
 
 def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
@@ -52,14 +61,15 @@ def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
     line = " ".join(unquoted(typed).replace("×", "x").replace("\u00ad", "").split())
     # A whole row of an army list also has a name, a range, and a dash for no notes.
     line = re.sub(rf"(?i)^((?:{SMALL_ROLL}) ?x )?.*?[0-9]+ ?cm\b,? *| -+$", r"\1", line)
-    places = [at for at, letter in enumerate(line) if letter not in " ,"]
+    places = [at for at, letter in enumerate(line) if letter not in " ,"]  # of `text` in `line`
     text = "".join(line[at].lower()[0] for at in places)
     count = re.match(rf"(?:({SMALL_ROLL})|\(({SMALL_ROLL})\))[x*]", text)
     shots = read_small_roll(count[1] or count[2], "A number of shots") if count else ONCE
-    found: dict[str, Any] = {}
+    found: dict[str, str] = {}  # each part by its name in _PART, with any number in it
     at = count.end() if count else 0
     while at < len(text):
-        at += text[at] == "/" and bool(found) and at + 1 < len(text)
+        if text[at] == "/" and found and at + 1 < len(text):
+            at += 1
         part = _PART.match(text, at)
         if not part:
             rest = line[places[at] :]
@@ -69,13 +79,12 @@ def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
             unmodelled.append(f"{ability[0]} on {line}")
             at += len(re.sub("[ ,]", "", ability[0]))
             continue
-        key = part["kind"] or (part["ability"] or "")[:3] or part.lastgroup or ""
-        key = "killer" if part["killer"] else key
+        key = part["kind"] or str(part.lastgroup)
         if key in found:
             raise DiceError(
                 f"{quoted(line)} gives one kind of value twice. Give each weapon its own line."
             )
-        found[key], at = part["value"] or part["points"] or part["damage"] or "1", part.end()
+        found[key], at = part["value"] or part["barrage"] or part["damage"] or "1", part.end()
     return _weapon(line, shots, found)
 
 
@@ -95,43 +104,48 @@ def _unreadable(line: str, rest: str, name: str) -> DiceError:
 
 
 def _weapon(line: str, shots: Finite[int], found: dict[str, str]) -> Weapon:
+    """The weapon with these parts, if they go together."""
     values = {key: int(found[key]) for key in ("ap", "at", "aa", "mw") if key in found}
-    points = int(found.get("points", 0))
+    points = int(found.get("barrage", 0))
     mistakes = {
         "has no value to hit with": not values and not points,
         "has a value outside 2+ to 6+": not all(2 <= value <= 6 for value in values.values()),
         "is a barrage, which has no values of its own": points and values,
         "has an MW value, which stands alone": "mw" in values and values.keys() & {"ap", "at"},
         "has MW or TK with no MW value or barrage": (
-            found.keys() & {"macro", "killer"} and not points and "mw" not in values
+            found.keys() & {"macro", "titan_killer"} and not points and "mw" not in values
         ),
         "rolls for its barrage points, which is not modelled": points and len(shots.weights) > 1,
     }
     for mistake, made in mistakes.items():
         if made:
             raise DiceError(f"{quoted(line)} {mistake}. {_FORMS}")
+    macro_or_not = MACRO if "mw" in found or "macro" in found else ORDINARY
     hit = Hit(
-        TITAN_KILLER if "killer" in found else MACRO * ("mw" in found or "macro" in found),
-        ignore_cover="ign" in found or "ic" in found,
-        disrupt="dis" in found,
-        lance="lan" in found,
-        sniper="sni" in found,
-        damage=read_small_roll(found.get("killer", "1"), "TK damage"),
+        TITAN_KILLER if "titan_killer" in found else macro_or_not,
+        ignore_cover="ignore_cover" in found or "ic" in found,
+        disrupt="disrupt" in found,
+        lance="lance" in found,
+        sniper="sniper" in found,
+        damage=read_small_roll(found.get("titan_killer", "1"), "TK damage"),
     )
     if points:
-        return Weapon(line, ONCE, points=points * shots.span()[0], hit=hit)
+        return Weapon(line, ONCE, barrage_points=points * shots.span()[0], hit=hit)
     macro = values.get("mw")
     return Weapon(line, shots, values.get("ap", macro), values.get("at", macro), hit=hit)
 
 
-def one_barrage(weapons: Sequence[Weapon]) -> tuple[Weapon, list[str]]:
-    """Barrage points add up across weapons. Gives the one barrage, and notices about it."""
-    total, hits = sum(weapon.points for weapon in weapons), [weapon.hit for weapon in weapons]
+def with_one_barrage(weapons: Sequence[Weapon]) -> tuple[Sequence[Weapon], list[str]]:
+    """The weapons with all their barrage points added into one barrage, and notices about it."""
+    barrages = [weapon for weapon in weapons if weapon.barrage_points]
+    if not barrages:
+        return weapons, []
+    total, hits = sum(one.barrage_points for one in barrages), [one.hit for one in barrages]
     points, notices = min(total, MOST_BARRAGE_POINTS), []
     if total > points:
         notices.append(f"The {total} barrage points count as {points}, the most there can be.")
     shared = Hit(
-        min(hit.force for hit in hits),
+        min(hit.power for hit in hits),
         ignore_cover=all(hit.ignore_cover for hit in hits),
         disrupt=all(hit.disrupt for hit in hits),
         lance=all(hit.lance for hit in hits),
@@ -140,5 +154,6 @@ def one_barrage(weapons: Sequence[Weapon]) -> tuple[Weapon, list[str]]:
     )
     if len(set(hits)) > 1:
         notices.append("The barrage has only the abilities that all of its weapons share.")
-    line = weapons[0].line if len(weapons) == 1 else f"{points}BP"
-    return Weapon(line, ONCE, *barrage_values(points), points, shared), notices
+    line = barrages[0].line if len(barrages) == 1 else f"{points}BP"
+    barrage = Weapon(line, ONCE, *barrage_values(points), points, shared)
+    return [barrage, *(weapon for weapon in weapons if not weapon.barrage_points)], notices

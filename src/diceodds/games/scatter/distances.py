@@ -1,6 +1,4 @@
-"""Distances on a grid, which are square roots: kept squared until they are read."""
-
-from __future__ import annotations
+"""The distance to a point of a grid, which is a square root: kept squared until it is read."""
 
 from typing import Any
 
@@ -12,13 +10,17 @@ def _square(distance: Any) -> Any:
     return distance.square if isinstance(distance, Root) else distance * distance
 
 
-class Surds(Odds):
-    """The square root of a roll."""
+def _square_roots_cost(count: int) -> limits.Cost:
+    return limits.Cost(5000 * count)
+
+
+class Distances(Odds):
+    """How far a random point is from the origin."""
 
     __slots__ = ("squares",)
 
-    def __init__(self, squares: Finite[int]) -> None:
-        self.squares = squares
+    def __init__(self, points: Finite[tuple[int, int]]) -> None:
+        self.squares = points.map(lambda point: point[0] ** 2 + point[1] ** 2)
 
     def span(self) -> tuple[Number, Number]:
         return self.quantile(0), self.quantile(1)
@@ -41,7 +43,7 @@ class Surds(Odds):
     def mean(self) -> Number:
         import sympy
 
-        limits.charge(5000 * len(self.squares.weights), "Use a shorter reach")
+        limits.charge(_square_roots_cost(len(self.squares.weights)), "Use a shorter reach")
         roots = [weight * sympy.sqrt(square) for square, weight in self.squares.items()]
         return from_sympy(sympy.Add(*roots) / self.squares.denominator)
 

@@ -1,28 +1,21 @@
 """Does the blast stay on target, cover a neighbour, or leave the table?"""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from diceodds.engine import ZERO, Finite, Number, Rational
 from diceodds.errors import DiceError, listing
 from diceodds.games.scatter import rules
-from diceodds.games.scatter.distances import Surds
-from diceodds.games.scatter.rules import SCATTERS, Arc, Point
-from diceodds.inputs import text as typed
-from diceodds.inputs.values import (
-    IntLike,
-    Length,
-    Ruler,
-    read_int,
-    read_list,
-    read_small_roll,
-    reject_unused_options,
-)
+from diceodds.games.scatter.distances import Distances
+from diceodds.inputs import values
+from diceodds.inputs.text import unquoted
+from diceodds.inputs.values import IntLike, Length, LengthLike
+from diceodds.questions.option import Flag, Int, Option, OptionalInt, Options
+from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import (
     Cell,
     Chance,
+    Distribution,
     Figure,
     Part,
     Report,
@@ -32,276 +25,315 @@ from diceodds.questions.report import (
     figure,
     in_case,
     lazy,
-    question,
+    step,
 )
 
-_REACHES = (2, 3, 4, 6)
+_USUAL_REACHES = (2, 3, 4, 6)
 _WIDEST_TABLE, _WIDEST_CHART = 8, 50  # the reaches whose landing grids can still be read
 _TWO_IN_THREE = "The marker scatters two times in three, as with the scatter die"
 
 
-def _length(value: Rational) -> str:
-    """A length as it was typed: a decimal where there is one."""
-    places = next((k for k in range(20) if (value * 10**k).denominator == 1), None)
-    return str(value) if places is None else f"{value:.{places}f}"
+class OptionalLength(Option[LengthLike, Length | None]):
+    kind, accepts, metavar, low = "length", LengthLike, "LENGTH", 0
+
+    def read(self, value: object) -> Length:
+        return values.read_length(value, self.subject)
 
 
-class _Table:
-    """The lengths of one question: the blast's radius, the target and the table's edge."""
+class Lengths(Option[str | Iterable[LengthLike], list[Length]]):
+    accepts, default, metavar = str | Iterable[LengthLike], (), "LIST"
 
-    def __init__(self, radius: Length | None, offset: Length | None, edge: Length | None) -> None:
-        if radius is None:
-            reject_unused_options("without a radius to hit within. Try --radius 2.5", offset=offset)
-        ruler = Ruler()
-        self.radius = None if radius is None else ruler.length(radius, "--radius")
-        self.offset = ZERO if offset is None else ruler.length(offset, "--offset")
-        self.edge = None if edge is None else ruler.length(edge, "--edge")
+    def read(self, value: object) -> list[Length]:
+        return [values.read_length(item, self.subject) for item in values.read_list(value)]
+
+
+class Dice(Option[IntLike, tuple[Finite[int], str]]):
+    """Dice plus a number, with the text that a title calls them by."""
+
+    accepts, metavar = IntLike, "DICE"
+
+    def read(self, value: object) -> tuple[Finite[int], str]:
+        return values.read_small_roll(str(value), self.subject), unquoted(str(value)).lower()
+
+
+class Skill(Options):
+    bs: Int = Int("Ballistic skill (0).")
+
+
+class ArrowOptions(Skill):
+    distance: Dice = Dice("How far it scatters (2d6).", default="2d6")
+
+
+class FriendlyOptions(Options):
+    reach: OptionalInt = OptionalInt("The most that Friendly Scatter moves each way.", low=1)
+
+
+class Radius(Options):
+    radius: OptionalLength = OptionalLength("How near it must land: template plus base.")
+
+
+class Landing(Radius):
+    """What there is on the table to land on or beyond."""
+
+    offset: OptionalLength = OptionalLength("How far to the right the target is.")
+    edge: OptionalLength = OptionalLength("How far to the right the table ends.")
+    always: Flag = Flag("It always scatters, not two times in three.")
+
+    @property
+    def target_offset(self) -> Rational:
+        return self.offset.size if self.offset else ZERO
 
     def figures(
         self,
-        still: Callable[[], Number],
         hit: Callable[[Rational, Rational], Number],
-        off: Callable[[Rational], Number],
+        off_table: Callable[[Rational], Number],
+        on_target: Callable[[], Number],
     ) -> list[Figure]:
-        found = []
-        if self.radius is not None:
-            where = (
-                f"a target {_length(self.offset)} to the right" if self.offset else "the aim point"
-            )
-            label = f"Lands within {_length(self.radius)} of {where}"
-            found.append(figure("hit", label, partial(hit, self.radius, self.offset)))
-        if self.edge is not None:
-            label = f"Leaves the table, {_length(self.edge)} to the right"
-            found.append(figure("off-table", label, partial(off, self.edge)))
-        return [*found, figure("on-target", "Does not move", still)]
+        """The figures asked for, from chances that take the radius and offset, or the edge."""
+        if self.radius is None:
+            self.reject_unused_options("without a radius to hit within. Try --radius 2.5", "offset")
+        values.check_one_unit(self.radius, self.offset, self.edge)
+        found, offset = [], self.target_offset
+        if self.radius:
+            where = f"a target {_decimal(offset)} to the right" if offset else "the aim point"
+            label = f"Lands within {_decimal(self.radius.size)} of {where}"
+            found.append(figure("hit", label, partial(hit, self.radius.size, offset)))
+        if self.edge:
+            label = f"Leaves the table, {_decimal(self.edge.size)} to the right"
+            found.append(figure("off-table", label, partial(off_table, self.edge.size)))
+        return [*found, figure("on-target", "Does not move", on_target)]
 
 
-def _arrow_hit(moved: Finite[int], radius: Rational, offset: Rational) -> Number:
-    return rules.arrow_chance(moved, lambda far: rules.covering(far, radius, offset))
+class Scatter(Question):
+    """Where a blast marker lands."""
 
-
-@question
-def scatter_arrow(
-    *,
-    distance: IntLike = "2d6",
-    bs: IntLike = 0,
-    always: bool = False,
-    radius: Length | None = None,
-    offset: Length | None = None,
-    edge: Length | None = None,
-) -> Report:
-    """The scatter die: on target on two faces, or else `distance` less `bs` in any direction."""
-    skill, table = read_int(bs, "--bs"), _Table(radius, offset, edge)
-    roll = read_small_roll(str(distance), "--distance")
-    moved = rules.arrow_distance(roll, skill, always=always)
-    figures = table.figures(
-        lambda: moved.exactly(0),
-        partial(_arrow_hit, moved),
-        lambda edge: rules.arrow_chance(moved, lambda far: rules.over_edge(far, edge)),
+    examples = (
+        "diceodds scatter arrow --bs 4 --radius 2.5",
+        "diceodds scatter compare --bs 4 --radius 2.5 --offset 4",
     )
 
-    def share(far: int, arc: Arc) -> Cell:
-        return Chance(rules.arrow_chance(Finite({far: 1}), lambda _: arc))
+    def answer(self) -> Report:
+        raise DiceError(
+            "Name a rule: arrow, friendly, fast or compare. Try: diceodds scatter arrow --bs 4"
+        )
 
-    def working() -> Iterator[Step]:
+
+class Arrow(Question, ArrowOptions, Landing):
+    """The scatter die."""
+
+    examples = (
+        "diceodds scatter arrow --bs 4 --radius 2.5 --offset 3",
+        "diceodds scatter arrow --always --edge 5",
+    )
+
+    def answer(self) -> Report:
+        roll, dice = self.distance
+        moved = rules.arrow_distance(roll, self.bs, always=self.always)
+        figures = self.figures(
+            partial(rules.arrow_hits, moved),
+            partial(rules.arrow_leaves_table, moved),
+            lambda: moved.exactly(0),
+        )
+        how_often = "always" if self.always else "two times in three"
+        how_far = f"{dice} less {self.bs}" if self.bs else dice
+        return Report(
+            f"Scatter die: {how_often} {how_far} in any direction",
+            parts=[
+                *figures,
+                Distribution("distance", "Distance moved", lambda: moved, radial=True),
+            ],
+            headline=[one.name for one in figures],
+            steps=partial(self._working, moved, figures),
+        )
+
+    def _working(self, moved: Finite[int], figures: Iterable[Figure]) -> Iterator[Step]:
         for far in moved.outcomes():
-            step: list[Cell] = [f"It moves {far} with the chance ", Chance(moved.exactly(far))]
-            if table.radius is not None:
-                step += [
-                    "; of that circle, ",
-                    share(far, rules.covering(far, table.radius, table.offset)),
-                    " hits",
-                ]
-            if table.edge is not None:
-                step += ["; ", share(far, rules.over_edge(far, table.edge)), " is off the table"]
-            yield [*step, "."]
+            cells = list(step("It moves {} with the chance {%}", far, moved.exactly(far)))
+            if self.radius:
+                hits = rules.arrow_hits(Finite({far: 1}), self.radius.size, self.target_offset)
+                cells += step("; of that circle, {%} hits", hits)
+            if self.edge:
+                leaves = rules.arrow_leaves_table(Finite({far: 1}), self.edge.size)
+                cells += step("; {%} is off the table", leaves)
+            yield [*cells, "."]
         yield from _totals(figures)
 
-    words = typed.unquoted(str(distance)).lower() + (f" less {skill}" if skill else "")
-    return Report(
-        f"Scatter die: {'always' if always else 'two times in three'} {words} in any direction",
-        parts=[*figures, distribution("distance", "Distance moved", lambda: moved, radial=True)],
-        headline=[one.name for one in figures],
-        steps=working,
+
+class Friendly(Question, FriendlyOptions, Landing):
+    """Friendly Scatter, a house rule with no arrow."""
+
+    examples = (
+        "diceodds scatter friendly --reach 4 --radius 2.5",
+        "diceodds scatter friendly --reach 4 --always --get distance.mean",
     )
+
+    def answer(self) -> Report:
+        if (reach := self.reach) is None:
+            raise DiceError(
+                "Friendly Scatter needs the most that it moves each way. Try --reach 4."
+            )
+        landing = rules.friendly_landing(reach, always=self.always)
+        figures = self.figures(
+            lambda radius, offset: landing.chance(rules.covers(radius, offset)),
+            lambda edge: landing.chance(lambda point: point[0] > edge),
+            lambda: landing.exactly((0, 0)),
+        )
+        parts: list[Part] = list(figures)
+        if reach <= _WIDEST_CHART:
+            parts.append(_landing_grid(landing, reach))
+        # Its mean is a sum of square roots, which would cost the everyday question SymPy's import.
+        parts.append(
+            distribution("distance", "Distance moved", partial(Distances, landing), shown=False)
+        )
+        how_often = "The marker always scatters" if self.always else _TWO_IN_THREE
+        too_wide = (
+            f"The landing grid is shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up "
+            f"to {_WIDEST_CHART}."
+        )
+        return Report(
+            f"Friendly Scatter: 1 to {reach} left or right, then 1 to {reach} nearer or farther",
+            "A marker that scatters never lands on the aim point or on either axis through it.",
+            parts,
+            readings=[f"{how_often} (--always)."],
+            notices=[too_wide] if reach > _WIDEST_TABLE else [],
+            headline=[one.name for one in figures],
+            steps=partial(self._working, landing, figures),
+        )
+
+    def _working(self, landing: Finite[rules.Point], figures: Iterable[Figure]) -> Iterator[Step]:
+        points, each = landing.weights.keys() - {(0, 0)}, landing.exactly((1, 1))
+        yield step("It can scatter to {} points, each with the chance {%}.", len(points), each)
+        if self.radius:
+            hits = sum(map(rules.covers(self.radius.size, self.target_offset), points))
+            yield step("{} of those points are near enough to hit.", hits)
+        yield from _totals(figures)
+
+
+class Fast(Question, Skill):
+    """Fast Blast, a house rule that picks another target."""
+
+    examples = ("diceodds scatter fast --bs 4 --targets 7.5,9",)
+
+    targets: Lengths = Lengths("The other targets' distances.")
+
+    def answer(self) -> Report:
+        if not self.targets:
+            raise DiceError("Fast Blast needs the other targets' distances. Try --targets 7.5,9.")
+        values.check_one_unit(*self.targets)
+        distances = [target.size for target in self.targets]
+        in_reach = rules.fast_choices(self.bs, distances)
+        choices = distribution("choices", "Targets within reach", lambda: in_reach)
+
+        def working() -> Iterator[Step]:
+            line = "The target at {} is within d6 + {} with the chance {%}."
+            for far in sorted(distances):
+                yield step(
+                    line, _decimal(far), self.bs, rules.fast_choices(self.bs, [far]).at_least(1)
+                )
+            yield step("The nearest decides whether there is any: {%}.", in_reach.at_least(1))
+
+        places = listing(map(_decimal, distances))
+        return Report(
+            f"Fast Blast: d6 + {self.bs} to reach other targets at {places}",
+            "These chances are for a shot that has scattered.",
+            [choices.at_least(1, "Hits another target", "retarget"), choices],
+            headline=["retarget", "choices.mean"],
+            steps=working,
+        )
+
+
+class Compare(Question, Radius, ArrowOptions, FriendlyOptions):
+    """The three rules side by side."""
+
+    examples = ("diceodds scatter compare --bs 4 --radius 2.5 --offset 4",)
+
+    offset: OptionalLength = OptionalLength("How far away the neighbour is.")
+
+    def answer(self) -> Report:
+        if self.radius is None or self.offset is None:
+            raise DiceError(
+                "The comparison needs the blast's radius and the neighbour's distance. Try: "
+                "diceodds scatter compare --radius 2.5 --offset 4"
+            )
+        values.check_one_unit(self.radius, self.offset)
+        radius, apart = self.radius.size, self.offset.size
+        arrow = rules.arrow_cover(self.distance[0], self.bs, radius, apart)
+        others = {"Fast Blast": rules.fast_cover(self.bs, radius, apart)}
+        for reach in _USUAL_REACHES if self.reach is None else [self.reach]:
+            others[f"Friendly, reach {reach}"] = rules.friendly_cover(reach, radius, apart)
+        names, labels = ("hit", "neighbour", "either"), ("Aimed target", "Neighbour", "Either")
+        parts: list[Part] = []
+        for rule, cover in {"Scatter die": arrow, **others}.items():
+            parts += in_case(map(figure, names, labels, cover), "rule", rule)
+
+        def working() -> Iterator[Step]:
+            yield step("Under each rule the shot stays put with the chance {%}.", rules.STAYS)
+            moves = rules.fast_moves(self.bs, apart)
+            yield step("Fast Blast scatters and reaches the neighbour {%}.", moves)
+            standard = arrow.either()
+            for rule, cover in others.items():
+                verdict = _how_often(either := cover.either(), standard)
+                yield step("{} hits something {%}: {} the scatter die.", rule, either, verdict)
+
+        return Report(
+            f"Scatter rules compared: radius {_decimal(radius)}, BS {self.bs}, a neighbour "
+            f"{_decimal(apart)} away",
+            "The chance that the blast covers each of them.",
+            parts,
+            readings=[
+                f"{_TWO_IN_THREE}, under all three rules.",
+                "BS does not shorten Friendly Scatter, and Fast Blast centres the blast on its "
+                "new target.",
+            ],
+            headline=["either"],
+            steps=working,
+        )
+
+
+scatter_arrow = library_function(
+    Arrow,
+    "scatter_arrow",
+    "The scatter die: on target on two faces, or else `distance` less `bs` in any direction.",
+)
+scatter_friendly = library_function(
+    Friendly,
+    "scatter_friendly",
+    "Friendly Scatter: left or right by 1 to `reach`, then nearer or farther by the same.",
+)
+scatter_fast = library_function(
+    Fast,
+    "scatter_fast",
+    "Fast Blast: a shot that scatters hits another target within d6 + `bs`, or does nothing.",
+)
+scatter_compare = library_function(
+    Compare,
+    "scatter_compare",
+    "The three rules side by side, for one shot and one neighbour at `offset`.",
+)
+
+
+def _decimal(length: Rational) -> str:
+    """A length as it was typed: a decimal where there is one."""
+    places = next((k for k in range(20) if (length * 10**k).denominator == 1), None)
+    return str(length) if places is None else f"{length:.{places}f}"
+
+
+def _landing_grid(landing: Finite[rules.Point], reach: int) -> Table:
+    places = range(-reach, reach + 1)
+
+    def rows() -> list[list[Cell]]:
+        return [[str(y), *(Chance(landing.exactly((x, y))) for x in places)] for y in places[::-1]]
+
+    kind = "heat" if reach <= _WIDEST_TABLE else "chart"
+    return Table("Where it lands", ["far", *map(str, places)], lazy(rows), kind, "right")
 
 
 def _totals(figures: Iterable[Figure]) -> Iterator[Step]:
     for one in figures:
-        yield [f"Adding up: {one.label[0].lower()}{one.label[1:]}, ", Chance(one.value()), "."]
+        yield step("Adding up: {}, {%}.", one.label[0].lower() + one.label[1:], one.value())
 
 
-def _reach(reach: IntLike | None) -> int:
-    if reach is None:
-        raise DiceError("Friendly Scatter needs the most that it moves each way. Try --reach 4.")
-    return read_int(reach, "--reach", 1)
-
-
-@question
-def scatter_friendly(
-    *,
-    reach: IntLike | None = None,
-    always: bool = False,
-    radius: Length | None = None,
-    offset: Length | None = None,
-    edge: Length | None = None,
-) -> Report:
-    """Friendly Scatter: left or right by 1 to `reach`, then nearer or farther by the same."""
-    most, table = _reach(reach), _Table(radius, offset, edge)
-    landing = rules.friendly_landing(most, always=always)
-    figures = table.figures(
-        lambda: landing.exactly((0, 0)),
-        lambda radius, offset: landing.chance(rules.covers(radius, offset)),
-        lambda edge: landing.chance(lambda point: point[0] > edge),
-    )
-    steps = range(-most, most + 1)
-
-    def grid() -> list[list[Cell]]:
-        return [[str(y), *(Chance(landing.exactly((x, y))) for x in steps)] for y in steps[::-1]]
-
-    def working() -> Iterator[Step]:
-        yield [
-            f"It can scatter to {4 * most * most} points, each with the chance ",
-            Chance(landing.exactly((1, 1))),
-            ".",
-        ]
-        if table.radius is not None:
-            hits = sum(
-                map(rules.covers(table.radius, table.offset), landing.weights.keys() - {(0, 0)})
-            )
-            yield [f"{hits} of those points are near enough to hit."]
-        yield from _totals(figures)
-
-    parts: list[Part] = list(figures)
-    if most <= _WIDEST_CHART:
-        kind = "heat" if most <= _WIDEST_TABLE else "chart"
-        parts.append(Table("Where it lands", ["far", *map(str, steps)], lazy(grid), kind, "right"))
-    squares = partial(landing.map, lambda point: point[0] ** 2 + point[1] ** 2)
-    # Its mean is a sum of surds, which would cost the everyday question SymPy's import.
-    parts.append(distribution("distance", "Distance moved", lambda: Surds(squares()), shown=False))
-    return Report(
-        f"Friendly Scatter: 1 to {most} left or right, then 1 to {most} nearer or farther",
-        "A marker that scatters never lands on the aim point or on either axis through it.",
-        parts,
-        ["The marker always scatters (--always)." if always else f"{_TWO_IN_THREE} (--always)."],
-        [
-            f"The landing grid is shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up "
-            f"to {_WIDEST_CHART}."
-        ]
-        * (most > _WIDEST_TABLE),
-        [one.name for one in figures],
-        working,
-    )
-
-
-@question
-def scatter_fast(*, targets: str | Iterable[Length] | None = None, bs: IntLike = 0) -> Report:
-    """Fast Blast: a shot that scatters hits another target within d6 + `bs`, or does nothing."""
-    skill, ruler = read_int(bs, "--bs"), Ruler()
-    distances = [
-        ruler.length(one, "--targets") for one in read_list(() if targets is None else targets)
-    ]
-    if not distances:
-        raise DiceError("Fast Blast needs the other targets' distances. Try --targets 7.5,9.")
-    choices = rules.fast_choices(skill, distances)
-
-    def working() -> Iterator[Step]:
-        for far in sorted(distances):
-            within = rules.fast_choices(skill, [far]).at_least(1)
-            yield [
-                f"The target at {_length(far)} is within d6 + {skill} with the chance ",
-                Chance(within),
-                ".",
-            ]
-        yield ["The nearest decides whether there is any: ", Chance(choices.at_least(1)), "."]
-
-    return Report(
-        f"Fast Blast: d6 + {skill} to reach other targets at {listing(map(_length, distances))}",
-        "These chances are for a shot that has scattered.",
-        [
-            figure("retarget", "Hits another target", lambda: choices.at_least(1)),
-            distribution("choices", "Targets within reach", lambda: choices),
-        ],
-        headline=["retarget", "choices.mean"],
-        steps=working,
-    )
-
-
-@question
-def scatter_compare(
-    *,
-    radius: Length | None = None,
-    offset: Length | None = None,
-    bs: IntLike = 0,
-    distance: IntLike = "2d6",
-    reach: IntLike | None = None,
-) -> Report:
-    """The three rules side by side, for one shot and one neighbour at `offset`."""
-    if radius is None or offset is None:
-        raise DiceError(
-            "The comparison needs the blast's radius and the neighbour's distance. Try: "
-            "diceodds scatter compare --radius 2.5 --offset 4"
-        )
-    skill, ruler = read_int(bs, "--bs"), Ruler()
-    size, apart = ruler.length(radius, "--radius"), ruler.length(offset, "--offset")
-    moved = rules.arrow_distance(read_small_roll(str(distance), "--distance"), skill, always=False)
-    on_aim, on_neighbour = rules.covers(size, ZERO), rules.covers(size, apart)
-
-    def arrow_either(far: int) -> Arc:
-        return rules.WHOLE_CIRCLE if far <= size else rules.covering(far, size, apart)
-
-    def friendly(most: int, test: Callable[[Point], bool]) -> Callable[[], Number]:
-        return lambda: rules.friendly_landing(most, always=False).chance(test)
-
-    stays, moves = 1 - SCATTERS, SCATTERS * rules.fast_choices(skill, [apart]).at_least(1)
-    both = apart <= size
-    ways: dict[str, list[Callable[[], Number]]] = {
-        "Scatter die": [
-            partial(_arrow_hit, moved, size, ZERO),
-            partial(_arrow_hit, moved, size, apart),
-            partial(rules.arrow_chance, moved, arrow_either),
-        ],
-        "Fast Blast": [
-            lambda: stays + both * moves,
-            lambda: moves + both * stays,
-            lambda: stays + moves,
-        ],
-    }
-    for most in _REACHES if reach is None else [_reach(reach)]:
-        tests = on_aim, on_neighbour, lambda point: on_aim(point) or on_neighbour(point)
-        ways[f"Friendly, reach {most}"] = [friendly(most, test) for test in tests]
-    names = {"hit": "Aimed target", "neighbour": "Neighbour", "either": "Either"}
-    parts = [
-        part
-        for way, chances in ways.items()
-        for part in in_case(map(figure, names, names.values(), chances), "rule", way)
-    ]
-
-    def working() -> Iterator[Step]:
-        yield ["Under each rule the shot stays put with the chance ", Chance(stays), "."]
-        yield ["Fast Blast scatters and reaches the neighbour ", Chance(moves), "."]
-        standard = ways["Scatter die"][2]()
-        for way, chances in list(ways.items())[1:]:
-            either = chances[2]()
-            verdict = (
-                "as often as"
-                if either == standard
-                else "more often than"
-                if standard < either
-                else "less often than"
-            )
-            yield [f"{way} hits something ", Chance(either), f": {verdict} the scatter die."]
-
-    return Report(
-        f"Scatter rules compared: radius {_length(size)}, BS {skill}, a neighbour "
-        f"{_length(apart)} away",
-        "The chance that the blast covers each of them.",
-        parts,
-        [
-            f"{_TWO_IN_THREE}, under all three rules.",
-            "BS does not shorten Friendly Scatter, and Fast Blast centres the blast on its "
-            "new target.",
-        ],
-        headline=["either"],
-        steps=working,
-    )
+def _how_often(chance: Number, standard: Number) -> str:
+    if chance == standard:
+        return "as often as"
+    return "more often than" if standard < chance else "less often than"

@@ -1,23 +1,17 @@
-"""Shattered Earth: pools of d10, simple and opposed tests, and the damage test."""
-
-from __future__ import annotations
+"""Is the test passed, who wins an opposed one, and does the attack wound?"""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, replace
+from functools import partial
 
-from diceodds.engine import Finite, Rational, certain, die, mix
+from diceodds import engine
 from diceodds.errors import DiceError, counted, quoted
-from diceodds.inputs import text as typed
-from diceodds.inputs.values import (
-    IntLike,
-    optional,
-    read_choice,
-    read_int,
-    read_letter,
-    reject_unused_options,
-)
+from diceodds.games.shattered.rules import Attack, Scoring, net, score
+from diceodds.inputs.text import split_sides, unquoted
+from diceodds.inputs.values import IntLike, read_int, read_letter
+from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Options
+from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import (
     Cell,
     Chance,
@@ -28,265 +22,218 @@ from diceodds.questions.report import (
     distribution,
     figure,
     lazy,
-    question,
+    step,
 )
 
-LIKE = "diceodds shattered 7 vs 4"
+_LIKE = "diceodds shattered 7 vs 4"
+_ALTERNATIVES = "Under each reading of failures"
 
 
-class Reading(NamedTuple):
-    """What failures do, which the source leaves open."""
-
-    ones: int = -2
-    misses: int = 0
-    floor: bool = False
-
-    def __str__(self) -> str:
-        return f"a 1 scores {self.ones} and a 2 to 6 scores {self.misses}"
-
-    def floored(self, net: Finite[int]) -> Finite[int]:
-        return net.map(lambda score: max(score, 0)) if self.floor else net
-
-
-READINGS = (Reading(), Reading(ones=-1), Reading(ones=0), Reading(misses=-1))
-
-
-@lru_cache(maxsize=16)
-def score(reading: Reading) -> Finite[int]:
-    """One d10: 7 to 9 is a success, and the 0 face is two."""
-    return die([reading.ones, *[reading.misses] * 5, 1, 1, 1, 2])
-
-
-def net(dice: int | Finite[int], reading: Reading) -> Finite[int]:
-    if isinstance(dice, int) and dice <= 200:
-        return _small_net(dice, reading)
-    return reading.floored(score(reading).total(dice))
-
-
-@lru_cache(maxsize=256)  # a sweep meets each pool again and again
-def _small_net(dice: int, reading: Reading) -> Finite[int]:
-    return net(certain(dice), reading)
-
-
-class Attack:
-    """An opposed test and, if it hits, the damage test that its margin adds dice to."""
-
-    def __init__(self, pools: tuple[int, int, int, int], reading: Reading, least: int) -> None:
-        self.attack, self.defence, self.damage_dice, self.armour = pools
-        self.reading, self.least = reading, least  # the least margin that hits
-
-    @cached_property
-    def margin(self) -> Finite[int]:
-        pairs, one = min(self.attack, self.defence), score(self.reading)
-        if self.reading.floor or pairs < 50:
-            return net(self.attack, self.reading) - net(self.defence, self.reading)
-        # Pairing off the dice makes one power, which is cheaper than a product of two.
-        unpaired = one.total(self.attack - pairs) - one.total(self.defence - pairs)
-        return (one - one).total(pairs) + unpaired
-
-    def hit(self) -> Rational:
-        return self.margin.at_least(self.least)
-
-    @cached_property
-    def dice(self) -> Finite[int]:
-        """The size of the damage pool, given a hit."""
-        hits = self.margin.given(lambda margin: margin >= self.least)
-        return hits.map(lambda margin: max(0, self.damage_dice + margin))
-
-    @cached_property
-    def damage(self) -> Finite[int]:
-        """The second margin, or 0 if either test is not won."""
-        hits, total = self.hit().as_integer_ratio()
-        if not hits:
-            return certain(0)
-        second = net(self.dice, self.reading) - net(self.armour, self.reading)
-        parts = [(hits, second.map(lambda margin: max(margin, 0))), (total - hits, certain(0))]
-        return mix([part for part in parts if part[0]])
-
-    def wound(self) -> Rational:
-        return self.damage.at_least(1)
-
-
-def read_pool(given: IntLike, name: str, like: str = LIKE) -> int:
-    """A number of dice with any modifiers, such as 5+2."""
-    if not isinstance(given, str):
-        return read_int(given, name, like=like)
-    text = typed.unquoted(given).lower()
+def read_pool(value: object, name: str, like: str = _LIKE) -> int:
+    """A number of dice with any modifiers, such as 5+2. They may take it below 0."""
+    if not isinstance(value, str):
+        return read_int(value, name, like=like)
+    text = unquoted(value).lower()
     if not re.fullmatch(r"\+? *[0-9]{1,30}(d10)?( *[+-] *[0-9]{1,30})* *\+?", text):
         raise DiceError(
             f"{name} is a number of dice with any modifiers, such as 7 or 5+2, not "
-            f"{quoted(given)}. Try {like}"
+            f"{quoted(value)}. Try {like}"
         )
     return sum(map(int, re.findall(r"[+-]?[0-9]+", text.replace("d10", "").replace(" ", ""))))
 
 
-@question
-def shattered(
-    attack: IntLike,
-    defence: IntLike | None = None,
-    *,
-    need: IntLike | None = None,
-    damage: IntLike | None = None,
-    armour: IntLike | None = None,
-    ones: IntLike = -2,
-    misses: IntLike = 0,
-    floor: bool = False,
-    ties: str | None = None,
-) -> Report:
-    """A Shattered Earth test: simple with one pool, opposed with two."""
-    reading = Reading(read_int(ones, "--ones", -2, 0), read_int(misses, "--misses", -1, 0), floor)
-    readings = [f"{str(reading).capitalize()} (--ones, --misses)."]
-    readings[0] += " A net stops at 0 (--floor)." if floor else " A net may be negative (--floor)."
-    if defence is None:
-        reject_unused_options(
-            f"in a simple test. Try {LIKE}", damage=damage, armour=armour, ties=ties
-        )
-        return _simple(attack, optional(need, "--need", 0), reading, readings)
-    reject_unused_options("in an opposed test, where the higher net wins", need=need)
-    if read_letter(attack) or read_letter(defence):
-        raise DiceError(
-            "There is no formula for an opposed test. Give a range, as in 1..12 vs 4, or ask for "
-            "the net of one pool: diceodds shattered n --get net.mean"
-        )
-    if (damage is None) != (armour is None):
-        raise DiceError("The damage test needs both pools. Try --damage 5 --armour 4+1.")
-    pools = (
-        max(0, read_pool(attack, "The attack")),
-        max(0, read_pool(defence, "The defence")),
-        read_pool(damage or 0, "--damage"),
-        max(0, read_pool(armour or 0, "--armour")),
+class Pool(Option[IntLike, int | None]):
+    """A number of dice with any modifiers."""
+
+    accepts = IntLike
+
+    def read(self, value: object) -> int:
+        return read_pool(value, self.subject)
+
+
+class PoolOrLetter(Option[IntLike, int | str | None]):
+    """A pool, of no fewer than 0 dice, or a letter that asks for formulas."""
+
+    accepts = IntLike
+
+    def read(self, value: object) -> int | str:
+        return read_letter(value) or max(0, read_pool(value, self.subject))
+
+
+class OpenRules(Options):
+    """How to read the rules that the source leaves open."""
+
+    ones: Int = Int("What a 1 scores: -2 (the default), -1 or 0.", low=-2, high=0, default=-2)
+    misses: Int = Int("What a 2 to 6 scores: 0 (the default) or -1.", low=-1, high=0)
+    floor: Flag = Flag("Stop each side's net at 0.")
+    ties: Choice = Choice("What a tied attack does.", ("miss", "hit"))
+
+    @property
+    def scoring(self) -> Scoring:
+        return Scoring(self.ones, self.misses, self.floor)
+
+
+class Shattered(Question, OpenRules, kw_only=False):
+    """Shattered Earth: pools of d10, simple or opposed."""
+
+    examples = (
+        _LIKE,
+        "diceodds shattered 5+2 vs 3+1 --damage 5 --armour 4+1",
+        "diceodds shattered 5 --need 2",
+        "diceodds shattered 3..9 vs 2..6",
     )
-    tie_hits = read_choice(ties or "miss", "--ties", ("miss", "hit")) == "hit"
-    readings.append(f"A tied attack {'hits' if tie_hits else 'is no hit'} (--ties).")
-    return _opposed(Attack(pools, reading, 1 - tie_hits), damage is not None, readings)
+    usage, usage_help = "POOL [vs POOL]", "Numbers of dice, such as 7 or 5+2."
+
+    attack: PoolOrLetter = PoolOrLetter("The dice to roll.", required=True, subject="The pool")
+    defence: PoolOrLetter = PoolOrLetter("The dice that oppose them.", subject="The defence")
+    _: KW_ONLY
+    need: OptionalInt = OptionalInt("The net successes that a simple test needs.")
+    damage: Pool = Pool("Damage dice, before the margin is added.")
+    armour: Pool = Pool("The dice that oppose them.", flags=["--armour", "--armor"])
+
+    @classmethod
+    def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
+        attack, defence = split_sides(words, _LIKE)
+        return {"attack": attack, "defence": defence}
+
+    def answer(self) -> Report:
+        if self.defence is None:
+            self.reject_unused_options(f"in a simple test. Try {_LIKE}", "damage", "armour", "ties")
+            if isinstance(self.attack, int):
+                return _simple_report(self.attack, self.need, self.scoring)
+            return _formula_report(str(self.attack), self.need, self.scoring)
+        self.reject_unused_options("in an opposed test, where the higher net wins", "need")
+        if not isinstance(self.attack, int) or not isinstance(self.defence, int):
+            raise DiceError(
+                "There is no formula for an opposed test. Give a range, as in 1..12 vs 4, or ask "
+                "for the net of one pool: diceodds shattered n --get net.mean"
+            )
+        if (self.damage is None) != (self.armour is None):
+            raise DiceError("The damage test needs both pools. Try --damage 5 --armour 4+1.")
+        pools = self.attack, self.defence, self.damage or 0, max(0, self.armour or 0)
+        attack = Attack(*pools, self.scoring, ties_hit=self.ties == "hit")
+        return opposed_report(attack, with_damage=self.damage is not None)
 
 
-def _others(reading: Reading) -> list[Reading]:
-    """Every reading of failures, the one in use among them."""
-    return list(dict.fromkeys([*(r._replace(floor=reading.floor) for r in READINGS), reading]))
+shattered = library_function(
+    Shattered, "shattered", "A Shattered Earth test: simple with one pool, opposed with two."
+)
 
 
-def _reading_label(other: Reading, used: Reading) -> str:
-    return f"--ones {other.ones} --misses {other.misses}" + (
-        " (used here)" if other == used else ""
+def _reading(scoring: Scoring) -> str:
+    floor = "stops at 0" if scoring.floor else "may be negative"
+    return (
+        f"A 1 scores {scoring.ones} and a 2 to 6 scores {scoring.misses} (--ones, --misses). "
+        f"A net {floor} (--floor)."
     )
 
 
-def _die_working(reading: Reading) -> Step:
-    faces = score(reading)
-    chances = [
-        x
-        for s in faces.outcomes()
-        for x in (f"{s} with the chance ", Chance(faces.exactly(s)), ", ")
-    ]
-    return ["One die scores ", *chances, "so its mean is ", faces.mean(), "."]
+def _row_label(scoring: Scoring, used: Scoring) -> str:
+    label = f"--ones {scoring.ones} --misses {scoring.misses}"
+    return f"{label} (used here)" if scoring == used else label
 
 
-def _simple(pool: IntLike, need: int | None, reading: Reading, readings: list[str]) -> Report:
-    if letter := read_letter(pool):
-        return _formula(letter, need, reading, readings)
-    dice = max(0, read_pool(pool, "The pool"))
-    nets = distribution("net", "Net successes", lambda: net(dice, reading))
+def _one_die_step(scoring: Scoring) -> Step:
+    faces, cells = score(scoring), list(step("One die scores "))
+    for face in faces.outcomes():
+        cells += step("{} with the chance {%}, ", face, faces.exactly(face))
+    return [*cells, *step("so its mean is {}.", faces.mean())]
 
-    def headline(one: Reading) -> Cell:
-        return net(dice, one).mean() if need is None else Chance(net(dice, one).at_least(need))
+
+def _simple_report(dice: int, need: int | None, scoring: Scoring) -> Report:
+    nets = distribution("net", "Net successes", lambda: net(dice, scoring))
+    pool = counted(dice, "die", "dice")
+
+    def row(other: Scoring) -> list[Cell]:
+        roll = net(dice, other)
+        result = roll.mean() if need is None else Chance(roll.at_least(need))
+        return [_row_label(other, scoring), result]
 
     def working() -> Iterator[Step]:
-        yield _die_working(reading)
-        yield [f"{counted(dice, 'die', 'dice')} add up to a mean net of ", nets.value().mean(), "."]
+        yield _one_die_step(scoring)
+        yield step("{} add up to a mean net of {}.", pool, nets.value().mean())
         if need is not None:
-            yield [f"The net is {need} or more ", headline(reading), "."]
+            yield step("The net is {} or more {%}.", need, nets.value().at_least(need))
 
-    rows = lazy(lambda: [[_reading_label(one, reading), headline(one)] for one in _others(reading)])
-    parts: list[Part] = [
-        nets,
-        Table(
-            "Under each reading of failures",
-            ["Reading", "Mean net" if need is None else "Pass"],
-            rows,
-        ),
-    ]
+    title, passes, column = f"Shattered Earth: {pool}", [], "Mean net"
     if need is not None:
-        parts.insert(0, figure("pass", "Pass", lambda: nets.value().at_least(need)))
-    needs = "" if need is None else f", needing {counted(need, 'net success', 'net successes')}"
-    title = f"Shattered Earth: {counted(dice, 'die', 'dice')}{needs}"
-    return Report(
-        title, "", parts, readings, (), ["pass"] * (need is not None) + ["net.mean"], working
-    )
+        title += f", needing {counted(need, 'net success', 'net successes')}"
+        passes, column = [nets.at_least(need, "Pass", "pass")], "Pass"
+    rows = lazy(lambda: [row(other) for other in scoring.alternatives()])
+    parts: list[Part] = [*passes, nets, Table(_ALTERNATIVES, ["Reading", column], rows)]
+    headline = [*(one.name for one in passes), "net.mean"]
+    return Report(title, "", parts, [_reading(scoring)], headline=headline, steps=working)
 
 
-def _formula(letter: str, need: int | None, reading: Reading, readings: list[str]) -> Report:
-    from diceodds import engine
-
-    if reading.floor and score(reading).span()[0] < 0:
+def _formula_report(letter: str, need: int | None, scoring: Scoring) -> Report:
+    if scoring.floor and score(scoring).span()[0] < 0:
         raise engine.no_formula("a net that stops at 0")
-    nets = engine.SumOfDice(engine.symbol(letter), score(reading))
-    parts = [
-        figure("net.mean", "Mean net", nets.mean, chance=False),
-        figure("net.variance", "Variance", nets.variance, chance=False),
+    total = engine.SumOfDice(engine.symbol(letter), score(scoring))
+    nets = distribution("net", "Net successes", lambda: total, shown=False)
+    figures = [
+        nets.mean("Mean net"),
+        figure("net.variance", "Variance", total.variance, chance=False),
     ]
     if need is not None:
-        parts.insert(0, figure("pass", "Pass", lambda: nets.at_least(need)))
+        figures.insert(0, nets.at_least(need, "Pass", "pass"))
     return Report(
         f"Shattered Earth: {letter} dice",
-        parts=[*parts, distribution("net", "Net successes", lambda: nets, shown=False)],
-        readings=readings,
-        headline=[part.name for part in parts],
-        steps=lambda: [_die_working(reading), [f"Means and variances add over the {letter} dice."]],
+        parts=[*figures, nets],
+        readings=[_reading(scoring)],
+        headline=[one.name for one in figures],
+        steps=lambda: [
+            _one_die_step(scoring),
+            [f"Means and variances add over the {letter} dice."],
+        ],
     )
 
 
-def _opposed(test: Attack, wounds: bool, readings: list[str]) -> Report:
-    reading = test.reading
-    pools = test.attack, test.defence, test.damage_dice, test.armour
+def pools_in_words(test: Attack, *, with_damage: bool) -> str:
+    words = f"{counted(test.attack, 'die', 'dice')} against {test.defence}"
+    if with_damage:
+        words += f", then damage {test.damage_dice} plus the margin against armour {test.armour}"
+    return words
 
-    def rows() -> list[list[Cell]]:
-        tests = [
-            test if one == reading else Attack(pools, one, test.least) for one in _others(reading)
-        ]
-        return [
-            [
-                _reading_label(one.reading, reading),
-                Chance(one.margin.at_least(1)),
-                *([Chance(one.wound())] if wounds else []),
-            ]
-            for one in tests
-        ]
 
-    def working() -> Iterator[Step]:
-        yield _die_working(reading)
-        for name, dice in (("attack", test.attack), ("defence", test.defence)):
-            yield [
-                f"The {name}, {counted(dice, 'die', 'dice')}, has a mean net of ",
-                net(dice, reading).mean(),
-                ".",
-            ]
-        yield ["The attack's net is the higher ", Chance(test.margin.at_least(1)), "."]
-        if wounds and test.hit():
-            yield [
-                "After a hit, the margin brings the damage pool to ",
-                test.dice.mean(),
-                " dice on average.",
-            ]
-            yield ["That pool beats the armour ", Chance(test.wound() / test.hit()), "."]
-            yield ["So both tests are won ", Chance(test.wound()), "."]
+def opposed_report(test: Attack, *, with_damage: bool) -> Report:
+    def row(scoring: Scoring) -> list[Cell]:
+        other = test if scoring == test.scoring else replace(test, scoring=scoring)
+        wound = [Chance(other.wound())] if with_damage else []
+        return [_row_label(scoring, test.scoring), Chance(other.margin.at_least(1)), *wound]
 
+    nets = partial(net, test.attack, test.scoring)
     parts: list[Part] = [
         figure("win", "Attack wins", lambda: test.margin.at_least(1)),
         figure("tie", "Tie", lambda: test.margin.exactly(0)),
         figure("lose", "Defence wins", lambda: test.margin.at_most(-1)),
-        figure("hit", "Hit", test.hit, shown=not test.least),
-        distribution("margin", "Margin", lambda: test.margin, shown=not wounds),
-        distribution(
-            "net", "The attack's net successes", lambda: net(test.attack, reading), shown=False
-        ),
+        figure("hit", "Hit", test.hit, shown=test.ties_hit),
+        distribution("margin", "Margin", lambda: test.margin, shown=not with_damage),
+        distribution("net", "The attack's net successes", nets, shown=False),
     ]
-    title = f"Shattered Earth: {counted(test.attack, 'die', 'dice')} against {test.defence}"
-    if wounds:
+    columns, headline = ["Reading", "Attack wins"], ["win", "tie", "lose"]
+    if with_damage:
         parts.insert(0, figure("wound", "Wound (both tests won)", test.wound))
         parts.append(distribution("damage", "Damage margin", lambda: test.damage))
-        title += f", then damage {test.damage_dice} plus the margin against armour {test.armour}"
-    columns = ["Reading", "Attack wins", *["Wound"] * wounds]
-    parts.append(Table("Under each reading of failures", columns, lazy(rows)))
-    headline = ["wound", "win", "damage.mean"] if wounds else ["win", "tie", "lose"]
-    return Report(title, "", parts, readings, (), headline, working)
+        columns, headline = [*columns, "Wound"], ["wound", "win", "damage.mean"]
+    rows = lazy(lambda: [row(scoring) for scoring in test.scoring.alternatives()])
+    ties = f"A tied attack {'hits' if test.ties_hit else 'is no hit'} (--ties)."
+    return Report(
+        f"Shattered Earth: {pools_in_words(test, with_damage=with_damage)}",
+        parts=[*parts, Table(_ALTERNATIVES, columns, rows)],
+        readings=[_reading(test.scoring), ties],
+        headline=headline,
+        steps=partial(_opposed_working, test, with_damage=with_damage),
+    )
+
+
+def _opposed_working(test: Attack, *, with_damage: bool) -> Iterator[Step]:
+    yield _one_die_step(test.scoring)
+    for side, dice in (("attack", test.attack), ("defence", test.defence)):
+        pool, mean = counted(dice, "die", "dice"), net(dice, test.scoring).mean()
+        yield step("The {}, {}, has a mean net of {}.", side, pool, mean)
+    yield step("The attack's net is the higher {%}.", test.margin.at_least(1))
+    if with_damage and test.hit():
+        mean = test.damage_pool.mean()
+        yield step("After a hit, the margin brings the damage pool to {} dice on average.", mean)
+        yield step("That pool beats the armour {%}.", test.wound() / test.hit())
+        yield step("So both tests are won {%}.", test.wound())

@@ -1,79 +1,86 @@
 """Shattered Earth rosters: models with their four pools."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from diceodds.errors import DiceError, quoted
-from diceodds.games.shattered.question import read_pool, shattered
-from diceodds.inputs.values import read_int
-from diceodds.questions.entries import Document, find
+from diceodds.games.shattered.question import OpenRules, opposed_report, pools_in_words, read_pool
+from diceodds.games.shattered.rules import Attack
+from diceodds.questions.entries import Document, Entry, find
+from diceodds.questions.option import Int, Options
 from diceodds.questions.report import Report
-from diceodds.questions.roster import completed, one_defender
+from diceodds.questions.roster import one_defender, with_unmodelled, with_value_for_points
 
 _POOLS = ("attack", "damage", "defence", "armour")
-_READINGS = ("ones", "misses", "floor", "ties")
+
+
+class Situation(OpenRules):
+    """The options of `match` for a Shattered Earth roster."""
+
+    attack_modifier: Int = Int("Shattered Earth: more attack dice.", low=None)
+    damage_modifier: Int = Int("More damage dice.", low=None)
+    defence_modifier: Int = Int(
+        "More defence dice.", low=None, flags=["--defence-modifier", "--defense-modifier"]
+    )
+    armour_modifier: Int = Int(
+        "More armour dice.", low=None, flags=["--armour-modifier", "--armor-modifier"]
+    )
 
 
 class Model(NamedTuple):
+    """A model's profile. It may have only the pools to attack with, or those to defend with."""
+
+    name: str
     pools: dict[str, int]
     points: int | None
     unmodelled: list[str]
 
+    def pool(self, key: str) -> int:
+        if key not in self.pools:
+            raise DiceError(f"{quoted(self.name)} has no {key} in the roster. Add {key} = 4 to it.")
+        return self.pools[key]
+
+
+def _read_model(entry: Entry) -> Model:
+    pools = {key: entry.read(key, lambda dice: read_pool(dice, "It", '"5+2"')) for key in _POOLS}
+    for first, second in (("attack", "damage"), ("defence", "armour")):
+        if entry.has(first) != entry.has(second):
+            missing = second if entry.has(first) else first
+            entry.add_mistake(missing, f"It is missing: {first} and {second} go together.")
+    if not any(map(entry.has, _POOLS)):
+        entry.add_mistake("attack", "A model needs attack and damage, or defence and armour.")
+    given = {key: dice for key, dice in pools.items() if dice is not None}
+    return Model(entry.name, given, entry.integer("points", 1), entry.unmodelled())
+
 
 class ShatteredRoster:
-    OPTIONS: Sequence[str] = (*(f"{pool}_modifier" for pool in _POOLS), *_READINGS)
+    """The Roster for Shattered Earth."""
 
-    def __init__(self, document: Document) -> None:
-        self.models: dict[str, Model] = {}
-        for entry in document.entries("model"):
-            pools = {
-                key: entry.read(key, lambda dice: read_pool(dice, "It", like='"5+2"'))
-                for key in _POOLS
-            }
-            for first, second in (_POOLS[:2], _POOLS[2:]):
-                if entry.has(first) != entry.has(second):
-                    entry.mistake(
-                        second if entry.has(first) else first,
-                        f"It is missing: {first} and {second} go together.",
-                    )
-            if not any(map(entry.has, _POOLS)):
-                entry.mistake("attack", "A model needs attack and damage, or defence and armour.")
-            given = {key: dice for key, dice in pools.items() if dice is not None}
-            self.models[entry.name] = Model(given, entry.whole("points", 1), entry.unmodelled())
+    OPTIONS: ClassVar[type[Options]] = Situation
 
-    def sides(self) -> tuple[list[str], list[str]]:
-        down, across = (
-            [n for n, model in self.models.items() if key in model.pools]
-            for key in ("attack", "defence")
+    def __init__(self, document: Document, given: Mapping[str, object]) -> None:
+        self.situation = Situation.read(given)
+        self.models = {entry.name: _read_model(entry) for entry in document.entries("model")}
+        self.attackers = [name for name, model in self.models.items() if "attack" in model.pools]
+        self.defenders = [name for name, model in self.models.items() if "defence" in model.pools]
+        self.headline = ["wound", "wounds-per-100"]
+
+    def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
+        _, ours = find(attacker, self.models, "model")
+        _, theirs = find(one_defender(defenders), self.models, "model")
+        test = Attack(
+            max(0, ours.pool("attack") + self.situation.attack_modifier),
+            max(0, theirs.pool("defence") + self.situation.defence_modifier),
+            ours.pool("damage") + self.situation.damage_modifier,
+            max(0, theirs.pool("armour") + self.situation.armour_modifier),
+            self.situation.scoring,
+            ties_hit=self.situation.ties == "hit",
         )
-        return down, across
-
-    def headline(self, options: dict[str, Any]) -> list[str]:
-        return ["wound", "wounds-per-100"]
-
-    def answer(
-        self, attacker: str, defenders: Sequence[str], options: dict[str, Any], *, in_grid: bool
-    ) -> Report:
-        first, second = (
-            find(name, self.models, "model") for name in (attacker, one_defender(defenders))
-        )
-        dice: dict[str, Any] = {}
-        for key, (name, model) in zip(_POOLS, (first, first, second, second), strict=True):
-            if key not in model.pools:
-                raise DiceError(f"{quoted(name)} has no {key} in the roster. Add {key} = 4 to it.")
-            total = model.pools[key] + read_int(
-                options.get(f"{key}_modifier", 0), f"--{key}-modifier", None
-            )
-            dice[key] = f"0{total:+}"
-        readings = {key: options[key] for key in _READINGS if key in options}
-        report = shattered(**dice, **readings)
-        words = f"{report.title.removeprefix('Shattered Earth: ')}."
         report = replace(
-            report, title=f"Shattered Earth: {first[0]} against {second[0]}", question=words
+            opposed_report(test, with_damage=True),
+            title=f"Shattered Earth: {ours.name} against {theirs.name}",
+            question=f"{pools_in_words(test, with_damage=True)}.",
         )
-        return completed(
-            report, first[1].points, "wound", "wounds", first[1].unmodelled + second[1].unmodelled
-        )
+        report = with_value_for_points(report, ours.points, "wound", "wounds")
+        return with_unmodelled(report, ours.unmodelled + theirs.unmodelled)

@@ -1,0 +1,20 @@
+"""Every question, by the command that asks it. The help lists them in this order."""
+
+from diceodds.questions.command_line import Catalogue
+
+QUESTIONS = Catalogue(
+    {
+        "epic": "diceodds.games.epic.shooting:Shooting",
+        "epic assault": "diceodds.games.epic.assault:Assault",
+        "arc": "diceodds.games.arc.question:Arc",
+        "shattered": "diceodds.games.shattered.question:Shattered",
+        "scatter": "diceodds.games.scatter.question:Scatter",
+        "scatter arrow": "diceodds.games.scatter.question:Arrow",
+        "scatter friendly": "diceodds.games.scatter.question:Friendly",
+        "scatter fast": "diceodds.games.scatter.question:Fast",
+        "scatter compare": "diceodds.games.scatter.question:Compare",
+        "chips": "diceodds.games.chips.question:Chips",
+        "calc": "diceodds.language.question:Calc",
+        "match": "diceodds.games.match:Match",
+    }
+)

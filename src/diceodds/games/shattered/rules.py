@@ -1,0 +1,86 @@
+"""Pools of d10, simple and opposed tests, and the damage test."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from diceodds.engine import Finite, Rational, certain, coin, die
+
+
+class Scoring(NamedTuple):
+    """What failures do, which the source leaves open."""
+
+    ones: int = -2  # the score of a 1
+    misses: int = 0  # of a 2 to 6
+    floor: bool = False  # whether a net stops at 0
+
+    def alternatives(self) -> list["Scoring"]:
+        """The likely readings of failures, with this one among them."""
+        likely = [Scoring(*scores, self.floor) for scores in ((-2, 0), (-1, 0), (0, 0), (-2, -1))]
+        return likely if self in likely else [*likely, self]
+
+
+@lru_cache(maxsize=16)
+def score(scoring: Scoring) -> Finite[int]:
+    """One d10: 7 to 9 is a success, and the 0 face is two."""
+    return die([scoring.ones, *[scoring.misses] * 5, 1, 1, 1, 2])
+
+
+def net(dice: int | Finite[int], scoring: Scoring) -> Finite[int]:
+    """The net successes of a pool."""
+    if isinstance(dice, int) and dice <= 200:
+        return _small_net(dice, scoring)
+    total = score(scoring).total(dice)
+    return total.map(lambda successes: max(successes, 0)) if scoring.floor else total
+
+
+@lru_cache(maxsize=256)  # a sweep meets each pool again and again
+def _small_net(dice: int, scoring: Scoring) -> Finite[int]:
+    return net(certain(dice), scoring)
+
+
+@dataclass
+class Attack:
+    """An opposed test and, if it hits, the damage test that its margin adds dice to."""
+
+    attack: int
+    defence: int
+    damage_dice: int  # before the margin is added, so it may be below 0
+    armour: int
+    scoring: Scoring
+    ties_hit: bool
+
+    @property
+    def least_margin(self) -> int:
+        return 0 if self.ties_hit else 1
+
+    @cached_property
+    def margin(self) -> Finite[int]:
+        pairs, one = min(self.attack, self.defence), score(self.scoring)
+        if self.scoring.floor or pairs < 50:
+            return net(self.attack, self.scoring) - net(self.defence, self.scoring)
+        # Pairing off the dice makes one power, which is cheaper than a product of two.
+        unpaired = one.total(self.attack - pairs) - one.total(self.defence - pairs)
+        return (one - one).total(pairs) + unpaired
+
+    def hit(self) -> Rational:
+        return self.margin.at_least(self.least_margin)
+
+    @cached_property
+    def damage_pool(self) -> Finite[int]:
+        """The number of damage dice, given a hit."""
+        hits = self.margin.given(lambda margin: margin >= self.least_margin)
+        return hits.map(lambda margin: max(0, self.damage_dice + margin))
+
+    @cached_property
+    def damage(self) -> Finite[int]:
+        """The margin of the damage test, or 0 if either test is not won."""
+
+        def damage_test() -> Finite[int]:
+            margins = net(self.damage_pool, self.scoring) - net(self.armour, self.scoring)
+            return margins.map(lambda margin: max(margin, 0))
+
+        return coin(self.hit()).then(lambda hit: damage_test() if hit else certain(0))
+
+    def wound(self) -> Rational:
+        return self.damage.at_least(1)

@@ -1,0 +1,187 @@
+"""From a command line to a Question and its values, for the terminal and for claims alike."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from diceodds import limits
+from diceodds.errors import DiceError, did_you_mean, listing, quoted
+from diceodds.inputs.files import Source
+from diceodds.questions.option import (
+    AnyOption,
+    File,
+    Flag,
+    Int,
+    OptionalChoice,
+    OptionalInt,
+    Options,
+    Text,
+)
+from diceodds.questions.question import Question
+from diceodds.questions.ranges import RangedQuestion
+from diceodds.questions.report import Report
+
+FORMATS = ("table", "json", "csv", "markdown", "html")
+Typed = Mapping[str, Sequence[str] | bool]  # by option: each value typed for it, or True for a flag
+
+
+class Budget(Options):
+    budget: Int = Int("Allow N times the usual time and memory.", low=1, default=1)
+
+
+class Output(Budget):
+    """The options that every question's command has."""
+
+    format: OptionalChoice = OptionalChoice("How to write the answer.", FORMATS)
+    get: Text = Text("Print one figure, such as hits.mean.", metavar="NAME")
+    digits: OptionalInt = OptionalInt("Decimal places to show (2).", high=limits.SHOWN_DIGITS)
+    exact: Flag = Flag("Show every fraction, however long.")
+    all: Flag = Flag("Give every outcome its own row.")
+    explain: Flag = Flag("Show the working, step by step.")
+    goal: Text = Text("Search a range, such as 1.., for a figure's value.", metavar="NAME=75%")
+    plot: Text = Text("Draw a chart to a .png or .svg file.", metavar="FILE")
+
+
+class Request(NamedTuple):
+    """A command line that has been read."""
+
+    question: type[Question]
+    given: Mapping[str, object]
+    output: Output
+    line: str  # as it was typed, to head a sweep
+
+    def answer(self, figure: str | None) -> Report:
+        """The question's own Report, or a goal's, or that of a sweep of this figure."""
+        ranged = RangedQuestion(self.question, self.given)
+        if self.output.goal is not None:
+            from diceodds.questions.goal import search
+
+            return search(ranged, self.output.goal, self.line)
+        if ranged.ranges:
+            from diceodds.questions.sweep import sweep
+
+            return sweep(ranged, figure, self.line)
+        return self.question.ask(self.given)
+
+
+def misuse(problem: str, command: str = "diceodds") -> DiceError:
+    return DiceError(f"{problem} See '{command} --help' for examples.")
+
+
+def given_once(options: Mapping[str, AnyOption], typed: Typed) -> dict[str, object]:
+    """The value of each option that was typed. A second value must not replace the first."""
+    given: dict[str, object] = {}
+    for name, values in typed.items():
+        if isinstance(values, bool):
+            given[name] = values
+        elif options[name].repeats:
+            given[name] = list(values)
+        elif len(values) == 1:
+            given[name] = values[0]
+        else:
+            raise DiceError(
+                f"{options[name].subject} is given more than once. Give it once: one value, a "
+                "range such as 3..6, or where it takes a list, one with commas."
+            )
+    return given
+
+
+class Command:
+    """A Question under the name that is typed for it, such as "epic assault"."""
+
+    def __init__(self, name: str, question: type[Question], subcommands: Sequence[str]) -> None:
+        self.name, self.question, self.subcommands = name, question, subcommands
+        # A command with no options of its own only leads to its subcommands.
+        shared = Output.options if question.options else {}
+        self.options = {**question.options, **shared}
+        self.flags = {flag: option for option in self.options.values() for flag in option.flags}
+
+    def split(self, arguments: Sequence[str]) -> tuple[Typed, list[str]]:
+        """The options among the arguments, and the other words, as Typer would part them."""
+        typed: dict[str, list[str] | bool] = {}
+        values: dict[str, list[str]] = {}
+        words: list[str] = []
+        rest = iter(arguments)
+        for argument in rest:
+            flag, equals, attached = argument.partition("=")
+            option = self.flags.get(flag)
+            if argument == "--":
+                words += rest
+            elif option is None:
+                words += [argument, *rest] if self.subcommands else [argument]
+            elif isinstance(option, Flag):
+                if equals:
+                    raise misuse(f"Option {flag!r} does not take a value.")
+                typed[option.name] = True
+            elif (value := attached if equals else next(rest, None)) is None:
+                raise misuse(f"Option {flag!r} requires an argument.")
+            else:
+                typed[option.name] = values[option.name] = [*values.get(option.name, ()), value]
+        return typed, words
+
+    def request(
+        self, typed: Typed, words: Sequence[str], line: Sequence[str], folder: Path | None = None
+    ) -> Request:
+        """Read a `line` that has been split. For a claim, its files are looked for in `folder`."""
+        for word in words:  # a roll may start with a minus, as -d6 does
+            if not self.question.usage or re.fullmatch(r"--[a-z][a-z_-]+(=.*)?|-h", word):
+                raise self.unknown_word(word)
+        given = given_once(self.options, typed)
+        output = Output.read({name: given.pop(name) for name in Output.options if name in given})
+        given |= self.question.read_words(words)
+        for name, value in given.items():
+            if isinstance(self.options[name], File):
+                given[name] = Source(str(value), folder)
+        return Request(self.question, given, output, f"diceodds {shlex.join(line)}")
+
+    def unknown_word(self, word: str) -> DiceError:
+        """The error for a word that is none of this command's options or subcommands."""
+        if re.match(r"-\D", word):
+            flag = word.partition("=")[0]
+            problem = f"No such option: {flag}.{did_you_mean(flag, self.flags)}"
+        elif self.subcommands:
+            problem = f"No such command {quoted(word)}.{did_you_mean(word, self.subcommands)}"
+        else:
+            problem = f"Unexpected word {quoted(word)}: each value follows its option."
+        return misuse(problem, f"diceodds {self.name}")
+
+    def reject_options_before(self, subcommand: str, typed: Typed) -> None:
+        for name in typed:
+            raise DiceError(
+                f"{self.options[name].subject} has no effect before '{subcommand}', whose own "
+                "options go after it."
+            )
+
+
+class Catalogue:
+    """Commands by name. `homes` says where each Question is, so that only one need be loaded."""
+
+    def __init__(self, homes: Mapping[str, str]) -> None:
+        self.homes = homes
+
+    def names(self, parent: str = "") -> list[str]:
+        """The commands that may follow this one, or by default the top-level commands."""
+        paths = [name.rpartition(" ") for name in self.homes]
+        return [name for before, _, name in paths if before == parent]
+
+    def command(self, name: str) -> Command:
+        module, _, question = self.homes[name].partition(":")
+        return Command(name, getattr(import_module(module), question), self.names(name))
+
+    def read(self, line: Sequence[str], folder: Path) -> Request:
+        """Read a whole command line, which may only ask a question."""
+        if not line or line[0].lower() not in self.names() or "--help" in line:
+            raise DiceError(
+                f"run must be a question that starts with {listing(self.names(), 'or')}, as in "
+                f'"arc d12d4 vs d8d6", not {quoted(" ".join(line))}.'
+            )
+        command = self.command(line[0].lower())
+        typed, words = command.split(line[1:])
+        while words and words[0] in command.subcommands:
+            command.reject_options_before(words[0], typed)
+            command = self.command(f"{command.name} {words[0]}")
+            typed, words = command.split(words[1:])
+        return command.request(typed, words, line, folder)

@@ -1,0 +1,234 @@
+"""Options: each is declared once, as an attribute of a class, with its reader and its help.
+
+    class Shot(Options):
+        save: OptionalInt = OptionalInt("The target's armour save.", low=2, high=6)
+
+`Shot(save="4+").save` is 4. Type checkers see both sides: what may be given, and what is read.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
+from os import PathLike, fsdecode
+from types import UnionType
+from typing import ClassVar, Generic, Never, Self, TypeVar, cast, dataclass_transform
+
+from diceodds.errors import DiceError, did_you_mean, quoted
+from diceodds.inputs.files import Source
+from diceodds.inputs.values import IntLike, one_or_many, read_choice, read_int
+
+Given = TypeVar("Given", contravariant=True)
+Value = TypeVar("Value", covariant=True)
+
+
+class Option(Generic[Given, Value]):
+    """One option. A subclass is a kind of option, and says in `read` how its values are read.
+
+    `example` is a form that works, and `subject` is what errors call an option with no flag.
+    """
+
+    kind = "text"  # which control a form needs
+    accepts: type | UnionType = str  # `Given`, for the library function's signature
+    metavar = "N"  # what stands for the value in the help
+    default: object = None  # as it would be given
+    low: int | None = None
+    high: int | None = None
+    choices: Sequence[str] = ()
+    repeats = False  # whether its flag may be typed more than once
+    takes_ranges = True
+
+    def __init__(
+        self,
+        help: str,
+        *,
+        default: object = None,
+        required: bool = False,
+        flags: Sequence[str] = (),
+        metavar: str = "",
+        example: str = "",
+        subject: str = "",
+    ) -> None:
+        self.help, self.required, self.flags = help, required, flags
+        self.example, self.subject = example, subject
+        self.metavar = metavar or self.metavar
+        if default is not None or required:
+            self.default = default
+
+    def read(self, value: object) -> Value:
+        """The value that this text or number stands for. Anything else is a DiceError."""
+        raise NotImplementedError
+
+    def describe(self) -> dict[str, object]:
+        """This declaration as plain data, which JSON can hold."""
+        plain = ("name", "kind", "low", "high", "default", "required", "repeats", "help")
+        return {key: getattr(self, key) for key in plain} | {
+            "flag": self.flags[0] if self.flags else None,
+            "other_flags": list(self.flags[1:]),
+            "choices": list(self.choices),
+        }
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        self.flags = self.flags or [f"--{name.replace('_', '-')}"]
+        self.subject = self.subject or self.flags[0]
+
+    def __get__(self, instance: "Options | None", owner: type) -> Value:
+        return cast(Value, self if instance is None else instance.values[self.name])
+
+    def __set__(self, instance: "Options", value: Given | None) -> None:
+        # Type checkers take the type of the constructor's argument from this method.
+        raise AttributeError(f"{self.name} is read-only")
+
+
+AnyOption = Option[Never, object]
+
+
+class Flag(Option[bool, bool]):
+    """Yes or no. On a command line it takes no value."""
+
+    kind, accepts, default = "flag", bool, False
+
+    def read(self, value: object) -> bool:
+        if value not in (False, True):
+            raise DiceError(f"{self.name} takes True or False, not {quoted(value)}.")
+        return bool(value)
+
+
+class Integer(Option[IntLike, Value]):
+    """What the kinds of whole number share: bounds, of which None is no bound."""
+
+    kind, accepts = "integer", IntLike
+
+    def __init__(
+        self,
+        help: str,
+        *,
+        low: int | None = 0,
+        high: int | None = None,
+        default: int | None = None,
+        flags: Sequence[str] = (),
+        example: str = "",
+    ) -> None:
+        super().__init__(help, default=default, flags=flags, example=example)
+        self.low, self.high = low, high
+
+    def read_int(self, value: object) -> int:
+        return read_int(value, self.subject, self.low, self.high, like=self.example)
+
+
+class Int(Integer[int]):
+    """A whole number, which is 0 unless it is given or has another default."""
+
+    default = 0
+    read = Integer.read_int
+
+
+class OptionalInt(Integer[int | None]):
+    """A whole number, or None if it is not given."""
+
+    read = Integer.read_int
+
+
+class OneOf(Option[str, Value]):
+    """What the kinds of choice share: the words to choose from."""
+
+    kind = "choice"
+
+    def __init__(self, help: str, choices: Sequence[str]) -> None:
+        super().__init__(help, metavar="|".join(choices))
+        self.choices = choices
+
+
+class Choice(OneOf[str]):
+    """One of some words, which is the first of them unless it is given."""
+
+    def __init__(self, help: str, choices: Sequence[str]) -> None:
+        super().__init__(help, choices)
+        self.default = choices[0]
+
+    def read(self, value: object) -> str:
+        return read_choice(value, self.subject, self.choices)
+
+
+class OptionalChoice(OneOf[str | None]):
+    """One of some words, or None if it is not given."""
+
+    def read(self, value: object) -> str:
+        return read_choice(value, self.subject, self.choices)
+
+
+class Text(Option[str, str | None]):
+    """Text that is taken as it stands."""
+
+    takes_ranges = False
+
+    def read(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise DiceError(f"{self.subject} takes text, not {quoted(value)}.")
+        return value
+
+
+class Texts(Option[str | Sequence[str], list[str]]):
+    """One text or several, taken as they stand."""
+
+    accepts, default, repeats, takes_ranges = str | Sequence[str], (), True, False
+
+    def read(self, value: object) -> list[str]:
+        return [str(item) for item in one_or_many(value)]
+
+
+class File(Option[str | PathLike[str], Source | None]):
+    """A file to read."""
+
+    kind, accepts, metavar, takes_ranges = "file", str | PathLike[str], "FILE", False
+
+    def read(self, value: object) -> Source:
+        if isinstance(value, Source):
+            return value
+        if not isinstance(value, str | PathLike):
+            raise DiceError(f"{self.subject} takes the path of a file, not {quoted(value)}.")
+        return Source(fsdecode(value))
+
+
+@dataclass_transform(kw_only_default=True)
+class Options:
+    """A group of options, with the values that they were given. None stands for not given.
+
+    A class has its own options first, and then those of the groups that it inherits from. With
+    `kw_only=False`, those above `_: KW_ONLY` are positional and have no flag, as in a dataclass.
+    """
+
+    options: ClassVar[Mapping[str, AnyOption]]
+
+    def __init_subclass__(cls, kw_only: bool = True) -> None:
+        members = [member for group in cls.__mro__ for member in vars(group).values()]
+        cls.options = {member.name: member for member in members if isinstance(member, Option)}
+        if not kw_only:
+            for name in takewhile(lambda name: name != "_", cls.__annotations__):
+                cls.options[name].flags = ()
+
+    def __init__(self, /, **given: object) -> None:
+        self.given: dict[str, object] = {}  # as they came, without those that ask for nothing
+        self.values: dict[str, object] = {}
+        for name in given.keys() - self.options.keys():
+            raise DiceError(f"There is no option {quoted(name)}.{did_you_mean(name, self.options)}")
+        for name, option in self.options.items():
+            value = given.get(name)
+            if value is None:
+                needs_reading = option.required or option.default is not None
+                self.values[name] = option.read(option.default) if needs_reading else None
+                continue
+            value = list(value) if isinstance(value, Iterator) else value
+            self.values[name] = option.read(value)
+            if self.values[name] is not False and value not in ([], ()):
+                self.given[name] = value
+
+    @classmethod
+    def read(cls, given: Mapping[str, object]) -> Self:
+        """The same as calling the class, for names that are known only at run time."""
+        return cls(**given)
+
+    def reject_unused_options(self, reason: str, *names: str) -> None:
+        """Refuse the first of these options that was given, since it would change nothing."""
+        for option in [self.options[name] for name in names]:
+            if option.name in self.given:
+                raise DiceError(f"{option.subject} has no effect {reason}.")

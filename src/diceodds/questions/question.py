@@ -1,0 +1,70 @@
+"""A question: the one declaration from which its command, library function and form are made."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, ParamSpec, cast
+
+from diceodds import limits
+from diceodds.questions.option import AnyOption, Options
+from diceodds.questions.report import Report
+
+P = ParamSpec("P")
+
+
+class Question(Options):
+    """A subclass declares a question's options, and its docstring is the command's help.
+
+    An instance is that question with a value for each option.
+    """
+
+    examples: ClassVar[Sequence[str]] = ()  # command lines, for the help
+    # For a command that takes words with no flag: how the help writes them, and what they are.
+    usage: ClassVar[str] = ""
+    usage_help: ClassVar[str] = ""
+
+    @classmethod
+    def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
+        """Share out a command line's words among the options that have no flag."""
+        return {}
+
+    def answer(self) -> Report:
+        """Refuse options that do not go together, and describe what can be worked out."""
+        raise NotImplementedError
+
+    @classmethod
+    def ask(cls, given: Mapping[str, object]) -> Report:
+        """The answer for these values, with its work counted against one budget."""
+        with limits.one_question():
+            return cls.read(given).answer()
+
+    @classmethod
+    def describe(cls) -> dict[str, object]:
+        """This declaration as plain data, which JSON can hold."""
+        return {
+            "help": inspect.getdoc(cls),
+            "examples": list(cls.examples),
+            "options": [option.describe() for option in cls.options.values()],
+        }
+
+
+def library_function(declared: Callable[P, Question], name: str, doc: str) -> Callable[P, Report]:
+    """A function that answers a Question, and has its options as arguments."""
+    question = cast(type[Question], declared)
+    parameters = [_parameter(option) for option in question.options.values()]
+    signature = inspect.Signature(parameters, return_annotation=Report)
+
+    def function(*args: P.args, **kwargs: P.kwargs) -> Report:
+        return question.ask(signature.bind(*args, **kwargs).arguments)
+
+    function.__name__ = function.__qualname__ = name
+    function.__doc__, function.__module__ = doc, question.__module__
+    vars(function)["__signature__"] = signature
+    return function
+
+
+def _parameter(option: AnyOption) -> inspect.Parameter:
+    Parameter = inspect.Parameter
+    kind = Parameter.KEYWORD_ONLY if option.flags else Parameter.POSITIONAL_OR_KEYWORD
+    if option.required:
+        return Parameter(option.name, kind, annotation=option.accepts)
+    return Parameter(option.name, kind, default=option.default, annotation=option.accepts | None)
