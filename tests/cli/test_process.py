@@ -70,6 +70,17 @@ def test_everyday_questions_load_nothing_slow(line):
     assert not loaded & {"sympy", "lark", "matplotlib", "pydantic"}
 
 
+@pytest.mark.parametrize(
+    ("line", "games"),
+    [("epic --hit 4", {"epic"}), ("chips 8 vs 6", {"chips"}), ("calc --help", set())],
+)
+def test_a_command_loads_only_its_own_game(line, games):
+    code = "import sys, diceodds.cli.app as a; a.run(sys.argv[1:]); print(*sys.modules)"
+    loaded = run(line, program=[sys.executable, "-c", code]).stdout.splitlines()[-1].split()
+    assert {name.split(".")[2] for name in loaded if name.startswith("diceodds.games.")} == games
+    assert "lark" not in loaded and "diceodds.games.epic.assault" not in loaded
+
+
 def test_a_program_on_standard_input_can_be_swept():
     result = run("calc --file - --set n=1..2 --get result.mean", typed="# dice\n(n)d6\n")
     assert result.stdout == "n=1\t7/2\nn=2\t7\n"

@@ -1,9 +1,9 @@
 import json
 from pathlib import Path
 
-import epic_oracle as oracle
 import pytest
 from enumeration import chance, chances, mapped
+from games.epic import oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

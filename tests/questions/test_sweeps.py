@@ -29,6 +29,8 @@ def test_two_ranges_give_a_line_a_cell_in_the_order_typed(get):
         ("epic --weapon '{}x AP4+' --units 2", 1, 3, "broken"),
         ("epic assault --bonus {}", -1, 1, "win"),
         ("arc d12d4:{} vs d8d6", 2, 4, "hit-and-unload"),
+        ("arc 'd12 d4:{} vs d8 d6'", 2, 4, "unload"),
+        ("arc d12d4 {} vs d8d6", -3, -1, "hit"),
         ("scatter arrow --bs {} --radius 2.5", 0, 2, "hit"),
         ("calc (n)d6kh3 --set n={}", 3, 5, "result.mean"),
         ("match examples/epic.toml Tanks vs Warband --markers {}", 0, 2, "broken"),

@@ -1,7 +1,7 @@
 """Readers for the values of options: numbers, choices, lists, lengths and small rolls."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from diceodds import limits
@@ -58,7 +58,7 @@ def read_choice(value: object, name: str, choices: Sequence[str]) -> str:
 
 def one_or_many(value: object) -> list[object]:
     """The items of a list, for which one item alone may stand."""
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
         return list(value)
     return [value]
 

@@ -1,8 +1,8 @@
 from fractions import Fraction
 
-import epic_oracle as oracle
 import pytest
 from enumeration import D6, chance, chances, mapped, sure, then, together, uniform
+from games.epic import oracle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
