@@ -13,6 +13,7 @@ import pytest
 import diceodds
 from diceodds import DiceError, Rational, epic
 from diceodds.catalogue import QUESTIONS
+from diceodds.games.match import GAMES
 from diceodds.questions.command_line import Command
 from diceodds.questions.option import Int
 from diceodds.questions.question import Question, library_function
@@ -144,13 +145,18 @@ def test_the_bounds_in_the_data_are_those_that_are_enforced(name):
     assert integers or name in ("scatter", "calc")
 
 
+def test_no_two_games_give_match_an_option_of_one_name():
+    names = [name for game in GAMES.values() for name in game.OPTIONS.options]
+    assert len(names) == len(set(names))
+
+
 def test_a_question_made_at_run_time_has_a_function_and_sweeps():
     def answer(self):
         chance = Rational(1, self.sides)
         return Report("A die", parts=[figure("one", "A 1", lambda: chance)], headline=["one"])
 
     made = type("Made", (Question,), {"sides": Int("Sides.", low=1, default=6), "answer": answer})
-    assert library_function(made, "made", "A die.")()["one"] == Fraction(1, 6)
+    assert library_function(made, "made")()["one"] == Fraction(1, 6)
     command = Command("made", made, [])
     request = command.request(*command.split(["--sides", "2..3"]), line=[])
     assert request.answer(None)["one"] == {"sides=2": Fraction(1, 2), "sides=3": Fraction(1, 3)}

@@ -13,6 +13,7 @@ from diceodds.render.json import SCHEMA, number
 from diceodds.render.numbers import Style, printable
 from diceodds.render.terminal import BOLD, Line, Segment, paragraph
 
+_JUNIT_TAGS = {FAILS: "failure", ERROR: "error"}
 _MARKS = {
     HOLDS: ("ok", "green"),
     MISPRINT: ("known misprint", "yellow"),
@@ -71,22 +72,22 @@ def as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> li
     return [*lines, *paragraph(summary, width, BOLD)]
 
 
+def _json_object(verdict: Verdict) -> dict[str, object]:
+    claim, keys = verdict.claim, ("name", "run", "get", "printed", "erratum", "source")
+    return {
+        "file": str(claim.path),
+        "place": claim.place or None,
+        **{key: claim.fields.get(key) or None for key in keys},
+        "status": verdict.status,
+        "value": number(verdict.value),
+        "reason": verdict.reason or None,
+        "notices": list(verdict.notices),
+    }
+
+
 def as_json(verdicts: Sequence[Verdict]) -> str:
     tally = Counter(verdict.status for verdict in verdicts)
-    claims = [
-        {"file": str(claim.path), "place": claim.place or None}
-        | {
-            key: claim.fields.get(key) or None
-            for key in ("name", "run", "get", "printed", "erratum", "source")
-        }
-        | {
-            "status": status,
-            "value": number(value),
-            "reason": reason or None,
-            "notices": list(notices),
-        }
-        for claim, status, value, _, reason, notices in verdicts
-    ]
+    claims = [_json_object(verdict) for verdict in verdicts]
     counts = {status: tally[status] for status in (HOLDS, MISPRINT, FAILS, ERROR)}
     passed = not tally[FAILS] and not tally[ERROR]
     document = {"schema": SCHEMA, "passed": passed, "counts": counts, "claims": claims}
@@ -96,11 +97,8 @@ def as_json(verdicts: Sequence[Verdict]) -> str:
 def as_junit(verdicts: Sequence[Verdict]) -> bytes:
     def counts(group: Sequence[Verdict]) -> dict[str, str]:
         tally = Counter(verdict.status for verdict in group)
-        return {
-            "tests": str(len(group)),
-            "failures": str(tally[FAILS]),
-            "errors": str(tally[ERROR]),
-        }
+        totals = {"tests": len(group), "failures": tally[FAILS], "errors": tally[ERROR]}
+        return {name: str(total) for name, total in totals.items()}
 
     root = ElementTree.Element("testsuites", counts(verdicts), name="diceodds check")
     for path in {verdict.claim.path: None for verdict in verdicts}:
@@ -110,13 +108,11 @@ def as_junit(verdicts: Sequence[Verdict]) -> bytes:
             claim = verdict.claim
             name = printable(f"{claim.place}: {claim.name}") if claim.place else file
             case = ElementTree.SubElement(suite, "testcase", classname=file, name=name)
-            text = printable(
-                error_message(verdict) if verdict.status == ERROR else _printed_and_exact(verdict)
-            )
-            tag = {FAILS: "failure", ERROR: "error"}.get(verdict.status)
-            detail = ElementTree.SubElement(
-                case, tag or "system-out", {"message": text} if tag else {}
-            )
+            describe = error_message if verdict.status == ERROR else _printed_and_exact
+            text, tag = printable(describe(verdict)), _JUNIT_TAGS.get(verdict.status, "system-out")
+            detail = ElementTree.SubElement(case, tag)
+            if verdict.status in _JUNIT_TAGS:
+                detail.set("message", text)
             detail.text = text
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

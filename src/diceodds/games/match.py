@@ -11,7 +11,6 @@ from diceodds.games.epic.roster import EpicRoster
 from diceodds.games.shattered.roster import ShatteredRoster
 from diceodds.inputs import files
 from diceodds.inputs.text import VERSUS, spelling, split_two_sides
-from diceodds.inputs.values import read_list
 from diceodds.questions.entries import Document, name_key
 from diceodds.questions.grid import Axis, Grid
 from diceodds.questions.option import File, Text, Texts
@@ -70,9 +69,7 @@ class Match(Question, kw_only=False):
         roster = GAMES[game](document, situation)
         document.finish()
         flags = listing(option.subject for option in known.values())
-        others = [
-            name for name, option in self.options.items() if option.flags and name not in known
-        ]
+        others = [name for name in self.given if self.options[name].flags and name not in known]
         self.reject_unused_options(f"on this {game} roster, which takes {flags}", *others)
         if self.attacker is not None and self.defender:
             return roster.answer(self.attacker, self.defender, in_grid=False)
@@ -81,22 +78,19 @@ class Match(Question, kw_only=False):
         path = self.roster.path
         if not roster.attackers or not roster.defenders:
             raise DiceError(f"{path} needs at least one attacker and one defender for a grid.")
+        words = [known[name].in_words(value) for name, value in situation.items()]
         return Grid(
             f"Every attacker against every defender in {path.name}",
-            f"With {listing(map(_in_words, situation, situation.values()))}." if situation else "",
+            f"With {listing(words)}." if words else "",
             [Axis("attacker", roster.attackers), Axis("defender", roster.defenders)],
             lambda pair: roster.answer(pair[0], pair[1:], in_grid=True),
             roster.headline,
         ).report()
 
 
+# `match` takes every game's options, and refuses those that are not for the roster's game.
 for _game in GAMES.values():
     Match.options = {**Match.options, **_game.OPTIONS.options}
-
-
-def _in_words(option: str, value: object) -> str:
-    name = option.replace("_", " ")
-    return name if value is True else f"{name} {listing(read_list(value))}"
 
 
 def _read_document(source: files.Source) -> tuple[str, Document]:

@@ -13,8 +13,11 @@ _PASTED = str.maketrans(
     | dict.fromkeys("‘’‚′", "'")
     | {"＋": "+", "％": "%", "⁄": "/", "∕": "/", "≈": "~"}
 )
+# The word between two sides, which may touch their dice, as in d12d4vsd8.
 VERSUS = r"(?i)(?<![a-z_])(?:versus|vs\.?|v\.?)(?:(?![a-z_])|(?=d[0-9]))"
+# 3..6, 3+..6+ or 3.. with no end. After a digit, a minus subtracts and is no part of the range.
 RANGE = re.compile(r"(?<![\d.])(-?\d{1,30})\+?(?:\.\.|…)(?:([+-]?\d{1,30})(?![\d.])|(?![\d.]))")
+AMERICAN = {"defence": "defense", "armour": "armor", "neighbour": "neighbor"}
 QUOTES = {"“": "”", "‘": "’", "'": "'"}
 
 
@@ -53,8 +56,8 @@ def arguments_as_meant(given: Iterable[str]) -> list[str]:
 def spelling(name: str) -> str:
     """A name in its standard spelling: lower case, hyphens, and British English."""
     name = plain_text(name).strip().lower().replace("_", "-").replace(" ", "-")
-    for other, ours in (("defense", "defence"), ("armor", "armour"), ("neighbor", "neighbour")):
-        name = name.replace(other, ours)
+    for british, american in AMERICAN.items():
+        name = name.replace(american, british)
     return name
 
 

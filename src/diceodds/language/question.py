@@ -47,7 +47,7 @@ class Calc(Question, kw_only=False):
     rolls: Texts = Texts("The programs to compare.")
     _: KW_ONLY
     file: File = File("Read a program; - is standard input.")
-    names: Settings = Settings("Give a name a value or a range.", flags=["--set"])
+    names: Settings = Settings("Give a name a value or a range.", flag="--set")
 
     @classmethod
     def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:

@@ -29,6 +29,8 @@ Typed = Mapping[str, Sequence[str] | bool]  # by option: each value typed for it
 
 
 class Budget(Options):
+    """The option that `check` has too."""
+
     budget: Int = Int("Allow N times the usual time and memory.", low=1, default=1)
 
 

@@ -137,10 +137,8 @@ class Document:
 
     def raise_mistakes(self) -> None:
         if self.mistakes:
-            lines = [f"{self.path}: {mistake}" for mistake in self.mistakes]
-            raise DiceError(
-                "\n".join([f"The roster has {counted(len(lines), 'mistake')}.", *lines])
-            )
+            lines = "".join(f"\n{self.path}: {mistake}" for mistake in self.mistakes)
+            raise DiceError(f"The roster has {counted(len(self.mistakes), 'mistake')}.{lines}")
 
 
 def find(name: str, among: Mapping[str, T], what: str) -> tuple[str, T]:

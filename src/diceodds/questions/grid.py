@@ -33,6 +33,8 @@ _CELL_COST = limits.Cost(300)
 
 
 class Axis(NamedTuple, Generic[T]):
+    """What varies down a grid, or across it."""
+
     name: str
     values: Sequence[T]
 
@@ -48,7 +50,7 @@ def with_common_label(figure: Figure, other: Figure) -> Figure:
 
 
 class Grid(Generic[T]):
-    """The answers at every point of the axes, which `ask` gives.
+    """The answers at every point of the axes, which `ask` gives. `words` go under the title.
 
     In a sweep every cell has the same figures, and the grid shows their headline. A grid of unlike
     cells, such as infantry and war engines, names its own `headline`, which a cell may lack.
@@ -57,13 +59,13 @@ class Grid(Generic[T]):
     def __init__(
         self,
         title: str,
-        subtitle: str,
+        words: str,
         axes: Sequence[Axis[T]],
         ask: Callable[[Point[T]], Report],
         headline: Sequence[str] = (),
     ) -> None:
         check_cells(prod(len(axis.values) for axis in axes))
-        self.title, self.subtitle, self.headline = title, subtitle, headline
+        self.title, self.words, self.headline = title, words, headline
         self.axes, self.ask = axes, ask
         self.points = list(product(*(axis.values for axis in axes)))
         # The corners come first, so that a range that runs out of bounds fails before the work.
@@ -80,13 +82,10 @@ class Grid(Generic[T]):
         with limits.one_question():
             cells, readings, notices = self._gather(asked)
         names = asked or list(self.first.headline)
-        if self.headline:
-            main = spelling(names[0])
-            if not all(any(one.name == main for one in cell.values()) for cell in cells.values()):
-                notices.append(
-                    f"A cell with a dash has no {names[0]}: ask about that pair by name."
-                )
-        elif len(self.axes) > 1 or len(self.first.figures(names[0])) > 1:  # room for one figure
+        if self.headline and not all(_has(cell, names[0]) for cell in cells.values()):
+            notices.append(f"A cell with a dash has no {names[0]}: ask about that pair by name.")
+        room_for_one = len(self.axes) > 1 or len(self.first.figures(names[0])) > 1
+        if room_for_one and not self.headline:
             names = [self._most_varied(cells)]
             for point, cell in cells.items():
                 cells[point] = {key: one for key, one in cell.items() if one.name in names}
@@ -100,9 +99,7 @@ class Grid(Generic[T]):
         tabulate = self._heat_maps if len(self.axes) > 1 else self._lines
         parts: list[Part] = [*tabulate(cells, columns), *figures]
         steps = self._steps if self.first.steps else None
-        return Report(
-            self.title, self.subtitle, parts, readings, notices, names, steps, self.report
-        )
+        return Report(self.title, self.words, parts, readings, notices, names, steps, self.report)
 
     def _gather(self, names: Sequence[str]) -> tuple[dict[Point[T], Figures], list[str], list[str]]:
         """These figures of each cell, or else its own headline; then all readings and notices."""
@@ -180,6 +177,10 @@ class Grid(Generic[T]):
 def _fixed(figure: Figure, value: Value) -> Figure:
     """A figure that holds only its value, so that the cell's distributions can be freed."""
     return figure._replace(value=lambda: value)
+
+
+def _has(figures: Figures, name: str) -> bool:
+    return spelling(name) in (figure.name for figure in figures.values())
 
 
 def _cell(figures: Figures, key: Key) -> Cell:

@@ -7,14 +7,16 @@
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import takewhile
 from os import PathLike, fsdecode
 from types import UnionType
 from typing import ClassVar, Generic, Never, Self, TypeVar, cast, dataclass_transform
 
-from diceodds.errors import DiceError, did_you_mean, quoted
+from diceodds.errors import DiceError, did_you_mean, listing, quoted
 from diceodds.inputs.files import Source
-from diceodds.inputs.values import IntLike, one_or_many, read_choice, read_int
+from diceodds.inputs.text import AMERICAN
+from diceodds.inputs.values import IntLike, one_or_many, read_choice, read_int, read_list
 
 Given = TypeVar("Given", contravariant=True)
 Value = TypeVar("Value", covariant=True)
@@ -23,6 +25,7 @@ Value = TypeVar("Value", covariant=True)
 class Option(Generic[Given, Value]):
     """One option. A subclass is a kind of option, and says in `read` how its values are read.
 
+    Its `flag` follows from its name unless one is given, and may be spelt the American way too.
     `example` is a form that works, and `subject` is what errors call an option with no flag.
     """
 
@@ -42,20 +45,31 @@ class Option(Generic[Given, Value]):
         *,
         default: object = None,
         required: bool = False,
-        flags: Sequence[str] = (),
+        flag: str = "",
         metavar: str = "",
         example: str = "",
         subject: str = "",
     ) -> None:
-        self.help, self.required, self.flags = help, required, flags
+        self.help, self.required = help, required
+        self.flags = [flag] if flag else []
         self.example, self.subject = example, subject
         self.metavar = metavar or self.metavar
-        if default is not None or required:
+        if default is not None:
             self.default = default
 
     def read(self, value: object) -> Value:
         """The value that this text or number stands for. Anything else is a DiceError."""
         raise NotImplementedError
+
+    @cached_property
+    def when_not_given(self) -> Value | None:
+        """The default's value. The reader of a required option is left to refuse None."""
+        return self.read(self.default) if self.required or self.default is not None else None
+
+    def in_words(self, given: object) -> str:
+        """This option and what it was given, as part of a sentence."""
+        name = self.name.replace("_", " ")
+        return name if isinstance(self, Flag) else f"{name} {listing(read_list(given))}"
 
     def describe(self) -> dict[str, object]:
         """This declaration as plain data, which JSON can hold."""
@@ -68,8 +82,12 @@ class Option(Generic[Given, Value]):
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
-        self.flags = self.flags or [f"--{name.replace('_', '-')}"]
-        self.subject = self.subject or self.flags[0]
+        flag = self.flags[0] if self.flags else f"--{name.replace('_', '-')}"
+        self.flags = [
+            flag,
+            *(flag.replace(*words) for words in AMERICAN.items() if words[0] in flag),
+        ]
+        self.subject = self.subject or flag
 
     def __get__(self, instance: "Options | None", owner: type) -> Value:
         return cast(Value, self if instance is None else instance.values[self.name])
@@ -105,10 +123,9 @@ class Integer(Option[IntLike, Value]):
         low: int | None = 0,
         high: int | None = None,
         default: int | None = None,
-        flags: Sequence[str] = (),
         example: str = "",
     ) -> None:
-        super().__init__(help, default=default, flags=flags, example=example)
+        super().__init__(help, default=default, example=example)
         self.low, self.high = low, high
 
     def read_int(self, value: object) -> int:
@@ -204,22 +221,22 @@ class Options:
         cls.options = {member.name: member for member in members if isinstance(member, Option)}
         if not kw_only:
             for name in takewhile(lambda name: name != "_", cls.__annotations__):
-                cls.options[name].flags = ()
+                cls.options[name].flags = []
 
     def __init__(self, /, **given: object) -> None:
         self.given: dict[str, object] = {}  # as they came, without those that ask for nothing
-        self.values: dict[str, object] = {}
+        self.values: dict[str, object] = {}  # as they were read
         for name in given.keys() - self.options.keys():
             raise DiceError(f"There is no option {quoted(name)}.{did_you_mean(name, self.options)}")
         for name, option in self.options.items():
             value = given.get(name)
             if value is None:
-                needs_reading = option.required or option.default is not None
-                self.values[name] = option.read(option.default) if needs_reading else None
+                self.values[name] = option.when_not_given
                 continue
             value = list(value) if isinstance(value, Iterator) else value
             self.values[name] = option.read(value)
-            if self.values[name] is not False and value not in ([], ()):
+            is_empty = isinstance(value, list | tuple) and not value
+            if self.values[name] is not False and not is_empty:
                 self.given[name] = value
 
     @classmethod

@@ -47,8 +47,8 @@ class Question(Options):
         }
 
 
-def library_function(declared: Callable[P, Question], name: str, doc: str) -> Callable[P, Report]:
-    """A function that answers a Question, and has its options as arguments."""
+def library_function(declared: Callable[P, Question], name: str) -> Callable[P, Report]:
+    """A function with a Question's options as its arguments, and the docstring of its `answer`."""
     question = cast(type[Question], declared)
     parameters = [_parameter(option) for option in question.options.values()]
     signature = inspect.Signature(parameters, return_annotation=Report)
@@ -57,7 +57,7 @@ def library_function(declared: Callable[P, Question], name: str, doc: str) -> Ca
         return question.ask(signature.bind(*args, **kwargs).arguments)
 
     function.__name__ = function.__qualname__ = name
-    function.__doc__, function.__module__ = doc, question.__module__
+    function.__doc__, function.__module__ = question.answer.__doc__, question.__module__
     vars(function)["__signature__"] = signature
     return function
 

@@ -7,7 +7,7 @@ import pytest
 import sympy
 from enumeration import D6, chance, chances, gathered, mapped, together
 
-from diceodds import scatter_arrow, scatter_compare, scatter_fast, scatter_friendly
+from diceodds import DiceError, scatter_arrow, scatter_compare, scatter_fast, scatter_friendly
 
 STEPS = 20_000
 DIRECTIONS = [
@@ -93,3 +93,12 @@ def test_json_carries_the_closed_form_beside_the_decimal(cli):
     ][0]
     assert figure["exact"] == "acos(5/8)/pi"
     assert figure["decimal"] == str((sympy.acos(sympy.Rational(5, 8)) / sympy.pi).evalf(20))
+
+
+def test_a_distance_can_be_compared_with_any_number_and_nothing_else():
+    distance = scatter_friendly(reach=1)["distance"]  # 0 one time in three, and else the root of 2
+    assert (distance.at_least(-2), distance.at_most(-2), distance.exactly(-1)) == (1, 0, 0)
+    assert (distance.at_least(1.4) * 3, distance.at_least(1.5)) == (2, 0)
+    assert distance.variance() * 9 == 4
+    with pytest.raises(DiceError, match="is a number"):
+        distance.at_least("far")

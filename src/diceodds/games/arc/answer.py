@@ -165,9 +165,8 @@ class Combat:
 
     def _working(self, best_hits: Figure | None) -> Iterator[Step]:
         for mode in self.modes.values():
-            yield step(
-                "The attack {} comes to {} on average.", str(mode), rules.result(mode).mean()
-            )
+            mean = rules.result(mode).mean()
+            yield step("The attack {} comes to {} on average.", str(mode), mean)
             for defence in self.defences:
                 yield from self._pair_working(mode, defence)
             if mode.unload is not None:
@@ -179,10 +178,8 @@ class Combat:
             yield step("Working back from the last turn, the best modes give {} hits.", hits)
         for unload in map(self._unload_chance, self.modes.values()):
             if unload and self.reloads is not None:
-                shots = (self.reloads + 1) / unload
-                yield step(
-                    "A load lasts one over that chance, so all the loads last {} shots.", shots
-                )
+                line = "A load lasts one over that chance, so all the loads last {} shots."
+                yield step(line, (self.reloads + 1) / unload)
 
     def _pair_working(self, mode: Roll, defence: Roll) -> Iterator[Step]:
         against, line = rules.result(defence), "{} is {} with the chance {%}, and then it hits {%}."

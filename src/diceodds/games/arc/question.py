@@ -15,6 +15,7 @@ from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Op
 from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import Report, distinct_labels
 
+_TABLE = "diceodds arc --table"
 Dice = str | Iterable[str]
 
 
@@ -83,7 +84,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         LIKE,
         "diceodds arc d10d4:3 d12d4:5 vs d8d6 --reloads 4 --turns 10",
         "diceodds arc d10d6 vs d8d6 d8 d6d4",
-        "diceodds arc --table",
+        _TABLE,
     )
     usage, usage_help = "ATTACK... vs DEFENCE...", "Dice such as d12d4, d12d4-1 or d12d4:5."
 
@@ -98,12 +99,11 @@ class Arc(Question, CombatOptions, kw_only=False):
         return dict(zip(("attack", "defence"), read_matchup(words), strict=True)) if words else {}
 
     def answer(self) -> Report:
+        """ARC combat. Several attacks, or a dict, are modes; several defences face a blast."""
         if not self.table:
             return self.combat().report()
         if self.attack or self.defence:
-            raise DiceError(
-                f"--table covers every pool, so it takes no dice. Try: {self.examples[-1]}"
-            )
+            raise DiceError(f"--table covers every pool, so it takes no dice. Try: {_TABLE}")
         return self._crib_sheet()
 
     def combat(self) -> Combat:
@@ -152,7 +152,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         rolls = [Roll(pool) for pool in sorted(pools, key=lambda pool: (len(pool), pool))]
 
         def ask(pair: tuple[Roll, ...]) -> Report:
-            return Arc.ask({**self.given, "table": False, "attack": pair[0], "defence": pair[1]})
+            return Arc.ask({**self.given, "table": False, "attack": pair[:1], "defence": pair[1:]})
 
         axes = [Axis("attack", rolls), Axis("defence", rolls)]
         return Grid("ARC crib sheet", "", axes, ask).report()
@@ -162,8 +162,4 @@ def _report_cost(modes: int, defences: int) -> limits.Cost:
     return limits.Cost(1500 * modes * defences)
 
 
-arc = library_function(
-    Arc,
-    "arc",
-    "ARC combat. Several attacks, or a dict, are fire modes; several defences face a blast.",
-)
+arc = library_function(Arc, "arc")

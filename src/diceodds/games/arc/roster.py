@@ -28,6 +28,8 @@ class Situation(CombatOptions):
 
 
 class Weapon(NamedTuple):
+    """A weapon as the roster gives it, with its fire modes by name."""
+
     modes: dict[str, Roll]
     reloads: int | None
     points: int | None
@@ -35,6 +37,8 @@ class Weapon(NamedTuple):
 
 
 class Character(NamedTuple):
+    """A defender as the roster gives it."""
+
     name: str
     defence: Roll
     unmodelled: list[str]
@@ -91,7 +95,7 @@ class ArcRoster:
         targets = [find(defender, self.characters, "character")[1] for defender in defenders]
         cover = self.situation.cover_die
         given = {"attack": weapon.modes, "reloads": weapon.reloads, **self.situation.given}
-        given["defence"] = [target.defence + (cover or NO_DICE) for target in targets]
+        given["defence"] = [target.defence.with_cover(cover or NO_DICE) for target in targets]
         given.pop("cover_die", None)
         if in_grid and all(mode.unload is None for mode in weapon.modes.values()):
             given |= dict.fromkeys(("unload_rule", "reloads", "reload_turns"))

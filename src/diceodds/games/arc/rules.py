@@ -1,7 +1,6 @@
 """Attack against defence, unloading, and the choice of fire mode."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -14,8 +13,7 @@ MOST_DICE = 3
 HitRule = Callable[[int, int], int]  # from the attack and the defence to the hits
 
 
-@dataclass(frozen=True)
-class Roll:
+class Roll(NamedTuple):
     """An attack or a defence: the sides of its dice, a modifier, and an attack's unload value."""
 
     dice: tuple[int, ...]
@@ -27,11 +25,11 @@ class Roll:
         unload = "" if self.unload is None else f":{self.unload}"
         return "".join(f"d{sides}" for sides in self.dice) + modifier + unload
 
-    def __add__(self, other: Self) -> Self:
-        return replace(self, dice=self.dice + other.dice, modifier=self.modifier + other.modifier)
+    def with_cover(self, cover: Self) -> Self:
+        return self._replace(dice=self.dice + cover.dice, modifier=self.modifier + cover.modifier)
 
     def with_default_unload(self, unload: int | None) -> Self:
-        return replace(self, unload=unload) if self.unload is None else self
+        return self._replace(unload=unload) if self.unload is None else self
 
 
 NO_DICE = Roll(())

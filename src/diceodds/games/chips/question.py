@@ -88,6 +88,7 @@ class Chips(Question, kw_only=False):
         return {"own": own, "enemy": enemy}
 
     def answer(self) -> Report:
+        """Chip-draw activation for `own` against `enemy` units."""
         own = _chips_left(self.own, self.two_chip, self.spent, "--")
         enemy = _chips_left(self.enemy, self.enemy_two_chip, self.enemy_spent, "--enemy-")
         if not own + enemy:
@@ -106,7 +107,7 @@ class Chips(Question, kw_only=False):
         return _report(own, enemy, asked)
 
 
-chips = library_function(Chips, "chips", "Chip-draw activation for `own` against `enemy` units.")
+chips = library_function(Chips, "chips")
 
 
 def _chips_left(units: int, two_chip: int, spent: int, flag_start: str) -> int:
@@ -153,10 +154,8 @@ def _report(own: int, enemy: int, asked: dict[str, Measure]) -> Report:
 
 def _working(cup: rules.Cup) -> Iterator[Step]:
     yield step(f"Every order of {cup.own} own and {cup.enemy} enemy chips is equally likely.")
-    first = cup.first().chance()
-    yield step(
-        "The first chip is one of {} among {}: {%}. So is the last.", cup.own, cup.chips, first
-    )
+    line = "The first chip is one of {} among {}: {%}. So is the last."
+    yield step(line, cup.own, cup.chips, cup.first().chance())
     gaps = f"The enemy chips leave {counted(cup.enemy + 1, 'gap')}, the opening among them."
     yield step("{} Each holds {} own chips on average.", gaps, cup.opening().mean())
     fullest = cup.run().mean()

@@ -28,6 +28,8 @@ from diceodds.questions.report import (
     step,
 )
 
+_COLUMNS = ("Weapon", "Needs", "Rolled as", "Hits", "Unsaved")
+
 
 class Shoot:
     """Each alternative set of weapons fired under each action, for comparing side by side.
@@ -52,9 +54,8 @@ class Shoot:
                 if self.several_alternatives:
                     case += (("weapon", weapons[0].line),)
                 fired, self.barrage_notices = with_one_barrage(weapons)
-                self.volleys.append(
-                    (action, case, Volley(fired, target, modifier + ACTIONS[action]))
-                )
+                volley = Volley(fired, target, modifier + ACTIONS[action])
+                self.volleys.append((action, case, volley))
         self.shots = self.volleys[0][2].shots
         self.one_die = [shot.dice.span() for shot in self.shots] == [(1, 1)]
         # With one die, and nothing to spread it over or add it to, the table of shots says it all.
@@ -62,21 +63,18 @@ class Shoot:
         self.table_only = self.one_die and not letter and not has_state
 
     def report(self, title: str, notices: Sequence[str], *, about_one_shot: bool = False) -> Report:
+        """If the question was about one shot, a sweep shows that shot's chances and not kills."""
         parts: list[Part] = []
         for _, case, volley in self.volleys:
             figures, distributions = self._results(volley)
             parts += [part._replace(case=case) for part in (*figures, *distributions)]
             parts += _figures_for_each_shot(volley, case)
         if self.shots:
-            columns = ["Weapon", "Needs", "Rolled as", "Hits", "Unsaved"]
-            parts.append(
-                Table("" if self.one_die else "Each shot", columns, lazy(self._rows), "bar")
-            )
-        headline = (
-            ["unsaved", "hit"]
-            if self.table_only and about_one_shot
-            else [one.name for one in figures]
-        )
+            caption = "" if self.one_die else "Each shot"
+            parts.append(Table(caption, _COLUMNS, lazy(self._rows), "bar"))
+        headline = [one.name for one in figures]
+        if self.table_only and about_one_shot:
+            headline = ["unsaved", "hit"]
         return Report(title, "", parts, list(self._readings()), notices, headline, self._working)
 
     def _results(self, volley: Volley) -> tuple[list[Figure], list[Named]]:
@@ -168,9 +166,7 @@ class Shoot:
                 yield _hit_step(shot)
                 yield from _save_steps(volley, shot)
             if self.letter:
-                yield step(
-                    "The {} shots are independent, so their kills are binomial.", self.letter
-                )
+                yield [f"The {self.letter} shots are independent, so their kills are binomial."]
             elif not self.table_only:
                 yield step("The volley lands {} hits on average.", volley.hits.mean())
                 yield from _damage_steps(volley) if self.target.capacity else _kill_steps(volley)
@@ -185,10 +181,8 @@ def _formulas(volley: Volley, letter: str) -> tuple[list[Figure], list[Named]]:
     kills = distribution("kills", "Kills", lambda: total, shown=False)
     hits = distribution("hits", "Hits", lambda: over_all_shots(shot.lands), shown=False)
     variance = figure("kills.variance", "Variance", total.variance, chance=False)
-    return [kills.mean("Mean kills"), variance, kills.at_least(1, "At least one kill")], [
-        kills,
-        hits,
-    ]
+    figures = [kills.mean("Mean kills"), variance, kills.at_least(1, "At least one kill")]
+    return figures, [kills, hits]
 
 
 def _named_shots(volley: Volley) -> Iterator[tuple[str, Shot]]:

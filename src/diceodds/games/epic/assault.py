@@ -36,6 +36,7 @@ class Assault(Question, AssaultSituation):
     defender_save: OptionalInt = OptionalInt("Their armour save.", low=2, high=6)
 
     def answer(self) -> Report:
+        """An Epic assault: one result roll, or with both sides given the whole fight."""
         if self.given.keys() <= {"bonus"}:
             return _result_roll_report(self.bonus)
         attacker = Unit(save=self.attacker_save, firefight=self.attacker_hit)
@@ -46,11 +47,7 @@ class Assault(Question, AssaultSituation):
         return fight_report(f"Epic assault: {ours} against {theirs}", fight)
 
 
-epic_assault = library_function(
-    Assault,
-    "epic_assault",
-    "An Epic assault: with only a `bonus` one result roll, and with both sides the whole fight.",
-)
+epic_assault = library_function(Assault, "epic_assault")
 
 
 def _side(who: str, count: int | None, unit: Unit, markers: int) -> tuple[Side, str]:

@@ -80,6 +80,8 @@ class Round(NamedTuple):
 
 
 class Ending(NamedTuple):
+    """Whether the attacker won, and the units lost on each side."""
+
     won: bool
     attackers_lost: int
     defenders_lost: int
@@ -113,9 +115,8 @@ class Fight:
     def _find_result(self, attackers: Losses, defenders: Losses) -> tuple[int, Round, int]:
         """After these losses: the weight of a tie, the round it leads to, and the end otherwise."""
         ours, theirs = self.attackers.standing(attackers), self.defenders.standing(defenders)
-        ties = (
-            RESULT_ROLL.weights.get(-self.lead(ours, theirs), 0) if ours.left and theirs.left else 0
-        )
+        can_tie = ours.left and theirs.left
+        ties = RESULT_ROLL.weights.get(-self.lead(ours, theirs), 0) if can_tie else 0
         end = self._standings.setdefault((ours, theirs), len(self._standings))
         return ties, Round(attackers, defenders), end
 
@@ -148,9 +149,7 @@ class Fight:
 
     @cached_property
     def ending(self) -> Finite[Ending]:
-        limits.check_budget(
-            _fight_cost(self.attackers.formation, self.defenders.formation), _SMALLER
-        )
+        limits.check_budget(_fight_cost(self.attackers, self.defenders), _SMALLER)
         ends = engine.solve(certain(Round()), self.step)
         standings = list(self._standings)
         return ends.then(lambda end: self._decide(*standings[end]))
@@ -166,8 +165,8 @@ def _round_cost(ours: Finite[Losses], theirs: Finite[Losses]) -> limits.Cost:
     return limits.Cost(5 * len(ours.weights) * len(theirs.weights))
 
 
-def _fight_cost(*sides: Formation) -> limits.Cost:
+def _fight_cost(*sides: Side) -> limits.Cost:
     """The least that the rounds from every pair of losses can cost."""
-    states = prod(count + 1 for side in sides for count, _ in side.groups)
-    units = sum(side.size for side in sides)
+    states = prod(count + 1 for side in sides for count, _ in side.formation.groups)
+    units = sum(side.formation.size for side in sides)
     return limits.Cost(states * min(states, 10 * units) * (1 + units // 20))

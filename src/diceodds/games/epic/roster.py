@@ -26,6 +26,8 @@ _ABILITIES = ("reinforced", "invulnerable", "thick-rear", "inspiring", "fearless
 
 
 class AssaultChoice(AssaultSituation):
+    """The option that asks for an assault in place of shooting, and those that go with it."""
+
     assault: OptionalChoice = OptionalChoice("Fight an Epic assault.", ("firefight", "close"))
 
 
@@ -168,9 +170,8 @@ class EpicRoster:
         notices = [f"{name} has no {kind} value, and rolls no dice." for name in unarmed]
         report = replace(report, notices=notices)
         report = with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
-        return with_unmodelled(
-            report, ours.unmodelled() + theirs.unmodelled() + _as_units(profiles)
-        )
+        unmodelled = ours.unmodelled() + theirs.unmodelled() + _as_units(profiles)
+        return with_unmodelled(report, unmodelled)
 
     def _shooting(self, ours: Force, theirs: Force, *, in_grid: bool) -> Report:
         situation, weapons, under = self.situation, ours.weapons(), self.situation.under

@@ -23,6 +23,8 @@ class Shots(option.Integer[int | str]):
 
 
 class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
+    """A stat line, or several."""
+
     accepts, default, repeats, metavar = str | Iterable[str], (), True, "LINE"
 
     def read(self, value: object) -> list[Weapon]:
@@ -30,12 +32,21 @@ class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
 
 
 class Actions(option.Option[str | Iterable[str], list[str]]):
+    """An action, or several to compare."""
+
     kind, accepts, default, metavar = "choices", str | Iterable[str], (), "LIST"
     choices = tuple(ACTIONS)
 
     def read(self, value: object) -> list[str]:
         words = (word for word in read_list(value) if word.lower() != "fire")  # "sustained fire"
         return list(dict.fromkeys(read_choice(word, self.subject, self.choices) for word in words))
+
+
+class Action(Flag):
+    """A flag that is short for --action with its name."""
+
+    def in_words(self, given: object) -> str:
+        return f"action {self.name}"
 
 
 class ShootingSituation(option.Options):
@@ -47,9 +58,9 @@ class ShootingSituation(option.Options):
         "A cover save for infantry. Implies --cover.", low=2, high=6
     )
     crossfire: Flag = Flag("Saves are 1 worse; a first kill adds a marker.")
-    double: Flag = Flag("Firing after a double: 1 harder.")
-    marshal: Flag = Flag("Firing on a marshal action: 1 harder.")
-    sustained: Flag = Flag("Sustained fire: 1 easier.")
+    double: Action = Action("Firing after a double: 1 harder.")
+    marshal: Action = Action("Firing on a marshal action: 1 harder.")
+    sustained: Action = Action("Sustained fire: 1 easier.")
     action: Actions = Actions("Compare actions: advance,double,sustained.")
     target: OptionalChoice = OptionalChoice("Which value a weapon fires.", TYPES)
     markers: Int = Int("Blast markers that the target has already.")
@@ -95,10 +106,10 @@ class ShootingSituation(option.Options):
             yield f"{action} ({_change_in_words(ACTIONS[action])})"
         if self.modifiers:
             yield _change_in_words(self.modifiers)
-        if target.position.cover:
-            yield (
-                f"in cover with a {self.cover_save}+ cover save" if self.cover_save else "in cover"
-            )
+        if self.cover_save:
+            yield f"in cover with a {self.cover_save}+ cover save"
+        elif self.cover:
+            yield "in cover"
         if self.crossfire:
             yield "in a crossfire"
         if target.under:
@@ -139,6 +150,7 @@ class Shooting(Question, ShootingSituation):
     shields: Int = Int("A war engine's shields.")
 
     def answer(self) -> Report:
+        """Epic shooting. With no `hit` and no `weapon`, each value from 2+ to 6+ has a row."""
         actions, aim = self.actions(), self.target or ("vehicle" if self.capacity else "infantry")
         self._check_options(aim)
         unit = Unit(aim, self.save, self.reinforced, self.invulnerable, self.thick_rear)
@@ -222,8 +234,4 @@ class Shooting(Question, ShootingSituation):
             yield f"breaks at {self.markers_per_unit} markers a unit"
 
 
-epic = library_function(
-    Shooting,
-    "epic",
-    "Epic shooting. With no `hit` and no `weapon`, there is a row for each value from 2+ to 6+.",
-)
+epic = library_function(Shooting, "epic")

@@ -3,11 +3,18 @@
 from typing import Any
 
 from diceodds import limits
-from diceodds.engine import ONE, ZERO, Finite, Number, Odds, Rational, Root, from_sympy, square_root
+from diceodds.engine import Finite, Number, Odds, Rational, Root, from_sympy, square_root
+from diceodds.errors import NoAnswer, quoted
 
 
 def _square(distance: Any) -> Any:
-    return distance.square if isinstance(distance, Root) else distance * distance
+    """For a number of any type that a caller has. One below 0 stays below every square."""
+    if isinstance(distance, Root):
+        return distance.square
+    try:
+        return -1 if distance < 0 else distance * distance
+    except TypeError:
+        raise NoAnswer(f"A distance is a number, such as 2.5, not {quoted(distance)}.") from None
 
 
 def _square_roots_cost(count: int) -> limits.Cost:
@@ -28,16 +35,16 @@ class Distances(Odds):
     def outcomes(self, rare: Rational | None = None) -> list[Number]:
         return [square_root(Rational(square)) for square in self.squares.outcomes()]
 
-    def exactly(self, outcome: Any) -> Rational:
-        return ZERO if outcome < 0 else self.squares.exactly(_square(outcome))
+    def exactly(self, outcome: object) -> Rational:
+        return self.squares.exactly(_square(outcome))
 
-    def at_least(self, outcome: Any) -> Rational:
-        return ONE if outcome < 0 else self.squares.at_least(_square(outcome))
+    def at_least(self, outcome: object) -> Rational:
+        return self.squares.at_least(_square(outcome))
 
-    def at_most(self, outcome: Any) -> Rational:
-        return ZERO if outcome < 0 else self.squares.at_most(_square(outcome))
+    def at_most(self, outcome: object) -> Rational:
+        return self.squares.at_most(_square(outcome))
 
-    def quantile(self, chance: Any) -> Number:
+    def quantile(self, chance: object) -> Number:
         return square_root(Rational(self.squares.quantile(chance)))
 
     def mean(self) -> Number:
@@ -47,6 +54,7 @@ class Distances(Odds):
         roots = [weight * sympy.sqrt(square) for square, weight in self.squares.items()]
         return from_sympy(sympy.Add(*roots) / self.squares.denominator)
 
-    def variance(self) -> Any:
-        mean: Any = self.mean()
-        return self.squares.mean() - mean * mean
+    def variance(self) -> Number:
+        import sympy
+
+        return from_sympy(sympy.sympify(self.squares.mean()) - sympy.sympify(self.mean()) ** 2)

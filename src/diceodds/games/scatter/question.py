@@ -34,6 +34,8 @@ _TWO_IN_THREE = "The marker scatters two times in three, as with the scatter die
 
 
 class OptionalLength(Option[LengthLike, Length | None]):
+    """A length, with or without a unit."""
+
     kind, accepts, metavar, low = "length", LengthLike, "LENGTH", 0
 
     def read(self, value: object) -> Length:
@@ -41,6 +43,8 @@ class OptionalLength(Option[LengthLike, Length | None]):
 
 
 class Lengths(Option[str | Iterable[LengthLike], list[Length]]):
+    """A list of lengths."""
+
     accepts, default, metavar = str | Iterable[LengthLike], (), "LIST"
 
     def read(self, value: object) -> list[Length]:
@@ -57,18 +61,26 @@ class Dice(Option[IntLike, tuple[Finite[int], str]]):
 
 
 class Skill(Options):
+    """For the rules in which the shooter's skill counts."""
+
     bs: Int = Int("Ballistic skill (0).")
 
 
 class ArrowOptions(Skill):
+    """For the scatter die."""
+
     distance: Dice = Dice("How far it scatters (2d6).", default="2d6")
 
 
 class FriendlyOptions(Options):
+    """For Friendly Scatter."""
+
     reach: OptionalInt = OptionalInt("The most that Friendly Scatter moves each way.", low=1)
 
 
 class Radius(Options):
+    """For the rules in which the blast's size counts."""
+
     radius: OptionalLength = OptionalLength("How near it must land: template plus base.")
 
 
@@ -127,6 +139,7 @@ class Arrow(Question, ArrowOptions, Landing):
     )
 
     def answer(self) -> Report:
+        """The scatter die: on target, or else `distance` less `bs` in any direction."""
         roll, dice = self.distance
         moved = rules.arrow_distance(roll, self.bs, always=self.always)
         figures = self.figures(
@@ -168,6 +181,7 @@ class Friendly(Question, FriendlyOptions, Landing):
     )
 
     def answer(self) -> Report:
+        """Friendly Scatter: left or right by 1 to `reach`, then nearer or farther by the same."""
         if (reach := self.reach) is None:
             raise DiceError(
                 "Friendly Scatter needs the most that it moves each way. Try --reach 4."
@@ -182,9 +196,8 @@ class Friendly(Question, FriendlyOptions, Landing):
         if reach <= _WIDEST_CHART:
             parts.append(_landing_grid(landing, reach))
         # Its mean is a sum of square roots, which would cost the everyday question SymPy's import.
-        parts.append(
-            distribution("distance", "Distance moved", partial(Distances, landing), shown=False)
-        )
+        distances = partial(Distances, landing)
+        parts.append(distribution("distance", "Distance moved", distances, shown=False))
         how_often = "The marker always scatters" if self.always else _TWO_IN_THREE
         too_wide = (
             f"The landing grid is shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up "
@@ -217,6 +230,7 @@ class Fast(Question, Skill):
     targets: Lengths = Lengths("The other targets' distances.")
 
     def answer(self) -> Report:
+        """Fast Blast: a shot that scatters hits another target within d6 + `bs`, if any."""
         if not self.targets:
             raise DiceError("Fast Blast needs the other targets' distances. Try --targets 7.5,9.")
         values.check_one_unit(*self.targets)
@@ -227,9 +241,8 @@ class Fast(Question, Skill):
         def working() -> Iterator[Step]:
             line = "The target at {} is within d6 + {} with the chance {%}."
             for far in sorted(distances):
-                yield step(
-                    line, _decimal(far), self.bs, rules.fast_choices(self.bs, [far]).at_least(1)
-                )
+                within = rules.fast_choices(self.bs, [far]).at_least(1)
+                yield step(line, _decimal(far), self.bs, within)
             yield step("The nearest decides whether there is any: {%}.", in_reach.at_least(1))
 
         places = listing(map(_decimal, distances))
@@ -250,6 +263,7 @@ class Compare(Question, Radius, ArrowOptions, FriendlyOptions):
     offset: OptionalLength = OptionalLength("How far away the neighbour is.")
 
     def answer(self) -> Report:
+        """The three rules side by side, for one shot and one neighbour at `offset`."""
         if self.radius is None or self.offset is None:
             raise DiceError(
                 "The comparison needs the blast's radius and the neighbour's distance. Try: "
@@ -290,26 +304,10 @@ class Compare(Question, Radius, ArrowOptions, FriendlyOptions):
         )
 
 
-scatter_arrow = library_function(
-    Arrow,
-    "scatter_arrow",
-    "The scatter die: on target on two faces, or else `distance` less `bs` in any direction.",
-)
-scatter_friendly = library_function(
-    Friendly,
-    "scatter_friendly",
-    "Friendly Scatter: left or right by 1 to `reach`, then nearer or farther by the same.",
-)
-scatter_fast = library_function(
-    Fast,
-    "scatter_fast",
-    "Fast Blast: a shot that scatters hits another target within d6 + `bs`, or does nothing.",
-)
-scatter_compare = library_function(
-    Compare,
-    "scatter_compare",
-    "The three rules side by side, for one shot and one neighbour at `offset`.",
-)
+scatter_arrow = library_function(Arrow, "scatter_arrow")
+scatter_friendly = library_function(Friendly, "scatter_friendly")
+scatter_fast = library_function(Fast, "scatter_fast")
+scatter_compare = library_function(Compare, "scatter_compare")
 
 
 def _decimal(length: Rational) -> str:

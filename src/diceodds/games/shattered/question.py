@@ -89,7 +89,7 @@ class Shattered(Question, OpenRules, kw_only=False):
     _: KW_ONLY
     need: OptionalInt = OptionalInt("The net successes that a simple test needs.")
     damage: Pool = Pool("Damage dice, before the margin is added.")
-    armour: Pool = Pool("The dice that oppose them.", flags=["--armour", "--armor"])
+    armour: Pool = Pool("The dice that oppose them.")
 
     @classmethod
     def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
@@ -97,6 +97,7 @@ class Shattered(Question, OpenRules, kw_only=False):
         return {"attack": attack, "defence": defence}
 
     def answer(self) -> Report:
+        """A Shattered Earth test: simple with one pool, opposed with two."""
         if self.defence is None:
             self.reject_unused_options(f"in a simple test. Try {_LIKE}", "damage", "armour", "ties")
             if isinstance(self.attack, int):
@@ -115,9 +116,7 @@ class Shattered(Question, OpenRules, kw_only=False):
         return opposed_report(attack, with_damage=self.damage is not None)
 
 
-shattered = library_function(
-    Shattered, "shattered", "A Shattered Earth test: simple with one pool, opposed with two."
-)
+shattered = library_function(Shattered, "shattered")
 
 
 def _reading(scoring: Scoring) -> str:

@@ -20,12 +20,8 @@ class Situation(OpenRules):
 
     attack_modifier: Int = Int("Shattered Earth: more attack dice.", low=None)
     damage_modifier: Int = Int("More damage dice.", low=None)
-    defence_modifier: Int = Int(
-        "More defence dice.", low=None, flags=["--defence-modifier", "--defense-modifier"]
-    )
-    armour_modifier: Int = Int(
-        "More armour dice.", low=None, flags=["--armour-modifier", "--armor-modifier"]
-    )
+    defence_modifier: Int = Int("More defence dice.", low=None)
+    armour_modifier: Int = Int("More armour dice.", low=None)
 
 
 class Model(NamedTuple):
