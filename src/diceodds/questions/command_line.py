@@ -21,7 +21,6 @@ from diceodds.questions.option import (
     Text,
 )
 from diceodds.questions.question import Question
-from diceodds.questions.ranges import RangedQuestion
 from diceodds.questions.report import Report
 
 FORMATS = ("table", "json", "csv", "markdown", "html")
@@ -57,6 +56,8 @@ class Request(NamedTuple):
 
     def answer(self, figure: str | None) -> Report:
         """The question's own Report, or a goal's, or that of a sweep of this figure."""
+        from diceodds.questions.ranges import RangedQuestion  # each loads only when it is needed
+
         ranged = RangedQuestion(self.question, self.given)
         if self.output.goal is not None:
             from diceodds.questions.goal import search

@@ -34,6 +34,10 @@ class Template(NamedTuple):
         return first + "".join(f"{next(numbers)}{piece}" for piece in rest)
 
 
+def _has_dots(text: str) -> bool:
+    return ".." in text or "…" in text
+
+
 class RangedQuestion:
     """A question whose values may hold ranges. They are found once, and then asked by number."""
 
@@ -48,20 +52,20 @@ class RangedQuestion:
         """The value, with a Template in place of any text that holds a range."""
         if isinstance(value, list):
             return [self._read(option, item) for item in value]
-        if not isinstance(value, str) or not option.takes_ranges:
+        if not isinstance(value, str) or not option.takes_ranges or not _has_dots(value):
             return value
         text = plain_text(value)
-        pieces = RANGE.split(text)[:: RANGE.groups + 1]
-        if any(".." in piece or "…" in piece for piece in pieces):
+        pieces = re.split(RANGE, text)[::3]  # without the two ends of each range
+        if any(map(_has_dots, pieces)):
             raise DiceError(f"{quoted(value)} is not a range of whole numbers, such as 3..6.")
         setting = re.match(r" *(\w+) *=", text)  # the range in n=1..3 is called n
         name = setting[1].lower() if setting else option.name.replace("_", "-")
-        for first, last in RANGE.findall(text):
+        for first, last in re.findall(RANGE, text):
             found = Range(name, int(first), int(last) if last else None)
             if found.last is not None and found.last < found.first:
                 raise DiceError(f"The range {found} runs backwards. Try {last}..{first}.")
             self._found.append(found)
-        return Template(pieces) if len(pieces) > 1 else value
+        return Template(pieces)
 
     def ask(self, numbers: Iterable[int]) -> Report:
         """The answer with one number for each range, in the order of `ranges`."""

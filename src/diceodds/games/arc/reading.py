@@ -62,7 +62,7 @@ def _split_rolls(text: str, *, in_quoted_matchup: bool) -> list[str]:
     """In a quoted matchup, 'd12 d4' is still one roll, but 'd8d6 d8' is two, as it is unquoted."""
     rolls = []
     for part in text.split(","):
-        pieces, form = part.split(), _ROLL.fullmatch(_without_spaces(RANGE.sub(r"\1", part)))
+        pieces, form = part.split(), _ROLL.fullmatch(_without_spaces(re.sub(RANGE, r"\1", part)))
         die_by_die = all(piece.lower().count("d") <= 1 for piece in pieces)
         if form and form[1].count("d") <= MOST_DICE and (die_by_die or not in_quoted_matchup):
             rolls.append(part.strip())
