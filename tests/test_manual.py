@@ -28,6 +28,14 @@ LIMIT_ROWS = {
     "NESTING": "Nesting",
     "NUMBER_DIGITS": "A typed number",
     "SHOWN_DIGITS": "`--digits`",
+    "INLINED_NODES": "Calls written out in place",
+    "PYTHON_FRAMES": "Python's own recursion",
+    "TAIL_CUTOFF": "The number that a named exploding roll",
+    "TAIL_CALLS": "Calls inside each other",
+    "LOOP_VALUES": "Values that a loop's result",
+    "LOOP_VALUE_BITS": "One of those values",
+    "BOUNDED_DIGITS": "Decimal places of a chance",
+    "HIGHEST_MOMENT": "The highest moment",
 }
 
 

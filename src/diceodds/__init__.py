@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from diceodds.distributions import Dist, die
-    from diceodds.engine import Odds, Rational
+    from diceodds.distributions import Dist, Odds, die
+    from diceodds.engine import Rational
     from diceodds.errors import DiceError, TooLarge
     from diceodds.games.arc.question import arc
     from diceodds.games.chips.question import chips
@@ -48,8 +48,8 @@ __all__ = [
 
 # Each name loads its module on first use, so that one game does not pay for the others.
 _HOMES = {
-    "distributions": "Dist die",
-    "engine": "Odds Rational",
+    "distributions": "Dist Odds die",
+    "engine": "Rational",
     "errors": "DiceError TooLarge",
     "games.arc.question": "arc",
     "games.chips.question": "chips",

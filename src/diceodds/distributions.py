@@ -1,11 +1,256 @@
-"""Distributions as the library hands them out."""
+"""Distributions as the library hands them out: immutable, and each with the same operations.
 
-from diceodds.engine import Finite, Odds, die
+They wrap the engine's. Only this layer can offer operations, such as `explode`, that lead from one
+kind to another, and it checks what callers pass, so that the engine need not.
+"""
 
-__all__ = ["Dist", "die", "public"]
-Dist = Finite
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, Generic, TypeVar, cast, overload
+
+from diceodds import engine, limits
+from diceodds.engine import Finite, Rational, certain
+from diceodds.errors import DiceError, quoted
+
+T = TypeVar("T", bound=Hashable, covariant=True)
+U = TypeVar("U", bound=Hashable)
+Test = Callable[[Any], object]
 
 
-def public(odds: Odds) -> Odds:
-    """One of the engine's distributions, for a caller of the library."""
-    return odds
+class Odds:
+    """Any distribution: finite, with no end, known within bounds, or a formula in a letter.
+
+    An operation with no exact method gives a distribution that is known within bounds.
+    """
+
+    __slots__ = ("_odds", "_recipe")
+
+    def __init__(self, odds: engine.Odds, recipe: tuple[object, ...] | None = None) -> None:
+        # Bounds are held as functions, which cannot be pickled, but the call that made them can.
+        self._odds, self._recipe = odds, None if odds.exact else recipe
+
+    @property
+    def numeric(self) -> bool:
+        """Whether the outcomes are numbers, which have an order and a mean."""
+        return self._odds.numeric
+
+    def span(self) -> tuple[Any, Any]:
+        """The lowest outcome and the highest, with None where no end is known."""
+        return self._odds.span()
+
+    def outcomes(self, rare: Rational | None = None) -> list[Any]:
+        """The outcomes in order. A tail with no end stops where its chance falls below `rare`."""
+        return self._odds.outcomes(rare)
+
+    def exactly(self, outcome: Hashable) -> Any:
+        """The chance of this outcome."""
+        return self._odds.exactly(outcome)
+
+    def at_least(self, outcome: object) -> Any:
+        """The chance of this outcome or a higher one."""
+        return self._odds.at_least(outcome)
+
+    def at_most(self, outcome: object) -> Any:
+        """The chance of this outcome or a lower one."""
+        return self._odds.at_most(outcome)
+
+    def chance(self, test: Test = bool) -> Any:
+        """The chance that the outcome passes a test; by default, that it is yes."""
+        return self._odds.chance_of_yes() if test is bool else engine.chance(_roll(self), test)
+
+    def quantile(self, chance: object) -> Any:
+        """The least outcome at which the cumulative chance reaches `chance`."""
+        return self._odds.quantile(chance)
+
+    def median(self) -> Any:
+        return self._odds.median()
+
+    def mean(self) -> Any:
+        return self._odds.mean()
+
+    def variance(self) -> Any:
+        return self._odds.variance()
+
+    def sd(self) -> Any:
+        """The standard deviation."""
+        return self._odds.sd()
+
+    def total(self, count: int | Odds) -> Any:
+        """The sum of `count` such rolls. The count may itself be a roll."""
+        if not isinstance(count, int | Odds) or engine.can_be_negative(_roll(count)):
+            raise DiceError(f"A number of dice is a whole number from 0 up, not {quoted(count)}.")
+        return _apply(engine.repeat, count, self)
+
+    def keep(self, count: int, *, highest: int = 0, lowest: int = 0) -> Any:
+        """The sum of the `highest` or the `lowest` few of `count` such rolls."""
+        whole = all(isinstance(n, int) and n >= 0 for n in (count, highest, lowest))
+        if not whole or bool(highest) == bool(lowest):
+            raise DiceError("Say which dice to keep, as in keep(4, highest=3) or lowest=1.")
+        return _apply(_kept_total, self, count, highest, lowest)
+
+    def then(self, roll: Callable[[Any], Odds | Hashable]) -> Any:
+        """The distribution of a second roll, or an outcome, that depends on this one."""
+        return _apply(_then, self, roll)
+
+    def map(self, change: Callable[[Any], Hashable]) -> Any:
+        """The distribution of `change(outcome)`."""
+        return self.then(change)
+
+    def combine(self, other: Odds, join: Callable[[Any, Any], Hashable]) -> Any:
+        """The distribution of `join(a, b)` for this roll and an independent one."""
+        if not isinstance(other, Odds):
+            raise DiceError(f"combine takes a roll, such as die(6), not {quoted(other)}.")
+        return _apply(_combine, self, other, join)
+
+    def given(self, test: Test) -> Any:
+        """This roll, knowing that it passes a test."""
+        return _apply(_given, self, test)
+
+    def reroll(self, test: Test, *, once: bool = True) -> Any:
+        """This roll, made again if it passes a test: once, or until it does not."""
+        if once:
+            return _apply(engine.reroll, self, test, self)
+        return _apply(engine.reroll_until_clear, self, test)
+
+    def explode(self, test: Test | None = None) -> Odds:
+        """The total when the top face, or any that passes a test, adds another roll without end."""
+        roll = _roll(self)
+        return public(engine.exploded_total(roll, roll, test or engine.Test("==", self.span()[1])))
+
+    def __add__(self, other: Odds | int) -> Any:
+        return _arithmetic(engine.add, self, other)
+
+    def __mul__(self, other: Odds | int) -> Any:
+        """The product of the outcomes. For several dice, see `total`."""
+        return _arithmetic(engine.multiply, self, other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __sub__(self, other: Odds | int) -> Any:
+        return self + -other if isinstance(other, Odds | int) else NotImplemented
+
+    def __rsub__(self, other: int) -> Any:
+        return -self + other
+
+    def __bool__(self) -> bool:
+        if self._odds.yes_no:
+            raise DiceError("A roll is neither true nor false. For its odds, ask .chance().")
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return self._odds == other._odds if isinstance(other, Odds) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._odds)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self._recipe or (public, (self._odds,))
+
+    def __repr__(self) -> str:
+        return f"<Odds of {self._odds.summary()}>"
+
+
+class Dist(Odds, Generic[T]):
+    """A distribution with finitely many outcomes. Make one with `die` or `calc`."""
+
+    __slots__ = ()
+    _odds: Finite[T]
+
+    def __init__(self, weights: Mapping[T, int]) -> None:
+        if not isinstance(weights, Mapping):
+            raise DiceError("Dist takes outcomes with their weights, as in Dist({1: 3, 2: 1}).")
+        super().__init__(Finite(weights))
+
+    @property
+    def weights(self) -> Mapping[T, int]:
+        """The integer weight of each outcome, in no order."""
+        return MappingProxyType(self._odds.weights)
+
+    @property
+    def denominator(self) -> int:
+        """The sum of the weights."""
+        return self._odds.denominator
+
+    def items(self) -> Iterator[tuple[T, int]]:
+        """Each outcome with its integer weight, in order."""
+        return self._odds.items()
+
+    def moment(self, power: int) -> Rational:
+        """The mean of a power of the outcome."""
+        return self._odds.moment(power)
+
+    def reduced(self) -> Dist[T]:
+        """The same distribution with its weights in lowest terms."""
+        return public(self._odds.reduced())
+
+    def map(self, change: Callable[[T], U]) -> Dist[U]:
+        return public(self._odds.map(change))
+
+    def __repr__(self) -> str:
+        if len(self.weights) > 40 or self.denominator.bit_length() > 200:
+            return f"<Dist of {self._odds.summary()}>"
+        return f"Dist({dict(self.items())})"
+
+
+def die(faces: int | Iterable[Any] | Mapping[Any, int]) -> Dist[Any]:
+    """A die with this many sides, these faces, or these faces and weights."""
+    finite: Finite[Hashable] = engine.die(faces)
+    return public(finite)
+
+
+@overload
+def public(odds: Finite[T]) -> Dist[T]: ...
+@overload
+def public(odds: engine.Odds, recipe: tuple[object, ...] | None = None) -> Odds: ...
+def public(odds: engine.Odds, recipe: tuple[object, ...] | None = None) -> Odds:
+    """One of the engine's distributions, for a caller. `recipe` is a call that makes it again."""
+    wrapped = object.__new__(Dist if isinstance(odds, Finite) else Odds)
+    Odds.__init__(wrapped, odds, recipe)
+    return wrapped
+
+
+def _roll(value: Odds | Hashable) -> engine.Roll:
+    """The engine's roll for a distribution, or for one outcome."""
+    if not isinstance(value, Odds):
+        return Finite({value: 1})
+    if not engine.is_roll(value._odds):
+        raise DiceError(f"{value!r} answers queries, but is not a roll to calculate with.")
+    return value._odds
+
+
+def _apply(operation: Callable[..., object], *arguments: object) -> Odds:
+    """An operation of the engine, on callers' distributions and any other arguments."""
+    unwrapped = [_roll(one) if isinstance(one, Odds) else one for one in arguments]
+    with limits.one_question():
+        roll = cast("engine.Roll", operation(*unwrapped))
+    return public(roll, (_apply, (operation, *arguments)))
+
+
+def _arithmetic(operation: Callable[..., engine.Roll], first: Odds, second: object) -> Any:
+    if isinstance(second, int):
+        second = public(certain(second))
+    return _apply(operation, first, second) if isinstance(second, Odds) else NotImplemented
+
+
+def _kept_total(die: engine.Roll, count: int, highest: int, lowest: int) -> engine.Roll:
+    keep = engine.Keep(bool(highest), highest or lowest)
+    return engine.evaluate(engine.kept(engine.dice(count, die), keep), engine.TOTAL)
+
+
+def _then(first: engine.Roll, second: Callable[[Any], Odds | Hashable]) -> engine.Value:
+    return engine.then(first, lambda outcome: _roll(second(outcome)))
+
+
+def _combine(a: engine.Roll, b: engine.Roll, join: Callable[[Any, Any], Hashable]) -> engine.Value:
+    if isinstance(a, Finite) and isinstance(b, Finite):
+        return a.combine(b, join)
+    return engine.then(a, lambda first: _then(b, lambda second: join(first, second)))
+
+
+def _given(roll: engine.Roll, test: Test) -> engine.Roll:
+    return engine.reroll_until_clear(roll, lambda outcome: not test(outcome))

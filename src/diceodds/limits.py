@@ -27,6 +27,16 @@ OUTCOME_BITS = 33_000  # about 10,000 digits, in a product
 NESTING = 100
 NUMBER_DIGITS = 100  # in a number that is typed as input
 SHOWN_DIGITS = 1_000
+INLINED_NODES = 20_000  # that writing out calls of functions may add to a program
+PYTHON_FRAMES = 10_000  # enough for the deepest tree that the parser lets through
+
+# Past these an answer is not refused, but given within proven bounds.
+TAIL_CUTOFF = 2_000  # the furthest that the tail of a named exploding roll may start
+TAIL_CALLS = 3  # inside each other, that such a tail may pass through
+LOOP_VALUES = 2_000  # that a loop's result may pass through
+LOOP_VALUE_BITS = 200  # in one of those values
+BOUNDED_DIGITS = 60  # decimal places of a chance, at which bounds are tight enough
+HIGHEST_MOMENT = 256  # that is worked out to bound a mean
 
 
 class Cost:

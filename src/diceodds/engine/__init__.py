@@ -8,40 +8,48 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from diceodds.engine.dist.finite import (
-        D6,
-        Finite,
-        certain,
-        coin,
-        die,
-        from_cumulative,
-        joint,
-        mix,
-        weighted,
-    )
-    from diceodds.engine.dist.infinite import geometric
-    from diceodds.engine.dist.odds import Odds, typed_float
-    from diceodds.engine.dist.operations import repeat
-    from diceodds.engine.dist.outcome import Packing
-    from diceodds.engine.dist.symbolic import SumOfDice, no_formula, symbol
+    # isort: off
     from diceodds.engine.numbers.rational import HALF, ONE, ZERO, Rational
-    from diceodds.engine.numbers.real import (
-        Bounds,
-        Formula,
-        Number,
-        Real,
-        Root,
-        estimate,
-        from_sympy,
-        settled,
-        square_root,
-    )
-    from diceodds.engine.process.chain import solve
+    from diceodds.engine.numbers.real import Bounds, Formula, Number, Real, Root
+    from diceodds.engine.numbers.real import estimate, from_sympy, settled, square_root
+
+    from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Packing, Test
+    from diceodds.engine.dist.outcome import as_number, in_order, require_numbers
+    from diceodds.engine.dist.odds import Odds, typed_float
+    from diceodds.engine.dist.polynomial import FEWER_DICE
+    from diceodds.engine.dist.finite import D6, Finite, certain, coin, die, from_cumulative
+    from diceodds.engine.dist.finite import is_certain, joint, mix, weighted
+    from diceodds.engine.dist.infinite import Exact, Infinite, geometric
+    from diceodds.engine.dist.bounded import Bounded, Roll, is_roll
+    from diceodds.engine.dist.bounded import product_if_known, sum_if_known
+    from diceodds.engine.dist.operations import absolute, add, add_all, divide, multiply, repeat
+    from diceodds.engine.dist.operations import compare, maximum, minimum
+    from diceodds.engine.dist.operations import chance, conditional, reroll, reroll_until_clear
+    from diceodds.engine.dist.operations import as_roll, can_be_negative, can_be_zero, shown_as
+    from diceodds.engine.dist.tails import CutoffTooLow, Tail, split_tails
+    from diceodds.engine.dist.symbolic import HighestOrLowest, LinearCombination, PassesTest
+    from diceodds.engine.dist.symbolic import SumOfDice, Symbolic, no_formula, symbol
+
+    from diceodds.engine.pool.model import Deck, Dice, Keep, Pool, Rolled
+    from diceodds.engine.pool.model import cancelled, dice, joined, kept, one_of, size
+    from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, SortedRoll
+    from diceodds.engine.pool.statistics import Statistic, Straight
+    from diceodds.engine.pool.exploding import split_statistics
+    from diceodds.engine.pool.evaluate import beats, evaluate, joint_statistics
+    from diceodds.engine.pool.evaluate import pool_norm, pool_reach
+    from diceodds.engine.pool.modifiers import EXPLODES_ALREADY, Clamp, Explode, Modifier, Reroll
+    from diceodds.engine.pool.modifiers import exploded_total, modify
+
+    from diceodds.engine.process.chain import NeverEnds
+    from diceodds.engine.process.recursion import NotLinear, Pending, Value, not_pending
+    from diceodds.engine.process.solver import Process, State, solve, then
 else:
-    # A name is looked for in each of these in turn, so the commonest and lightest come first.
+    # A name is looked for in each of these in turn, so the lightest come first and SymPy last.
     _MODULES = (
-        "numbers.rational numbers.real dist.outcome dist.odds dist.finite process.chain "
-        "dist.infinite dist.operations dist.symbolic"
+        "numbers.rational numbers.real dist.outcome dist.odds dist.polynomial dist.finite "
+        "dist.infinite dist.bounded process.solver process.chain process.recursion dist.operations "
+        "dist.tails pool.model pool.statistics pool.exploding pool.evaluate pool.modifiers "
+        "dist.symbolic"
     )
 
     def __getattr__(name: str) -> object:

@@ -1,146 +1,149 @@
 """A program from its text to its distributions."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from threading import Lock
 
-from diceodds import limits
-from diceodds.engine.dist import operations as algebra
-from diceodds.engine.dist.bounded import FIRST_REACH, Bounded
-from diceodds.engine.dist.finite import Finite
-from diceodds.engine.dist.odds import Odds
+from diceodds import engine, limits
+from diceodds.distributions import Odds, public
 from diceodds.errors import DiceError, did_you_mean, quoted
-from diceodds.inputs.values import read_int, read_letter
-from diceodds.language.analysis import optimise as plan
-from diceodds.language.analysis.resolve import Resolver
-from diceodds.language.run import rolling
-from diceodds.language.run.compiler import Evaluator
+from diceodds.inputs.values import IntLike, read_int, read_letter
+from diceodds.language.analysis import plan
+from diceodds.language.analysis.resolve import Resolver, Settings
+from diceodds.language.run.compiler import Compiler
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.describe import Describer
 from diceodds.language.syntax.parse import parse
-from diceodds.language.syntax.tree import Node
+from diceodds.language.syntax.source import Mistake, with_error_span
 
-Names = Mapping[str, int | str]  # a string is a letter, for a formula
-_FRAMES = 10_000  # enough for the deepest tree that the parser lets through
+# Python's recursion limit is shared by all threads, so only the last to finish may put it back.
+_limit_lock = Lock()
+_earlier_limits: list[int] = []
 
 
 @contextmanager
-def room_to_recurse() -> Iterator[None]:
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, _FRAMES))
+def _room_to_recurse() -> Iterator[None]:
+    with _limit_lock:
+        _earlier_limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_earlier_limits[-1], limits.PYTHON_FRAMES))
     try:
         with limits.one_question():
             yield
     except RecursionError:
-        raise DiceError(
-            "This is nested too deeply to work out. Use fewer functions inside each other."
-        ) from None
+        problem = "This is nested too deeply to work out."
+        raise DiceError(f"{problem} Use fewer functions inside each other.") from None
     finally:
-        sys.setrecursionlimit(before)
+        with _limit_lock:
+            sys.setrecursionlimit(_earlier_limits.pop())
 
 
 class Side:
-    """One expression, with the definitions before it."""
+    """One expression, with the statements before it: a whole program, or one side of a 'vs'."""
 
-    def __init__(self, block: Node, names: Names) -> None:
-        self.block, self.names = block, names
-        with room_to_recurse():
-            self.resolver = Resolver(block, names)
-            self.root = self.resolver.program()
-            self.yes_no = plan.is_yes_no(self.root)
-            self.labels = tuple(dict.fromkeys(plan.labels(self.root, set())))
+    def __init__(self, block: tree.Block, settings: Settings) -> None:
+        self.block, self.settings = block, settings
+        with _room_to_recurse():
+            self.resolver = Resolver(block, settings)
+            self.yes_no = plan.is_yes_no(self.resolver.root)
+            self.labels = tuple(dict.fromkeys(plan.labels(self.resolver.root, set())))
+        self.has_letter = bool(self.resolver.root.free)
+        literals = [part.value for part in block.walk() if isinstance(part, tree.Literal)]
+        self._compiler = Compiler(has_labels=str in map(type, literals))
+
+    @cached_property
+    def odds(self) -> engine.Odds:
+        with _room_to_recurse():
+            return with_error_span(self.block.result.span, self._work_out)()
+
+    def _work_out(self) -> engine.Odds:
+        if self.has_letter:
+            from diceodds.language.run.formulas import formula  # it loads SymPy
+
+            return formula(self.resolver.root, self._compiler)
+        roll = engine.shown_as(self._compiler.evaluate(self.resolver.root), yes_no=self.yes_no)
+        if not roll.exact:
+            _ = roll.numeric  # this starts on the bounds, so that any mistake shows now
+        return roll
+
+    def roll(self) -> engine.Roll:
+        """Its odds, as a roll of numbers to set against another."""
+        if not engine.is_roll(odds := self.odds):
+            raise engine.no_formula("one roll against another")
+        if not odds.numeric:
+            raise Mistake("'vs' compares numbers, and this can be a label.", self.block.span)
+        return odds
 
     def notices(self) -> list[str]:
         """Those that only working the roll out can give."""
-        _ = self.roll
-        return list(self.evaluator.notices)
+        _ = self.odds
+        return list(self._compiler.notices)
 
-    @cached_property
-    def evaluator(self) -> Evaluator:
-        values = [part.value for part in self.block.walk() if part.kind == "const"]
-        numbers = [abs(x) for x in (*values, *self.names.values()) if isinstance(x, int)]
-        labels = any(isinstance(value, str) for value in values)
-        return Evaluator(labels=labels, largest=max(numbers, default=0))
+    def functions_called(self) -> set[str]:
+        parts = [part for part in self.block.children if not isinstance(part, tree.Definition)]
+        return self.resolver.definitions.reached_from(*parts)
 
-    @cached_property
-    def roll(self) -> Any:
-        with room_to_recurse():
-            if self.root.free:
-                from diceodds.language.run.formulas import formula
-
-                return formula(self.root, self.evaluator)
-            try:
-                roll = self.evaluator.evaluate(self.root)
-                if isinstance(roll, Bounded):
-                    roll.cut(FIRST_REACH)  # so that a mistake shows now, not at the first query
-            except DiceError as error:
-                raise rolling.placed(error, self.block.args[-1].span) from None
-        # Equal keys merge, so a 1 may be standing in for yes, or a yes for 1.
-        if isinstance(roll, Finite) and len(roll.weights) < 1000 and self.root.kind != "measure":
-            kind = bool if self.yes_no else int
-            return roll.map(lambda outcome: kind(outcome) if isinstance(outcome, int) else outcome)
-        return roll
+    def in_words(self) -> str:
+        constants = {}
+        for binding, value in self.resolver.constants.items():
+            if isinstance(value, plan.Reference):
+                constants[binding] = value.variable.name
+            elif isinstance(value.value, int):
+                constants[binding] = str(int(value.value))
+        with _room_to_recurse():
+            words = Describer(self.resolver.definitions, constants).words(self.block)
+        return f"whether {words}" if self.yes_no and not self.block.statements else words
 
 
-_parsed = lru_cache(maxsize=8)(parse)  # a sweep asks for the same text again and again
+_parse = lru_cache(maxsize=8)(parse)  # a sweep asks for the same text again and again
 
 
-def sides(text: str, names: Names, file: str = "") -> list[Side]:
+def read_sides(text: str, settings: Settings, file: str = "") -> list[Side]:
     """One side, or the two of a 'vs'. They share functions and constants, but never a roll."""
-    first, *second = _parsed(text, file).args
-    found = [Side(first, names)]
-    for block in second:
-        shared = [
-            part
-            for part in first.args[:-1]
-            if part.kind == "define" or part.value in found[0].resolver.constants
-        ]
-        found.append(Side(block.with_args([*shared, *block.args]), names))
-    return found
+    first, *others = _parse(text, file)
+    sides = [Side(first, settings)]
+    constants = {binding.name for binding in sides[0].resolver.constants}
+    shared = [
+        one for one in first.statements if isinstance(one, tree.Definition) or one.name in constants
+    ]
+    for block in others:
+        sides.append(
+            Side(tree.Block(block.span, shared + block.statements, block.result), settings)
+        )
+    return sides
 
 
-def read_names(given: Mapping[str, Any]) -> dict[str, int | str]:
-    names: dict[str, int | str] = {}
+def read_settings(given: Mapping[str, IntLike]) -> Settings:
+    """The values of --set: for each name a whole number or a letter."""
+    settings: dict[str, int | str] = {}
     for name, value in given.items():
         if not re.fullmatch(r"[^\W\d]\w*", name):
             raise DiceError(f"{quoted(name)} cannot be a name. Try --set n=3.")
-        if name.lower() in names:
+        if name.lower() in settings:
             raise DiceError(f"{quoted(name)} is given twice; letter case in names is ignored.")
-        like = f"--set {name}=3"
-        names[name.lower()] = read_letter(value) or read_int(
-            value, f"--set {name}", None, like=like
+        option = f"--set {name}"
+        settings[name.lower()] = read_letter(value) or read_int(
+            value, option, None, like=f"{option}=3"
         )
-    return names
+    return settings
 
 
-def check_used(names: Names, found: Sequence[Side]) -> None:
-    for name in names:
-        if not any(name in side.resolver.used for side in found):
-            typed_names = {p.value for side in found for p in side.block.walk() if p.kind == "name"}
-            if name in typed_names:
-                raise DiceError(
-                    f"--set {name} has no effect: the program gives {name} a roll of its own."
-                )
-            raise DiceError(
-                f"--set {name} has no effect: nothing uses "
-                f"{quoted(name)}.{did_you_mean(name, typed_names)}"
-            )
+def reject_unused_settings(settings: Settings, sides: Sequence[Side]) -> None:
+    for name in settings:
+        if not any(name in side.resolver.settings_used for side in sides):
+            typed = {
+                p.name for side in sides for p in side.block.walk() if isinstance(p, tree.Name)
+            }
+            reason = f"nothing uses {quoted(name)}.{did_you_mean(name, typed)}"
+            if name in typed:
+                reason = f"the program gives {name} a roll of its own."
+            raise DiceError(f"--set {name} has no effect: {reason}")
 
 
-def margin(first: Side, second: Side) -> Any:
-    if first.root.free or second.root.free:
-        from diceodds.engine.dist.symbolic import no_formula
-
-        raise no_formula("one roll against another")
-    for side in (first, second):
-        if not side.roll.numeric:
-            raise rolling.placed(
-                DiceError("'vs' compares numbers, and this can be a label."), side.block.span
-            )
-    return algebra.add(first.roll, algebra.negate(second.roll))
+def margin(first: Side, second: Side) -> engine.Roll:
+    return engine.shown_as(engine.add(first.roll(), -second.roll()), yes_no=False)
 
 
 def calc(text: str, /, **names: int | str) -> Odds:
@@ -151,8 +154,8 @@ def calc(text: str, /, **names: int | str) -> Odds:
     if not isinstance(text, str):
         raise DiceError(f'calc takes the roll as text, as in calc("4d6kh3"), not {quoted(text)}.')
     with limits.one_question():
-        values = read_names(names)
-        found = sides(text, values)
-        check_used(values, found)
-        roll: Odds = found[0].roll if len(found) == 1 else margin(*found)
-        return roll
+        settings = read_settings(names)
+        sides = read_sides(text, settings)
+        reject_unused_settings(settings, sides)
+        odds = sides[0].odds if len(sides) == 1 else margin(*sides)
+    return public(odds, (partial(calc, text, **names), ()))

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
-from diceodds.engine import ONE, Odds, Rational, estimate
+from diceodds.engine import ONE, Odds, Rational, estimate, in_order
 from diceodds.questions.report import Chance
 from diceodds.render.listing import charge_for_listing
-from diceodds.render.numbers import Outcome, in_order, outcome_text
+from diceodds.render.numbers import Outcome, outcome_text
 
 _FEW_ROWS, _MOST_ROWS = 12, 24
 _RARE = Rational(1, 1000)  # a tail less likely than this folds into one row

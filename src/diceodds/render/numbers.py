@@ -1,7 +1,7 @@
 """Exact values as text. Every rounding is made from the exact value, and only here."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from math import floor
 from typing import NamedTuple
@@ -25,13 +25,8 @@ class Style(NamedTuple):
     fitting: bool = False  # a wide grid may give up decimal places
 
 
-# How an outcome is ordered and printed. Nothing else in this package knows that.
+# How an outcome is printed. Nothing else in this package knows that.
 Outcome = int | str | Rational | Root  # a Rational is a square root that came out whole
-
-
-def in_order(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    """Numbers from low to high, and then labels in alphabetical order."""
-    return sorted(outcomes, key=lambda outcome: (isinstance(outcome, str), outcome))
 
 
 def plain_outcome(outcome: Outcome) -> int | str | Root:

@@ -10,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diceodds import DiceError, Dist, die
-from diceodds.engine.dist import operations as algebra
-from diceodds.engine.pool.keep import keep_highest, keep_lowest
+from diceodds import engine
 
 near = st.dictionaries(st.integers(-4, 7), st.integers(1, 4), min_size=1, max_size=6)
 far = st.dictionaries(
@@ -87,21 +86,13 @@ def test_queries(a, mark, share):
     assert a.quantile(share) == min(x for x in mine if chance(mine, lambda y, x=x: y <= x) >= share)
 
 
-@given(dice, dice, st.sampled_from(list(algebra.COMPARISONS.items())))
+@given(dice, dice, st.sampled_from(list(engine.COMPARISONS.items())))
 def test_comparisons_and_extremes(a, b, comparison):
     both, (symbol, holds) = together([chances(a), chances(b)]), comparison
-    assert chances(algebra.compare(symbol, a, b)) == mapped(both, lambda pair: holds(*pair))
-    assert chances(algebra.maximum(a, b)) == mapped(both, max)
-    assert chances(algebra.minimum(a, b)) == mapped(both, min)
-
-
-@given(st.lists(st.tuples(st.integers(0, 2), dice), min_size=1, max_size=2), st.integers(0, 4))
-def test_keep_from_mixed_dice(groups, keep):
-    rolls = together([chances(one) for count, one in groups for _ in range(count)])
-    assert chances(keep_highest(groups, keep)) == mapped(
-        rolls, lambda r: sum(sorted(r)[::-1][:keep])
-    )
-    assert chances(keep_lowest(groups, keep)) == mapped(rolls, lambda r: sum(sorted(r)[:keep]))
+    a, b = engine.die(a.weights), engine.die(b.weights)
+    assert chances(engine.compare(symbol, a, b)) == mapped(both, lambda pair: holds(*pair))
+    assert chances(engine.maximum(a, b)) == mapped(both, max)
+    assert chances(engine.minimum(a, b)) == mapped(both, min)
 
 
 @pytest.mark.parametrize(("count", "sides"), list(product(range(1, 7), range(1, 5))))

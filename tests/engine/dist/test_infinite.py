@@ -6,8 +6,7 @@ from fractions import Fraction
 import pytest
 from enumeration import chance, gathered, mapped, mean, together
 
-from diceodds import Dist, calc, die
-from diceodds.engine.dist.bounded import Bounded
+from diceodds import Dist, Rational, calc, die
 
 CLOSE = Fraction(1, 10**30)
 
@@ -62,7 +61,7 @@ def agrees(got, expected, marks=(-9, -1, 0, 1, 2, 5, 8, 13)):
 )
 def test_two_endless_dice(text, meaning):
     got = calc(text)
-    assert not isinstance(got, Bounded)
+    assert isinstance(got.mean(), Rational)
     agrees(got, mapped(together([exploding(4), exploding(3)]), lambda pair: meaning(*pair)))
 
 
@@ -72,7 +71,7 @@ def test_two_endless_dice(text, meaning):
 def test_keeping_compounded_dice_is_exact(keep, part):
     got, one = calc(f"3d3!!{keep}"), exploding(3, 15)
     expected = mapped(together([one] * 3), lambda roll: sum(sorted(roll)[part]))
-    assert not isinstance(got, Bounded)
+    assert isinstance(got.mean(), Rational)
     assert abs(got.mean() - mean(expected)) < Fraction(1, 10**4)
     assert all(abs(got.exactly(k) - expected.get(k, 0)) < Fraction(1, 10**6) for k in range(20))
 
@@ -118,7 +117,7 @@ def test_far_tails_and_quantiles():
 def test_bounds_hold_the_true_value_and_close_in(text, meaning):
     got = calc(text)
     expected = mapped(together([exploding(4), exploding(3)]), lambda pair: meaning(*pair))
-    assert isinstance(got, Bounded)
+    assert not isinstance(got.mean(), Rational)
     for value, true in ((got.mean(), mean(expected)), (got.exactly(2), expected[2])):
         for low, high in value.enclosures():
             assert low - CLOSE <= true <= high + CLOSE

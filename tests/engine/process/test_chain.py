@@ -6,8 +6,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diceodds import die
-from diceodds.engine.process.chain import NeverEnds, absorb
+from diceodds.engine import NeverEnds, die, solve
 
 
 class At(NamedTuple):
@@ -24,7 +23,7 @@ def test_against_a_linear_solve(table):
     targets = [*map(At, range(5)), "win", "lose"]
     steps = sympy.Matrix([[sympy.Rational(weight, sum(row)) for weight in row] for row in rows])
     expected = (sympy.eye(5) - steps[:, :5]).LUsolve(steps[:, 5])[0]
-    ends = absorb(die([At(0)]), lambda at: die(dict(zip(targets, rows[at.place], strict=True))), At)
+    ends = solve(die([At(0)]), lambda at: die(dict(zip(targets, rows[at.place], strict=True))))
     assert ends.exactly("win") == Fraction(expected.p, expected.q)
 
 
@@ -33,10 +32,10 @@ def test_a_long_gamblers_ruin_needs_no_recursion():
         ends = {0: "ruin", 3000: "rich"}
         return die([ends.get(after, At(after)) for after in (at.place - 1, at.place + 1)])
 
-    assert absorb(die([At(1000)]), step, At).exactly("rich") == Fraction(1, 3)
+    assert solve(die([At(1000)]), step).exactly("rich") == Fraction(1, 3)
 
 
 def test_a_trap_is_an_error():
     rows = {0: die([At(1), "end"]), 1: die([At(2)]), 2: die([At(1)])}
     with pytest.raises(NeverEnds):
-        absorb(die([At(0)]), lambda at: rows[at.place], At)
+        solve(die([At(0)]), lambda at: rows[at.place])

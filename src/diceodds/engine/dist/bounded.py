@@ -1,104 +1,118 @@
-"""A distribution with no exact method, known within bounds that tighten on demand."""
+"""A distribution with no exact method, known within proven bounds that tighten on demand."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, TypeGuard
 
 from diceodds import limits
-from diceodds.engine.dist.finite import Finite, mix
+from diceodds.engine.dist.finite import Finite, Truncation, mix
 from diceodds.engine.dist.infinite import Infinite
-from diceodds.engine.dist.odds import RARE, Odds, exact_chance
-from diceodds.engine.dist.series import SIMPLER
+from diceodds.engine.dist.odds import RARE, Mixable, Odds, exact_chance
+from diceodds.engine.dist.outcome import require_numbers, whole_number, whole_numbers_around
 from diceodds.engine.numbers.rational import ONE, ZERO, Enclosure, Rational
 from diceodds.engine.numbers.real import Bounds, Number
 from diceodds.errors import NoAnswer, TooLarge
 
-FIRST_REACH = 32
-_TIGHT_ENOUGH = Rational(1, 10**60)
-_FAITHFUL_REACH = 512  # further out than this, bounds are much cheaper than the exact chance
+FIRST_CUTOFF = 32
+_FURTHEST_EXACT = 512  # beyond this outcome, bounds are much cheaper than the exact chance
 
+# For a power p, a bound on the p-th root of the mean of |outcome| ** p, or None if none is known.
+# A truncation bounds every chance, but the mean needs this too.
 Norm = Callable[[int], int | None]
 
 
-class Cut(NamedTuple):
-    """A finite stand-in for a roll, made by stopping each endless die at some reach."""
+class Bounded(Odds, Mixable):
+    """A roll known through its truncation at each cutoff. `low` is its least outcome, if known."""
 
-    dist: Finite[Any]
-    error: Rational  # no chance of the true roll differs from the stand-in's by more
-    faithful: bool = False  # no outcome is negative, and each below the reach has its true chance
-
-
-class Bounded(Odds):
-    """A roll known through cuts. `norm(p)` bounds the p-th root of the mean of |outcome|^p."""
-
-    __slots__ = ("cut", "low", "norm")
+    __slots__ = ("low", "norm", "truncate")
+    exact, generality = False, 2
 
     def __init__(
-        self, cut: Callable[[int], Cut], norm: Norm = lambda _: None, low: int | None = None
+        self,
+        truncate: Callable[[int], Truncation],
+        norm: Norm = lambda _: None,
+        low: int | None = None,
     ) -> None:
-        self.cut, self.norm, self.low = cache(cut), cache(norm), low
+        self.truncate, self.norm, self.low = cache(truncate), cache(norm), low
 
-    def _cuts(self) -> Iterator[Cut]:
-        reach, best = FIRST_REACH, self.cut(FIRST_REACH)
+    def _truncations(self) -> Iterator[Truncation]:
+        cutoff, best = FIRST_CUTOFF, self.truncate(FIRST_CUTOFF)
         yield best
-        while best.error > _TIGHT_ENOUGH:
-            reach *= 2
+        while best.error * 10**limits.BOUNDED_DIGITS > 1:
+            cutoff *= 2
             try:
-                best = self.cut(reach)
+                best = self.truncate(cutoff)
             except TooLarge:
                 return  # the bounds so far still hold, and the answer shows how wide they are
             yield best
 
-    def _chance(self, ask: Callable[[Finite[Any]], Rational], outcome: Any) -> Number:
-        if self.cut(FIRST_REACH).faithful and outcome < _FAITHFUL_REACH:
-            return ask(self.cut(reach_beyond(int(outcome))).dist)
+    def _exact_up_to(self, outcome: int) -> Finite[int] | None:
+        """A truncation with the true chances up to an outcome, if there is one."""
+        if not self.truncate(FIRST_CUTOFF).exact_below_cutoff:
+            return None
+        # Cutoffs are powers of 2, so that queries share them.
+        return self.truncate(max(FIRST_CUTOFF, 1 << max(outcome, 0).bit_length())).dist
+
+    def bound_chance(self, chance_in: Callable[[Finite[Any]], Rational]) -> Bounds:
+        """Bounds on a chance, from its value in each truncation."""
 
         def tighten() -> Iterator[Enclosure]:
-            for dist, error, _ in self._cuts():
-                chance = ask(dist)
+            for dist, error, _ in self._truncations():
+                chance = chance_in(dist)
                 yield max(ZERO, chance - error), min(ONE, chance + error)
 
         return Bounds(tighten)
 
+    def _chance(self, chance_in: Callable[[Finite[Any]], Rational], outcome: int) -> Number:
+        exact = self._exact_up_to(outcome) if outcome < _FURTHEST_EXACT else None
+        return chance_in(exact) if exact else self.bound_chance(chance_in)
+
     @property
     def numeric(self) -> bool:
-        return self.cut(FIRST_REACH).dist.numeric
+        return self.truncate(FIRST_CUTOFF).dist.numeric
+
+    @property
+    def yes_no(self) -> bool:
+        return self.truncate(FIRST_CUTOFF).dist.yes_no
+
+    def summary(self) -> str:
+        return "a roll known within proven bounds"
 
     def span(self) -> tuple[int | None, None]:
         return self.low, None
 
     def outcomes(self, rare: Rational | None = None) -> list[Any]:
         rare = rare or RARE
-        for cut in self._cuts():
-            if cut.error < rare / 10:
+        for truncation in self._truncations():
+            if truncation.error < rare / 10:
                 break
-        dist = cut.dist
+        dist = truncation.dist
         if not dist.numeric:
             return dist.outcomes()
         low, high = dist.quantile(rare if self.low is None else 0), dist.quantile(1 - rare)
         return [outcome for outcome in dist.outcomes() if low <= outcome <= high]
 
-    def exactly(self, outcome: Any) -> Number:
-        if isinstance(outcome, str) and self.cut(FIRST_REACH).faithful:
-            return ZERO
-        return self._chance(lambda dist: dist.exactly(outcome), outcome)
+    def exactly(self, outcome: object) -> Number:
+        return self._chance(lambda dist: dist.exactly(outcome), whole_number(outcome) or 0)
 
-    def at_least(self, outcome: Any) -> Number:
-        if self.low is not None and outcome <= self.low:
+    def at_least(self, outcome: object) -> Number:
+        least = whole_numbers_around(outcome)[1]
+        if self.low is not None and least <= self.low:
             return ONE
-        return self._chance(lambda dist: dist.at_least(outcome), outcome)
+        return self._chance(lambda dist: dist.at_least(least), least)
 
-    def at_most(self, outcome: Any) -> Number:
-        if self.low is not None and outcome < self.low:
+    def at_most(self, outcome: object) -> Number:
+        most = whole_numbers_around(outcome)[0]
+        if self.low is not None and most < self.low:
             return ZERO
-        return self._chance(lambda dist: dist.at_most(outcome), outcome)
+        return self._chance(lambda dist: dist.at_most(most), most)
 
-    def quantile(self, chance: Any) -> Any:
+    def quantile(self, chance: object) -> Any:
         needed = exact_chance(chance)
-        for doubling, (dist, error, faithful) in enumerate(self._cuts()):
-            if faithful and dist.quantile(needed) < FIRST_REACH << doubling:
+        for doublings, (dist, error, exact_below_cutoff) in enumerate(self._truncations()):
+            if exact_below_cutoff and dist.quantile(needed) < FIRST_CUTOFF << doublings:
                 return dist.quantile(needed)
             if error < needed <= 1 - error:
                 outcome = dist.quantile(needed - error)
@@ -106,143 +120,116 @@ class Bounded(Odds):
                     return outcome
         raise NoAnswer("The bounds on this roll do not settle which outcome that is.")
 
-    def _moments(self) -> Iterator[tuple[Enclosure, Enclosure]]:
-        """Bounds on the mean and the mean square, by Hölder's inequality on what a cut misses."""
-        size = self.norm(8)
-        assert size is not None
-        for dist, error, _ in self._cuts():
+    def _moments(self, norm: int) -> Iterator[tuple[Enclosure, Enclosure]]:
+        """Bounds on the mean and the mean square, by Hölder's inequality on what is cut off."""
+        for dist, error, _ in self._truncations():
+            # With the 8th moment, Hölder's inequality needs a bound on error ** (3/4).
             halvings = max(0, error.denominator.bit_length() - error.numerator.bit_length() - 1)
             missed = Rational(1, 2 ** (3 * halvings // 4)) if error else ZERO
             largest = max(map(abs, dist.span()))
-            slack = [size**k * missed + largest**k * error for k in (1, 2)]
+            slack = [norm**k * missed + largest**k * error for k in (1, 2)]
             mean, square = dist.moment(1), dist.moment(2)
-            least = (
-                mean - slack[0] if self.low is None else max(mean - slack[0], Rational(self.low))
-            )
+            least = mean - slack[0]
+            if self.low is not None:
+                least = max(least, Rational(self.low))
             yield (least, mean + slack[0]), (square - slack[1], square + slack[1])
 
-    def _need_norm(self) -> None:
-        self.cut(FIRST_REACH).dist.span()  # labels have no mean, and say so
-        if self.norm(8) is None:
+    def _eighth_norm(self) -> int:
+        require_numbers(self.truncate(FIRST_CUTOFF).dist.weights)
+        if (norm := self.norm(8)) is None:
             raise NoAnswer("No bound on the mean of this roll is known; it may be infinite.")
+        return norm
 
     def mean(self) -> Number:
-        self._need_norm()
-        return Bounds(lambda: (mean for mean, _ in self._moments()))
+        norm = self._eighth_norm()
+        return Bounds(lambda: (mean for mean, _ in self._moments(norm)))
 
     def variance(self) -> Number:
-        self._need_norm()
+        norm = self._eighth_norm()
 
         def tighten() -> Iterator[Enclosure]:
-            for (low, high), (least, most) in self._moments():
+            for (low, high), (least, most) in self._moments(norm):
                 nearest = ZERO if low <= 0 <= high else min(low * low, high * high)
                 yield max(ZERO, least - max(low * low, high * high)), most - nearest
 
         return Bounds(tighten)
 
-    def __repr__(self) -> str:
-        return "<Bounded: a roll known within proven bounds>"
+    def clamp(self, low: int, high: int) -> Finite[int] | None:
+        """The roll with all outcomes beyond two ends counted at the ends, if that is exact."""
+        exact = self._exact_up_to(high - 1)
+        return exact and exact.map(lambda outcome: min(max(outcome, low), high))
+
+    def __neg__(self) -> Bounded:
+        return lift(Finite.__neg__, (self,), self.norm)
+
+    @staticmethod
+    def mixture(parts: Sequence[tuple[int, Roll]]) -> Bounded:
+        rolls = [roll for _, roll in parts]
+        lows = least_outcomes(*rolls) if all(r.numeric for r in rolls if r.exact) else None
+        low = min(lows) if lows else None
+        return Bounded(lambda cutoff: mix_truncated(parts, cutoff), norm_of_sum(rolls), low)
 
 
 Roll = Finite[Any] | Infinite | Bounded
 
 
-class OutOfReach(Exception):
-    """An answer turned out to need the detail of a tail that was only known to be high."""
+def is_roll(odds: Odds) -> TypeGuard[Roll]:
+    """Whether the operations take this kind of distribution."""
+    return isinstance(odds, Finite | Infinite | Bounded)
 
 
-def beyond(low: int) -> Bounded:
-    """A roll of which only the least value is known. It settles comparisons, and nothing else."""
-
-    def unknown(_: int) -> Cut:
-        raise OutOfReach
-
-    return Bounded(unknown, low=low)
+def least_outcomes(*rolls: Roll) -> list[int] | None:
+    """The least outcome of each roll, if all of them are known."""
+    lows = [low for roll in rolls if (low := roll.span()[0]) is not None]
+    return lows if len(lows) == len(rolls) else None
 
 
-def reach_beyond(outcome: int) -> int:
-    """The first of the usual reaches above an outcome, so that cuts are shared."""
-    return max(FIRST_REACH, 1 << max(outcome, 0).bit_length())
+def sum_if_known(sizes: Iterable[int | None]) -> int | None:
+    sizes = list(sizes)
+    return None if None in sizes else sum(size or 0 for size in sizes)
 
 
-def cut(roll: Roll, reach: int) -> Cut:
-    if isinstance(roll, Bounded):
-        return roll.cut(reach)
-    if isinstance(roll, Finite):
-        return Cut(roll, ZERO, roll.numeric and roll.span()[0] >= 0)
-    low, high = roll.origin - reach, roll.origin + reach
-    dist = roll.clamped(low, high if roll.up else roll.origin)
-    error = dist.exactly(low) + dist.exactly(high)
-    return Cut(dist, error, not roll.down and roll.origin >= 0)
-
-
-def norm(roll: Roll, power: int) -> int | None:
-    if isinstance(roll, Finite):
-        return max(map(abs, roll.span())) if roll.numeric else None
-    return roll.norm(power) if power <= 256 else None
+def product_if_known(a: int | None, b: int | None) -> int | None:
+    return None if a is None or b is None else a * b
 
 
 def norm_of_sum(rolls: Sequence[Roll]) -> Norm:
     """Minkowski's bound. It serves for anything no larger than the rolls' sizes added up."""
-    return lambda power: known_sum([norm(roll, power) for roll in rolls])
+    return lambda power: sum_if_known(roll.norm(power) for roll in rolls)
 
 
 def norm_of_product(a: Roll, b: Roll) -> Norm:
     """For independent rolls. It also bounds the sum of `a` copies of `b`."""
-    return lambda power: known_product(norm(a, power), norm(b, power))
-
-
-def known_sum(sizes: Sequence[int | None]) -> int | None:
-    return None if None in sizes else sum(size or 0 for size in sizes)
-
-
-def known_product(a: int | None, b: int | None) -> int | None:
-    return None if a is None or b is None else a * b
+    return lambda power: product_if_known(a.norm(power), b.norm(power))
 
 
 def lift(
-    apply: Callable[..., Finite[Any]],
+    operation: Callable[..., Roll],
     rolls: Sequence[Roll],
-    size: Norm,
+    norm: Norm = lambda _: None,
     *,
     low: int | None = None,
-    rising: bool = False,
+    increasing: bool = False,
 ) -> Bounded:
-    """An operation on finite rolls, done on cuts.
+    """An operation that gives a finite roll from finite ones, done on the truncations of any.
 
-    It is `rising` if, without negative numbers, no result below the reach can depend on how far
-    past the reach an operand went: so with a sum, a product, the higher or the lower.
+    It is `increasing` if, without negative numbers, no result below the cutoff can depend on how
+    far past the cutoff an operand went: so with a sum, a product, the higher or the lower.
     """
 
-    def at(reach: int) -> Cut:
-        cuts = [cut(roll, reach) for roll in rolls]
-        error = sum((part.error for part in cuts), ZERO)
-        faithful = rising and all(part.faithful for part in cuts)
-        return Cut(apply(*(part.dist for part in cuts)), error, faithful)
+    def truncate(cutoff: int) -> Truncation:
+        parts = [roll.truncate(cutoff) for roll in rolls]
+        result = operation(*(part.dist for part in parts)).truncate(cutoff).dist
+        exact = increasing and all(part.exact_below_cutoff for part in parts)
+        return Truncation(result, sum((part.error for part in parts), ZERO), exact)
 
-    return Bounded(at, size, low)
-
-
-def mix_cuts(parts: Sequence[tuple[int, Roll]], reach: int) -> Cut:
-    cuts = [(weight, cut(roll, reach)) for weight, roll in parts]
-    error = sum((part.error * weight for weight, part in cuts), ZERO)
-    return Cut(
-        mix([(weight, part.dist) for weight, part in cuts]),
-        error / sum(weight for weight, _ in cuts),
-        all(part.faithful for _, part in cuts),
-    )
+    return Bounded(truncate, norm, low)
 
 
-def follow(
-    first: Callable[[int], Cut], then: Callable[[Any], Roll], size: Norm = lambda _: None
-) -> Bounded:
-    """A second roll that depends on the outcome of one that has no end."""
-    second = cache(then)
-
-    def at(reach: int) -> Cut:
-        source = first(reach)
-        outcomes = limits.metered(source.dist.weights.items(), SIMPLER)
-        mixed = mix_cuts([(weight, second(outcome)) for outcome, weight in outcomes], reach)
-        return Cut(mixed.dist, mixed.error + source.error)
-
-    return Bounded(at, size)
+def mix_truncated(parts: Sequence[tuple[int, Roll]], cutoff: int) -> Truncation:
+    """The truncation of a mixture."""
+    truncated = [(weight, roll.truncate(cutoff)) for weight, roll in parts]
+    error = sum((part.error * weight for weight, part in truncated), ZERO)
+    dist = mix([(weight, part.dist) for weight, part in truncated])
+    exact = all(part.exact_below_cutoff for _, part in truncated)
+    return Truncation(dist, error / sum(weight for weight, _ in parts), exact)

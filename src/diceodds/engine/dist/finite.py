@@ -1,166 +1,184 @@
-"""A finite distribution: integer weights over one integer total."""
+"""A distribution with finitely many outcomes, held as integer weights."""
 
 from __future__ import annotations
 
 import operator
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise, product
 from math import gcd, lcm, prod
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from diceodds import limits
-from diceodds.engine.dist import polynomial as lines
-from diceodds.engine.dist.odds import Odds, exact_chance
-from diceodds.engine.dist.polynomial import FEWER_DICE, Line
-from diceodds.engine.numbers.rational import Rational
-from diceodds.errors import DiceError, NoAnswer, quoted
-
-if TYPE_CHECKING:
-    from diceodds.engine.dist.bounded import Roll
+from diceodds.engine.dist import polynomial
+from diceodds.engine.dist.odds import Mixable, Odds, exact_chance
+from diceodds.engine.dist.outcome import (
+    all_numbers,
+    as_number,
+    in_order,
+    not_comparable,
+    reject_floats,
+    require_numbers,
+)
+from diceodds.engine.dist.polynomial import FEWER_DICE, WeightPolynomial
+from diceodds.engine.numbers.rational import ZERO, Rational
+from diceodds.errors import DiceError, quoted
+from diceodds.limits import Cost, arithmetic_cost, charge, metered
 
 T = TypeVar("T", bound=Hashable, covariant=True)
 U = TypeVar("U", bound=Hashable)
 V = TypeVar("V", bound=Hashable)
+R = TypeVar("R", bound=Mixable)
 
 
-class Finite(Odds, Generic[T]):
-    """The exact chance of each outcome of a roll. Make one with `die` or `calc`.
+class Truncation(NamedTuple):
+    """A finite approximation of a roll, made by stopping each exploding die at some cutoff."""
+
+    dist: Finite[Any]
+    error: Rational  # no chance of the true roll differs from that in `dist` by more
+    exact_below_cutoff: bool = False  # and no outcome is negative
+
+
+class Finite(Odds, Mixable, Generic[T]):
+    """The chance of an outcome is its weight over the sum of the weights.
 
     The weights live in a dict, a polynomial or both, and each is made only when it is needed.
     """
 
-    __slots__ = ("_denominator", "_hash", "_line", "_order", "_running", "_weights")
+    __slots__ = ("_cumulative", "_denominator", "_hash", "_order", "_polynomial", "_weights")
+    generality = 0
 
     def __init__(self, weights: Mapping[T, int]) -> None:
         if not all(isinstance(weight, int) and weight >= 0 for weight in weights.values()):
             raise DiceError("Weights are whole numbers from 0 up, as in {1: 3, 2: 1}.")
         if not any(weights.values()):
             raise DiceError("A roll needs at least one face with a weight above 0.")
-        self._start(_exact({x: weight for x, weight in weights.items() if weight}), None)
+        reject_floats(weights)
+        self._hold({outcome: weight for outcome, weight in weights.items() if weight}, None)
 
-    def _start(self, weights: dict[T, int] | None, line: Line | None) -> None:
-        self._weights, self._line = weights, line
+    def _hold(self, weights: dict[T, int] | None, poly: WeightPolynomial | None) -> None:
+        self._weights, self._polynomial = weights, poly
         self._denominator = 0
-        self._order: list[Any] | None = None
-        self._running: list[int] | None = None
+        self._order: list[T] | None = None
+        self._cumulative: list[int] | None = None
         self._hash: int | None = None
 
     @property
     def weights(self) -> dict[T, int]:
-        """The engine's own view: in no order, and never to be changed."""
+        """The weight of each outcome, in no order. It must never be changed."""
         if self._weights is None:
-            self._weights = self.line.weights()  # type: ignore[assignment]
-            return self.weights
+            self._weights = cast("dict[T, int]", self.polynomial.weights())
         return self._weights
 
     @property
-    def line(self) -> Line:
-        if self._line is None:
-            self._line = lines.line(self._numbers())
-        return self._line
+    def polynomial(self) -> WeightPolynomial:
+        if self._polynomial is None:
+            self._polynomial = WeightPolynomial.of(self.number_weights())
+        return self._polynomial
 
     @property
     def denominator(self) -> int:
         """The sum of the weights."""
         if not self._denominator:
-            line = self._line
-            self._denominator = int(line.poly(1)) if line else sum(self.weights.values())
+            held = self._polynomial
+            self._denominator = int(held.poly(1)) if held else sum(self.weights.values())
         return self._denominator
 
     @property
     def numeric(self) -> bool:
-        """Whether every outcome is a whole number. Yes and no count as 1 and 0."""
-        return self._line is not None or set(map(type, self.weights)) <= {int, bool}
+        return self._polynomial is not None or all_numbers(self.weights)
 
     @property
-    def even(self) -> bool:
+    def yes_no(self) -> bool:
+        return len(self.weights) <= 2 and set(map(type, self.weights)) == {bool}
+
+    def summary(self) -> str:
+        order = self._sorted()
+        return f"{len(order)} outcomes from {order[0]!r} to {order[-1]!r}"
+
+    @property
+    def uniform(self) -> bool:
         """Whether the outcomes are equally likely and evenly spaced, as a plain die's are."""
         if len(set(self.weights.values())) > 1:
             return False
-        low, high, step, _ = self._shape()
+        low, high, step, _ = self._spacing()
         return high - low == step * (len(self.weights) - 1)
 
-    def _numbers(self) -> dict[Any, int]:
-        if not self.numeric:
-            odd = next(outcome for outcome in self.weights if not isinstance(outcome, int))
-            raise NoAnswer(f"This needs whole numbers, but the roll can be {quoted(odd)}.")
-        return self.weights
+    def number_weights(self) -> dict[int, int]:
+        """The weights, for a use that needs numbers."""
+        if self._polynomial is None:
+            require_numbers(self.weights)
+        return cast("dict[int, int]", self.weights)
 
-    def _shape(self) -> tuple[int, int, int, int]:
+    def _spacing(self) -> tuple[int, int, int, int]:
         """The lowest outcome, the highest, their step, and at most how many there are."""
-        if line := self._line:
-            return line.low, line.high, line.step, len(line.poly)
-        return *lines.shape(self._numbers()), len(self.weights)
+        if held := self._polynomial:
+            return held.low, held.high, held.step, len(held.poly)
+        return *polynomial.spacing(self.number_weights()), len(self.weights)
 
-    def _sorted(self) -> list[Any]:
+    def _sorted(self) -> list[T]:
         if self._order is None:
-            try:
-                self._order = sorted(self.weights)
-            except TypeError:  # numbers among labels
-                self._order = sorted(
-                    self.weights, key=lambda x: (0, x) if isinstance(x, int) else (1, repr(x))
-                )
+            self._order = in_order(self.weights)
         return self._order
 
-    def _cumulative(self) -> list[int]:
-        if self._running is None:
+    def _cumulative_weights(self) -> list[int]:
+        """For each k, the weight of the first k outcomes."""
+        if self._cumulative is None:
             count, bits = len(self.weights), self.denominator.bit_length()
-            limits.charge(limits.arithmetic_cost(2 * count, bits, kept=count), FEWER_DICE)
-            self._running = [0, *accumulate(map(self.weights.__getitem__, self._sorted()))]
-        return self._running
+            charge(arithmetic_cost(2 * count, bits, kept=count), FEWER_DICE)
+            self._cumulative = [0, *accumulate(map(self.weights.__getitem__, self._sorted()))]
+        return self._cumulative
 
     def items(self) -> Iterator[tuple[T, int]]:
-        """Each outcome with its integer weight, in order."""
+        """Each outcome with its weight, in order."""
         order = self._sorted()
         return zip(order, map(self.weights.__getitem__, order), strict=True)
 
     def outcomes(self, rare: Rational | None = None) -> list[T]:
-        """Every outcome, in order."""
         return list(self._sorted())
 
     def span(self) -> tuple[int, int]:
-        """The lowest outcome and the highest."""
-        if line := self._line:
-            return line.low, line.high
-        return int(min(self._numbers())), int(max(self._numbers()))
+        if held := self._polynomial:
+            return held.low, held.high
+        outcomes = self.number_weights()
+        return int(min(outcomes)), int(max(outcomes))
 
     def chance(self, test: Callable[[T], object] = bool) -> Rational:
         """The chance that the outcome passes a test; by default, that it is yes."""
         passing = sum(weight for outcome, weight in self.weights.items() if test(outcome))
         return Rational(passing, self.denominator)
 
+    def chance_of_yes(self) -> Rational:
+        return self.chance()
+
     def exactly(self, outcome: Any) -> Rational:
         return Rational(self.weights.get(outcome, 0), self.denominator)
 
-    def _weight_before(self, find: Callable[[Any, Any], int], outcome: Any) -> int:
+    def _chance_before(self, find: Callable[[list[Any], Any], int], outcome: object) -> Rational:
         try:
-            return self._cumulative()[find(self._sorted(), outcome)]
+            place = find(self._sorted(), outcome)
         except TypeError:
-            self._numbers()
-            raise NoAnswer(f"A roll of numbers cannot be compared with {outcome!r}.") from None
+            require_numbers(self.weights)
+            raise not_comparable(outcome) from None
+        return Rational(self._cumulative_weights()[place], self.denominator)
 
-    def at_least(self, outcome: Any) -> Rational:
-        return 1 - Rational(self._weight_before(bisect_left, outcome), self.denominator)
+    def at_least(self, outcome: object) -> Rational:
+        return 1 - self._chance_before(bisect_left, outcome)
 
-    def at_most(self, outcome: Any) -> Rational:
-        return Rational(self._weight_before(bisect_right, outcome), self.denominator)
+    def at_most(self, outcome: object) -> Rational:
+        return self._chance_before(bisect_right, outcome)
 
-    def quantile(self, chance: Any) -> T:
-        """The least outcome at which the running chance reaches `chance`."""
+    def quantile(self, chance: object) -> T:
         top, bottom = exact_chance(chance).as_integer_ratio()
         needed = max(1, -(-top * self.denominator // bottom))
-        outcome: T = self._sorted()[bisect_left(self._cumulative(), needed) - 1]
-        return outcome
+        return self._sorted()[bisect_left(self._cumulative_weights(), needed) - 1]
 
     def moment(self, power: int) -> Rational:
         """The mean of a power of the outcome."""
-        limits.charge(
-            limits.arithmetic_cost(3 * len(self.weights), self.denominator.bit_length()), FEWER_DICE
-        )
-        weighed = (outcome**power * weight for outcome, weight in self._numbers().items())
-        return Rational(sum(weighed), self.denominator)
+        charge(arithmetic_cost(3 * len(self.weights), self.denominator.bit_length()), FEWER_DICE)
+        terms = (outcome**power * weight for outcome, weight in self.number_weights().items())
+        return Rational(sum(terms), self.denominator)
 
     def mean(self) -> Rational:
         return self.moment(1)
@@ -169,44 +187,45 @@ class Finite(Odds, Generic[T]):
         mean = self.mean()
         return self.moment(2) - mean * mean
 
+    def norm(self, power: int) -> int | None:
+        """A bound on the `power`-th root of the mean of |outcome| ** power. Labels have none."""
+        return max(map(abs, self.span())) if self.numeric else None
+
+    def truncate(self, cutoff: int) -> Truncation:
+        return Truncation(self, ZERO, self.numeric and self.span()[0] >= 0)
+
     def map(self, change: Callable[[T], U]) -> Finite[U]:
         """The distribution of `change(outcome)`."""
-        limits.charge(2 * len(self.weights), FEWER_DICE)
+        charge(2 * len(self.weights), FEWER_DICE)
         changed: dict[U, int] = {}
         for outcome, weight in self.weights.items():
             new = change(outcome)
             changed[new] = changed.get(new, 0) + weight
-        return weighted(_exact(changed))
+        reject_floats(changed)
+        return weighted(changed)
 
     def combine(self, other: Finite[U], join: Callable[[T, U], V]) -> Finite[V]:
         """The distribution of `join(a, b)` for this roll and an independent one."""
-        if not isinstance(other, Finite):
-            raise DiceError("combine takes a finite roll, such as die(6). For others, use calc.")
         pairs = len(self.weights) * len(other.weights)
         bits = self.denominator.bit_length(), other.denominator.bit_length()
-        limits.charge(
-            limits.arithmetic_cost(2 * pairs, max(bits), by=min(bits), kept=pairs // 2), FEWER_DICE
-        )
+        charge(arithmetic_cost(2 * pairs, max(bits), by=min(bits), kept=pairs // 2), FEWER_DICE)
         joined: dict[V, int] = {}
         for mine, weight in self.weights.items():
             for theirs, other_weight in other.weights.items():
                 new = join(mine, theirs)
                 joined[new] = joined.get(new, 0) + weight * other_weight
-        return weighted(_exact(joined))
+        reject_floats(joined)
+        return weighted(joined)
 
-    def then(self, roll: Callable[[T], Finite[U]]) -> Finite[U]:
+    def branches(self, roll: Callable[[T], R]) -> list[tuple[int, R]]:
+        """For each outcome, its weight and the roll that follows it."""
+        outcomes = self.weights.items()
+        items = metered(outcomes, FEWER_DICE) if len(outcomes) > 2 else outcomes
+        return [(weight, roll(outcome)) for outcome, weight in items]
+
+    def then(self, roll: Callable[[T], R]) -> R:
         """The distribution of a second roll that depends on this one."""
-        outcomes = limits.metered(self.weights.items(), FEWER_DICE)
-        parts = [(weight, roll(outcome)) for outcome, weight in outcomes]
-        if all(isinstance(part, Finite) for _, part in parts):
-            return mix(parts)
-        # A caller of the library may also give a plain outcome, or a roll with no end.
-        from diceodds.engine.dist import operations as algebra
-
-        rolls: Any = [
-            (w, part if isinstance(part, Odds) else Finite({part: 1})) for w, part in parts
-        ]
-        return algebra.mix(rolls)  # type: ignore[return-value]
+        return mix(self.branches(roll))
 
     def given(self, test: Callable[[T], object]) -> Finite[T]:
         """This roll, knowing that it passes a test."""
@@ -215,75 +234,56 @@ class Finite(Odds, Generic[T]):
             raise DiceError("No outcome meets the condition, so there is nothing to give odds on.")
         return weighted(passing)
 
-    def reroll(self, test: Callable[[T], object], *, once: bool = True) -> Finite[T]:
-        """This roll, made again if it passes a test: once, or until it does not."""
-        if once:
-            return self.then(lambda outcome: self if test(outcome) else certain(outcome))
-        return self.given(lambda outcome: not test(outcome))
-
     def total(self, count: int | Finite[int]) -> Finite[int]:
         """The sum of `count` such rolls. The count may itself be a roll."""
-        low, high, step, outcomes = self._shape()
+        low, high, step, outcomes = self._spacing()
         fewest, most = count.span() if isinstance(count, Finite) else (count, count)
         if not isinstance(fewest, int) or fewest < 0:
             raise DiceError(f"A number of dice is a whole number from 0 up, not {quoted(fewest)}.")
         if isinstance(count, Finite) and fewest < most:
-            if low == step == 1 and self.even and count.even and len(count.weights) > most - fewest:
-                weights = enumerate(lines.even_compound(high, fewest, most))
-                return weighted({total: weight for total, weight in weights if weight})
-            if max(high, 0) - min(low, 0) > 64 * outcomes * (gcd(step, low) or 1):
-                return count.then(self.total)
-            return from_line(lines.compound(count.weights, self.line))
+            return self._total_of_rolled_count(count)
         if most == 0 or low == high:
             return certain(low * most)
         if most == 1 and outcomes > 2:
-            return self  # type: ignore[return-value]
+            return cast("Finite[int]", self)
         terms = (high - low) // step + 1
-        if self.even:
-            even = lines.even_power(terms, most)
-            return weighted(dict(zip(range(low * most, high * most + 1, step), even, strict=True)))
+        if self.uniform:
+            totals = range(low * most, high * most + 1, step)
+            return weighted(dict(zip(totals, polynomial.uniform_power(terms, most), strict=True)))
         if terms <= 16 * outcomes:
-            return from_line(lines.power(self.line, most))
-        # Far-apart faces: a polynomial would be nearly all zeros.
+            return from_polynomial(polynomial.power(self.polynomial, most))
+        # The faces are so far apart that a polynomial would be nearly all zeros.
         total = certain(0)
-        for _ in limits.metered(range(min(most, limits.STEPS)), FEWER_DICE):
+        for _ in metered(range(min(most, limits.STEPS)), FEWER_DICE):
             total += self
         return total
 
-    def keep(self, count: int, *, highest: int = 0, lowest: int = 0) -> Finite[int]:
-        """The sum of the `highest` or the `lowest` few of `count` such rolls."""
-        from diceodds.engine.pool.keep import keep_highest, keep_lowest
-
-        if min(count, highest, lowest) < 0 or bool(highest) == bool(lowest):
-            raise DiceError("Say which dice to keep, as in keep(4, highest=3) or lowest=1.")
-        groups = [(count, weighted(self._numbers()))]
-        return keep_highest(groups, highest) if highest else keep_lowest(groups, lowest)
-
-    def explode(self, test: Callable[[T], object] | None = None) -> Roll:
-        """The total when the top face, or any that passes a test, adds another roll without end."""
-        from diceodds.engine.pool.modifiers import chain
-
-        top = self.span()[1]
-        return chain(self, self, test or (lambda face: face == top))
+    def _total_of_rolled_count(self, count: Finite[int]) -> Finite[int]:
+        (low, high, step, outcomes), (fewest, most) = self._spacing(), count.span()
+        every_count = count.uniform and len(count.weights) > most - fewest
+        if low == step == 1 and self.uniform and every_count:
+            weights = enumerate(polynomial.uniform_compound(high, fewest, most))
+            return weighted({total: weight for total, weight in weights if weight})
+        if max(high, 0) - min(low, 0) > 64 * outcomes * (gcd(step, low) or 1):  # far-apart totals
+            return count.then(self.total)
+        return from_polynomial(polynomial.compound(count.weights, self.polynomial))
 
     def __add__(self, other: Finite[Any] | int) -> Finite[int]:
         if isinstance(other, int):
-            if line := self._line:
-                return from_line(line._replace(low=line.low + other))
-            limits.charge(len(self.weights), FEWER_DICE)
-            return weighted({face + other: weight for face, weight in self._numbers().items()})
+            if held := self._polynomial:
+                return from_polynomial(held._replace(low=held.low + other))
+            charge(len(self.weights), FEWER_DICE)
+            return weighted({x + other: weight for x, weight in self.number_weights().items()})
         if not isinstance(other, Finite):
             return NotImplemented
-        (low, high, step, mine), (other_low, other_high, other_step, theirs) = (
-            self._shape(),
-            other._shape(),
-        )
+        low, high, step, mine = self._spacing()
+        other_low, other_high, other_step, theirs = other._spacing()
         if mine == 1 or theirs == 1:
             return other + low if mine == 1 else self + other_low
         terms = (high - low + other_high - other_low) // gcd(step, other_step)
         if mine * theirs < 2 * terms + 20:
             return self.combine(other, operator.add)
-        return from_line(lines.product(self.line, other.line))
+        return from_polynomial(polynomial.product(self.polynomial, other.polynomial))
 
     __radd__ = __add__
 
@@ -296,20 +296,17 @@ class Finite(Odds, Generic[T]):
     def __rsub__(self, other: int) -> Finite[int]:
         return -self + other
 
-    def __mul__(self, other: Finite[Any] | int) -> Finite[int]:
-        """The product of the outcomes. For several dice, see `total`."""
-        if isinstance(other, Finite):
-            return weighted(self._numbers()).combine(weighted(other._numbers()), operator.mul)
-        if not isinstance(other, int):
-            return NotImplemented
-        if other and (line := self._line):
-            if other > 0:
-                return from_line(Line(line.low * other, line.step * other, line.poly))
-            mirrored = type(line.poly)(line.poly.coeffs()[::-1])
-            return from_line(Line(line.high * other, line.step * -other, mirrored))
-        return weighted(self._numbers()).map(lambda outcome: outcome * other)
+    def __mul__(self, factor: int) -> Finite[int]:
+        """Each outcome times a number. For several dice, see `total`."""
+        if not factor or not (held := self._polynomial):
+            return weighted(self.number_weights()).map(lambda outcome: outcome * factor)
+        low, step, poly = held
+        if factor < 0:
+            low, poly = held.high, type(poly)(poly.coeffs()[::-1])
+        return from_polynomial(WeightPolynomial(low * factor, step * abs(factor), poly))
 
-    __rmul__ = __mul__
+    def with_numbers_for_yes_and_no(self) -> Finite[Any]:
+        return self.map(as_number) if bool in map(type, self._weights or ()) else self
 
     def reduced(self) -> Finite[T]:
         """The same distribution with its weights in lowest terms."""
@@ -317,6 +314,21 @@ class Finite(Odds, Generic[T]):
         if common == 1:
             return self
         return weighted({outcome: weight // common for outcome, weight in self.weights.items()})
+
+    @staticmethod
+    def mixture(parts: Sequence[tuple[int, Finite[U]]]) -> Finite[U]:
+        if len(parts) == 1:
+            return parts[0][1]
+        common = lcm(*{dist.denominator for _, dist in parts})
+        bits = common.bit_length(), max([weight for weight, _ in parts]).bit_length()
+        entries = sum([len(dist.weights) + 5 for _, dist in parts])
+        charge(arithmetic_cost(entries, max(bits), by=min(bits)), FEWER_DICE)
+        mixed: dict[U, int] = {}
+        for weight, dist in parts:
+            scale = weight * (common // dist.denominator)
+            for outcome, own in dist.weights.items():
+                mixed[outcome] = mixed.get(outcome, 0) + own * scale
+        return weighted(mixed)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Finite):
@@ -328,45 +340,36 @@ class Finite(Odds, Generic[T]):
             self._hash = hash(frozenset(self.reduced().weights.items()))
         return self._hash
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Finite, (self.weights,)
-
-    def __repr__(self) -> str:
-        if len(self.weights) > 40 or self.denominator.bit_length() > 200:
-            first, last = self._sorted()[0], self._sorted()[-1]
-            return f"<Dist of {len(self.weights)} outcomes from {first!r} to {last!r}>"
-        return f"Dist({dict(self.items())})"
-
-
-def _exact(weights: dict[U, int]) -> dict[U, int]:
-    if float in set(map(type, weights)):
-        raise DiceError(
-            "Outcomes are whole numbers, labels or tuples, never floats. Divide with //."
-        )
-    return weights
 
 
 def weighted(weights: dict[U, int]) -> Finite[U]:
-    """A Finite that takes over a dict of positive weights, unchecked."""
+    """A roll that takes over a dict of positive weights, unchecked."""
     dist: Finite[U] = Finite.__new__(Finite)
-    dist._start(weights, None)
+    dist._hold(weights, None)
     return dist
 
 
-def from_line(line: Line) -> Finite[int]:
-    """A Finite of a polynomial whose first coefficient is not 0."""
+def from_polynomial(weights: WeightPolynomial) -> Finite[int]:
+    """A roll from a polynomial whose first coefficient is not 0."""
     dist: Finite[int] = Finite.__new__(Finite)
-    dist._start(None, line)
+    dist._hold(None, weights)
     return dist
 
 
-def from_cumulative(first: int, running: Iterable[int]) -> Finite[int]:
-    """A Finite from the weights of `first` or less, `first + 1` or less, and so on."""
-    return Finite({first + i: b - a for i, (a, b) in enumerate(pairwise([0, *running]))})
+def from_cumulative(first: int, cumulative: Iterable[int]) -> Finite[int]:
+    """A roll from the weights of `first` or less, `first + 1` or less, and so on."""
+    return Finite({first + i: b - a for i, (a, b) in enumerate(pairwise([0, *cumulative]))})
 
 
 def certain(outcome: U) -> Finite[U]:
     return weighted({outcome: 1})
+
+
+def is_certain(roll: object) -> bool:
+    """Whether this is a roll with only one outcome."""
+    return isinstance(roll, Finite) and len(roll.weights) == 1
 
 
 def coin(chance: Rational) -> Finite[bool]:
@@ -381,42 +384,43 @@ def die(faces: int | Iterable[Any] | Mapping[Any, int]) -> Finite[Any]:
         return Finite(faces)
     if isinstance(faces, Iterable) and not isinstance(faces, str):
         if isinstance(faces, range):
-            limits.charge(
-                limits.Cost(0, 250 * ((faces.stop - faces.start) // faces.step)), FEWER_DICE
-            )
+            charge(Cost(memory=250 * ((faces.stop - faces.start) // faces.step)), FEWER_DICE)
         return Finite(Counter(faces))
     if not isinstance(faces, int) or faces < 1:
         raise DiceError(f"A die has 1 or more sides, as in die(6), not {quoted(faces)}.")
-    limits.charge(limits.Cost(faces, 250 * faces), FEWER_DICE)
+    charge(Cost(faces, 250 * faces), FEWER_DICE)
     return weighted(dict.fromkeys(range(1, faces + 1), 1))
 
 
-def mix(parts: Collection[tuple[int, Finite[U]]]) -> Finite[U]:
-    """One of several rolls, picked by positive weights."""
-    if len(parts) == 1:
-        return next(iter(parts))[1]
-    common = lcm(*{dist.denominator for _, dist in parts})
-    bits = common.bit_length(), max(weight for weight, _ in parts).bit_length()
-    entries = sum(len(dist.weights) for _, dist in parts)
-    limits.charge(
-        limits.arithmetic_cost(entries + 5 * len(parts), max(bits), by=min(bits)), FEWER_DICE
-    )
-    mixed: dict[U, int] = {}
-    for weight, dist in parts:
-        scale = weight * (common // dist.denominator)
-        for outcome, own in dist.weights.items():
-            mixed[outcome] = mixed.get(outcome, 0) + own * scale
-    return weighted(mixed)
+def mix(parts: Collection[tuple[int, R]]) -> R:
+    """One of several rolls of any kinds, picked by positive weights."""
+    finite = [(weight, roll) for weight, roll in parts if isinstance(roll, Finite)]
+    if len(finite) == len(parts):
+        return cast("R", Finite.mixture(finite))
+    others = [(weight, roll) for weight, roll in parts if not isinstance(roll, Finite)]
+    if finite:  # these are much the cheapest to mix
+        others.insert(0, (sum(weight for weight, _ in finite), mix(finite)))
+    most_general = max((roll for _, roll in others), key=lambda roll: roll.generality)
+    return most_general.mixture(others) if len(others) > 1 else most_general
+
+
+def mix_by_chance(parts: Collection[tuple[Rational, R]]) -> R:
+    """As `mix`, with fractions for weights. A weight may be 0."""
+    return mix(whole_weights(parts))
+
+
+def whole_weights(parts: Collection[tuple[Rational, U]]) -> list[tuple[int, U]]:
+    """Fractions as whole-number weights in the same ratio, leaving out what cannot happen."""
+    common = lcm(*(chance.denominator for chance, _ in parts))
+    return [(int(chance * common), part) for chance, part in parts if chance]
 
 
 def joint(dists: Iterable[Finite[Any]], kind: Callable[[Any], Any] = tuple) -> Finite[Any]:
     """Independent rolls, as one roll of tuples of this kind."""
     rolls = [dist.weights for dist in dists]
     ways, bits = prod(map(len, rolls)), sum([max(roll.values()).bit_length() for roll in rolls])
-    limits.charge(
-        limits.arithmetic_cost(ways * (1 + len(rolls) // 2), bits, by=bits // 4, kept=2 * ways),
-        FEWER_DICE,
-    )
+    products = ways * (1 + len(rolls) // 2)
+    charge(arithmetic_cost(products, bits, by=bits // 4, kept=2 * ways), FEWER_DICE)
     weights = map(prod, product(*[roll.values() for roll in rolls]))
     return weighted(dict(zip(map(kind, product(*rolls)), weights, strict=True)))
 

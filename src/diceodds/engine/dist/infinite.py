@@ -2,116 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from math import ceil, floor, lcm
+from bisect import bisect_left
+from collections.abc import Sequence
+from math import lcm
 from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from diceodds import limits
-from diceodds.engine.dist.finite import Finite, from_line, weighted
-from diceodds.engine.dist.odds import RARE, Odds, exact_chance
-from diceodds.engine.dist.polynomial import Line
-from diceodds.engine.dist.series import NOTHING, SIMPLER, Series, reverse
+from diceodds.engine.dist.finite import Finite, Truncation, certain, from_polynomial, weighted
+from diceodds.engine.dist.odds import RARE, Mixable, Odds, exact_chance
+from diceodds.engine.dist.outcome import whole_number, whole_numbers_around
+from diceodds.engine.dist.polynomial import WeightPolynomial
+from diceodds.engine.dist.series import FEWER_EXPLOSIONS, NO_TERMS, Series, two_sided_product
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.errors import NoAnswer
 
 
-class Infinite(Odds):
-    """The outcome `origin + k` has the chance `up[k]`, and `origin - 1 - k` has `down[k]`."""
+class Infinite(Odds, Mixable):
+    """The outcome `origin + k` has the chance `up[k]`, and `origin - 1 - k` has `down[k]`.
 
-    __slots__ = ("_tails", "down", "origin", "up")
+    A roll with one end has it at the origin, so that one of the two series is empty.
+    """
 
-    def __init__(self, origin: int, up: Series, down: Series = NOTHING) -> None:
+    __slots__ = ("_tail_sums", "down", "origin", "up")
+    generality = 1
+
+    def __init__(self, origin: int, up: Series, down: Series = NO_TERMS) -> None:
         self.origin, self.up, self.down = origin, up, down
-        self._tails: tuple[Series, Series] | None = None
+        self._tail_sums: tuple[Series, Series] | None = None
 
     @classmethod
     def of(cls, roll: Exact) -> Infinite:
-        """Any exact roll in this form, so that the two kinds can be combined."""
+        """Any exact roll as a pair of series, so that the two kinds can be combined."""
         if isinstance(roll, Infinite):
             return roll
         low, high = roll.span()
-        limits.charge(limits.Cost((high - low) // 10, 64 * (high - low)), SIMPLER)
-        return cls(low, Series(roll.line.spaced(1), fmpz_poly([roll.denominator]), lowest=True))
+        limits.charge(limits.Cost((high - low) // 10, 64 * (high - low)), FEWER_EXPLOSIONS)
+        top, bottom = roll.polynomial.with_step(1), fmpz_poly([roll.denominator])
+        return cls(low, Series(top, bottom, reduced=True))
 
-    def settled(self) -> Exact:
-        """The plainest form: a Finite if both tails end, and otherwise starting at its one end."""
+    def normalised(self) -> Exact:
+        """A Finite if both series end, and otherwise with any one end moved to the origin."""
         if not self.down.finite:
-            return -(-self).settled() if self.up.finite else self
-        start = self.at(self.origin - len(self.down.top))
-        top = start.up.top
-        first = next(index for index in range(len(top)) if top[index])
+            return -(-self).normalised() if self.up.finite else self
+        start = self.with_origin(self.origin - len(self.down.top))
+        low, _, top = WeightPolynomial(start.origin, 1, start.up.top).without_leading_zeros()
         if start.up.finite:
-            step = int(len(top) > first + 1)
-            return from_line(Line(start.origin + first, step, top.right_shift(first)))
-        return Infinite(
-            start.origin + first, Series(top.right_shift(first), start.up.bottom, lowest=True)
-        )
+            return from_polynomial(WeightPolynomial(low, int(len(top) > 1), top))
+        return Infinite(low, Series(top, start.up.bottom, reduced=True))
 
-    def at(self, origin: int) -> Infinite:
-        """The same distribution, told from another origin."""
+    def with_origin(self, origin: int) -> Infinite:
+        """The same distribution, with its two series meeting at another outcome."""
         if origin < self.origin:
-            return -(-self).at(1 - origin)
+            return -(-self).with_origin(1 - origin)
         passed, rest = self.up.split(origin - self.origin)
-        return Infinite(origin, rest, passed + self.down.delayed(origin - self.origin))
+        return Infinite(origin, rest, passed + self.down.shift(origin - self.origin))
 
-    def tails(self) -> tuple[Series, Series]:
+    def tail_sums(self) -> tuple[Series, Series]:
         """The chances of reaching each outcome or going beyond it, upwards and downwards."""
-        if self._tails is None:
-            self._tails = self.up.tails(), self.down.tails()
-        return self._tails
+        if self._tail_sums is None:
+            self._tail_sums = self.up.tail_sums(), self.down.tail_sums()
+        return self._tail_sums
+
+    def summary(self) -> str:
+        return f"a roll with no end, and the mean {self.mean()}"
 
     def span(self) -> tuple[int | None, int | None]:
         return (None if self.down else self.origin), (None if self.up else self.origin - 1)
 
-    def exactly(self, outcome: Any) -> Rational:
-        if isinstance(outcome, str) or outcome != floor(outcome):
+    def exactly(self, outcome: object) -> Rational:
+        if (whole := whole_number(outcome)) is None:
             return ZERO
-        place = floor(outcome) - self.origin
+        place = whole - self.origin
         return Rational(self.up[place] if place >= 0 else self.down[-1 - place])
 
-    def at_least(self, outcome: Any) -> Rational:
-        place, (up, down) = ceil(outcome) - self.origin, self.tails()
+    def at_least(self, outcome: object) -> Rational:
+        place, (up, down) = whole_numbers_around(outcome)[1] - self.origin, self.tail_sums()
         return Rational(up[place] if place >= 0 else 1 - down[-place])
 
-    def at_most(self, outcome: Any) -> Rational:
-        return 1 - self.at_least(floor(outcome) + 1)
+    def at_most(self, outcome: object) -> Rational:
+        return 1 - self.at_least(whole_numbers_around(outcome)[0] + 1)
 
-    def quantile(self, chance: Any) -> int:
+    def quantile(self, chance: object) -> int:
         needed = exact_chance(chance)
         if needed in (0, 1):
-            end = self.span()[int(needed)]
-            if end is None:
+            if (end := self.span()[int(needed)]) is None:
                 raise NoAnswer("This roll has no end. Ask for a chance between 0 and 1.")
             return end
-        reach = 16
+        radius = 16
         while True:
-            self.expand(reach)
-            if self.at_most(self.origin - reach) < needed <= self.at_most(self.origin + reach - 2):
-                break
-            reach *= 2
-        low, high = self.origin - reach, self.origin + reach - 2
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if self.at_most(middle) >= needed else (middle, high)
-        return high
-
-    def expand(self, reach: int) -> None:
-        """Work out the chances near the origin together, which is cheaper than one by one."""
-        for series in (self.up, self.down, *self.tails()):
-            series.head(reach)
+            for series in (self.up, self.down, *self.tail_sums()):
+                series.head(radius)  # together is cheaper than one by one
+            near = range(self.origin - radius, self.origin + radius - 1)
+            if self.at_most(near[0]) < needed <= self.at_most(near[-1]):
+                return near[bisect_left(near, needed, key=self.at_most)]
+            radius *= 2
 
     def outcomes(self, rare: Rational | None = None) -> list[int]:
         rare = rare or RARE
         low, high = self.span()
         low = self.quantile(rare) if low is None else low
         high = self.quantile(1 - rare) if high is None else high
-        return [
-            outcome
-            for outcome in self.clamped(low - 1, high + 1).outcomes()
-            if low <= outcome <= high
-        ]
+        return [x for x in self.clamp(low - 1, high + 1).outcomes() if low <= x <= high]
 
     def mean(self) -> Rational:
         return self._moments()[0] + self.origin
@@ -122,46 +115,57 @@ class Infinite(Odds):
 
     def _moments(self) -> tuple[Rational, Rational]:
         """The mean and the mean square of the distance above the origin."""
-        up, down = self.up.moments(2), self.down.delayed(1).moments(2)
+        up, down = self.up.moments(2), self.down.shift(1).moments(2)
         return Rational(up[1] - down[1]), Rational(up[2] + down[2])
 
-    def norm(self, power: int) -> int:
-        """A whole number no less than the root of the mean of |outcome| to this power."""
+    def norm(self, power: int) -> int | None:
+        """A bound on the `power`-th root of the mean of |outcome| ** power."""
+        if power > limits.HIGHEST_MOMENT:
+            return None
         moment = self.up.moments(power)[-1] + self.down.moments(power)[-1]
         return abs(self.origin) + 2 + int(moment.ceil().root(power))
 
-    def clamped(self, low: int, high: int) -> Finite[int]:
-        """The roll with all beyond two ends counted at the ends."""
-        start = self.at(low if self.down else max(low, self.origin))
+    def truncate(self, cutoff: int) -> Truncation:
+        low, high = self.origin - cutoff, self.origin + cutoff
+        dist = self.clamp(low, high if self.up else self.origin)
+        error = dist.exactly(low) + dist.exactly(high)
+        return Truncation(dist, error, not self.down and self.origin >= 0)
+
+    def clamp(self, low: int, high: int) -> Finite[int]:
+        """The roll with all outcomes beyond two ends counted at the ends."""
+        start = self.with_origin(low if self.down else max(low, self.origin))
         if high <= start.origin:
-            return weighted({high: 1})
-        inside, rest = start.up.head(high - start.origin), self.at_least(high)
+            return certain(high)
+        inside, above = start.up.head(high - start.origin), self.at_least(high)
         below = Rational(start.down.total())
-        common = lcm(int(inside.denom()), rest.denominator, below.denominator)
+        common = lcm(int(inside.denom()), above.denominator, below.denominator)
         poly = inside.numer() * (common // inside.denom()) + int(below * common)
-        weights = Line(start.origin, 1, poly).weights()
-        if rest:
-            weights[high] = int(rest * common)
+        weights = WeightPolynomial(start.origin, 1, poly).weights()
+        if above:
+            weights[high] = int(above * common)
         return weighted(weights)
 
-    def between(self, low: int | None, high: int | None) -> tuple[Rational, Exact | None]:
-        """The chance of an outcome within these ends, and the roll given that it is."""
+    def between(self, low: int | None, high: int | None) -> tuple[Rational, Exact]:
+        """The chance of an outcome within these ends, and the roll given that it is.
+
+        Where the chance is 0, the roll that comes with it means nothing.
+        """
         part = self
         if low is not None and (self.down or low > self.origin):
-            part = Infinite(low, part.at(low).up)
+            part = Infinite(low, part.with_origin(low).up)
         if high is not None and (part.up or high < part.origin):
-            part = Infinite(high + 1, NOTHING, part.at(high + 1).down)
+            part = Infinite(high + 1, NO_TERMS, part.with_origin(high + 1).down)
         chance = part.up.total() + part.down.total()
-        if not chance:
-            return ZERO, None
-        whole = Infinite(part.origin, part.up.times(1 / chance), part.down.times(1 / chance))
-        return Rational(chance), whole.settled()
+        return Rational(chance), (part._rescaled(chance) if chance else self)
 
-    def without_zero(self, chance: Rational) -> Exact:
+    def given_zero_less_likely(self, by: Rational) -> Exact:
         """The roll after this much of the chance of a 0 has been ruled out."""
-        start, gone = self.at(0), fmpq(*chance.as_integer_ratio())
-        up = start.up - Series.of(fmpq_poly([gone]))
-        return Infinite(0, up.times(1 / (1 - gone)), start.down.times(1 / (1 - gone))).settled()
+        start, gone = self.with_origin(0), fmpq(*by.as_integer_ratio())
+        return Infinite(0, start.up - Series.of(fmpq_poly([gone])), start.down)._rescaled(1 - gone)
+
+    def _rescaled(self, total: fmpq) -> Exact:
+        up, down = self.up.times(1 / total), self.down.times(1 / total)
+        return Infinite(self.origin, up, down).normalised()
 
     def __neg__(self) -> Infinite:
         return Infinite(1 - self.origin, self.down, self.up)
@@ -169,117 +173,93 @@ class Infinite(Odds):
     def __add__(self, other: Exact | int) -> Infinite:
         if isinstance(other, int):
             return Infinite(self.origin + other, self.up, self.down)
-        if not isinstance(other, Finite | Infinite):
-            return NotImplemented
-        if isinstance(other, Finite) and not self.up:
+        if not self.up and isinstance(other, Finite):
             return -(-self + -other)
         b = Infinite.of(other)
-        up, down = self.up * b.up, (self.down * b.down).delayed(1)
+        up, down = self.up * b.up, (self.down * b.down).shift(1)
         for rising, falling in ((self.up, b.down), (b.up, self.down)):
             if rising and falling:
-                above, below = _across(rising, falling)
+                above, below = two_sided_product(rising, falling)
                 up, down = up + above, down + below
-        total = Infinite(self.origin + b.origin, up, down).settled()
-        assert isinstance(total, Infinite)  # adding cannot take a tail away
-        return total
+        return Infinite.of(Infinite(self.origin + b.origin, up, down).normalised())
 
     __radd__ = __add__
 
     def __sub__(self, other: Exact | int) -> Infinite:
         return self + -other
 
-    def __rsub__(self, other: Exact | int) -> Infinite:
-        return -self + other
-
-    def times(self, factor: int) -> Infinite:
-        """Each outcome multiplied by a number that is not 0."""
-        if factor < 0:
-            return -self.times(-factor)
+    def __mul__(self, factor: int) -> Exact:
+        """Each outcome times a number."""
+        if factor <= 0:
+            return -(self * -factor) if factor else certain(0)
         if not self.up:
-            return -(-self).times(factor)
-        down = self.down.spread(factor).delayed(factor - 1)
-        return Infinite(self.origin * factor, self.up.spread(factor), down)
+            return -(-self * factor)
+        down = self.down.inflate(factor).shift(factor - 1)
+        return Infinite(self.origin * factor, self.up.inflate(factor), down)
 
-    def divided(self, divisor: int) -> Exact:
+    def __floordiv__(self, divisor: int) -> Exact:
         """Each outcome divided by a number that is not 0, rounding down."""
         if divisor < 0:
-            return (-self).divided(-divisor)
-        start = self.at(self.origin // divisor * divisor)
-        up, down = start.up.bunched(divisor), start.down.bunched(divisor)
-        return Infinite(self.origin // divisor, up, down).settled()
+            return -self // -divisor
+        start = self.with_origin(self.origin // divisor * divisor)
+        up, down = start.up.block_sums(divisor), start.down.block_sums(divisor)
+        return Infinite(self.origin // divisor, up, down).normalised()
+
+    def total(self, count: int) -> Infinite:
+        """The sum of one or more such rolls."""
+        if not self.down:
+            return Infinite(self.origin * count, self.up**count)
+        if not self.up:
+            return -(-self).total(count)
+        if count == 1:
+            return self
+        half = self.total(count // 2)
+        return half + half + self if count % 2 else half + half
+
+    @staticmethod
+    def mixture(parts: Sequence[tuple[int, Exact]]) -> Exact:
+        if not all(roll.numeric for _, roll in parts):
+            raise NoAnswer(
+                "A result cannot mix labels with exploding dice. Use a number, such as 0 or -1, "
+                "in place of the label."
+            )
+        forms = [(weight, Infinite.of(roll)) for weight, roll in parts]
+        total, origin = sum(weight for weight, _ in forms), min(form.origin for _, form in forms)
+        up = down = NO_TERMS
+        for weight, form in forms:
+            moved, share = form.with_origin(origin), fmpq(weight, total)
+            up, down = up + moved.up.times(share), down + moved.down.times(share)
+        return Infinite(origin, up, down).normalised()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Infinite):
             return NotImplemented
-        moved = other.at(self.origin)
+        moved = other.with_origin(self.origin)
         return not (self.up - moved.up) and not (self.down - moved.down)
 
     def __hash__(self) -> int:
         return hash(self.mean())
 
-    def __repr__(self) -> str:
-        return f"<Endless with the mean {self.mean()}>"
-
 
 Exact = Finite[Any] | Infinite
-
-
-def _across(rising: Series, falling: Series) -> tuple[Series, Series]:
-    """An upward tail plus a downward one, parted again by partial fractions."""
-    size = max(len(falling.top), falling.bottom.degree())
-    top = fmpq_poly(rising.top * reverse(falling.top, size))
-    outer, inner = fmpq_poly(rising.bottom), fmpq_poly(reverse(falling.bottom, size + 1))
-    # The cost of the extended gcd follows the size of the resultant.
-    bits = size * rising.bottom.height_bits() + len(outer) * falling.bottom.height_bits()
-    limits.charge(
-        limits.Cost((size + len(outer)) * bits * (bits + 20_000) // 200_000, size * bits), SIMPLER
-    )
-    inverse = outer.xgcd(inner)[1]
-    below = top * inverse % inner
-    above = (top - below * outer) // inner
-    return (
-        Series.of(above, rising.bottom),
-        Series(reverse(below.numer(), size), falling.bottom * below.denom()),
-    )
 
 
 def geometric(again: Rational) -> Exact:
     """How many times something happens in a row, if each time it happens with this chance."""
     top, bottom = again.as_integer_ratio()
-    return Infinite(0, Series(fmpz_poly([bottom - top]), fmpz_poly([bottom, -top]))).settled()
+    return Infinite(0, Series(fmpz_poly([bottom - top]), fmpz_poly([bottom, -top]))).normalised()
 
 
 def lower(first: Exact, second: Exact) -> Exact:
     """The lower of two independent rolls: it reaches a value when both do."""
     a, b = Infinite.of(first), Infinite.of(second)
     origin = min(a.origin, b.origin)
-    (a_up, a_down), (b_up, b_down) = a.at(origin).tails(), b.at(origin).tails()
-    down = a_down + b_down - a_down.termwise(b_down)
-    return Infinite(origin, a_up.termwise(b_up).steps(), down.steps()).settled()
-
-
-def mixture(parts: Iterable[tuple[int, Exact]]) -> Exact:
-    """One of several rolls, picked by positive weights."""
-    forms = [(weight, Infinite.of(roll)) for weight, roll in parts]
-    total, origin = sum(weight for weight, _ in forms), min(form.origin for _, form in forms)
-    up = down = NOTHING
-    for weight, form in forms:
-        moved, share = form.at(origin), fmpq(weight, total)
-        up, down = up + moved.up.times(share), down + moved.down.times(share)
-    return Infinite(origin, up, down).settled()
-
-
-def copies(roll: Infinite, count: int) -> Infinite:
-    """The sum of one or more such rolls."""
-    if not roll.down:
-        return Infinite(roll.origin * count, roll.up**count)
-    if not roll.up:
-        return -copies(-roll, count)
-    half = copies(roll, count // 2) if count > 1 else None
-    return roll if half is None else half + half + roll if count % 2 else half + half
+    (a_up, a_down), (b_up, b_down) = (roll.with_origin(origin).tail_sums() for roll in (a, b))
+    up, down = a_up.hadamard_product(b_up), a_down + b_down - a_down.hadamard_product(b_down)
+    return Infinite(origin, up.differences(), down.differences()).normalised()
 
 
 def compound(count: Exact, die: Exact) -> Exact:
     """The sum of a rolled number of dice, where neither the number nor a die is negative."""
-    outer, inner = Infinite.of(count).at(0).up, Infinite.of(die).at(0).up
-    return Infinite(0, outer.of_series(inner)).settled()
+    outer, inner = (Infinite.of(roll).with_origin(0).up for roll in (count, die))
+    return Infinite(0, outer.compose(inner)).normalised()

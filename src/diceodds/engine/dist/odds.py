@@ -1,23 +1,37 @@
-"""The questions that every kind of distribution answers."""
+"""The queries that every kind of distribution answers."""
 
-from __future__ import annotations
-
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from diceodds.engine.numbers.rational import HALF, Rational
-from diceodds.engine.numbers.real import Number, square_root
+from diceodds.engine.numbers.real import square_root
 from diceodds.errors import DiceError, quoted
+
+RARE = Rational(1, 10**6)  # by default, a tail less likely than this is not listed
 
 
 class Odds:
-    """Any distribution: finite, endless or bounded. Reports and renderers know no more of one."""
+    """Any distribution. Reports and renderers know no more of one than this.
+
+    Its kind decides what its outcomes are, and whether a figure is a Rational, a Real or a Formula.
+    """
 
     __slots__ = ()
+    exact: ClassVar[bool] = True  # if not, its figures are known only within bounds
 
     @property
     def numeric(self) -> bool:
         """Whether the outcomes are numbers, which have an order and a mean."""
         return True
+
+    @property
+    def yes_no(self) -> bool:
+        """Whether the outcomes are yes and no."""
+        return False
+
+    def summary(self) -> str:
+        """A few words on what it is, for a programmer."""
+        return f"the kind {type(self).__name__}"
 
     def span(self) -> tuple[Any, Any]:
         """The lowest outcome and the highest, with None where no end is known."""
@@ -39,8 +53,12 @@ class Odds:
         """The chance of this outcome or a lower one."""
         raise NotImplementedError
 
+    def chance_of_yes(self) -> Any:
+        """The chance of anything but 0."""
+        return 1 - self.exactly(0)
+
     def quantile(self, chance: Any) -> Any:
-        """The least outcome at which the running chance reaches `chance`."""
+        """The least outcome at which the cumulative chance reaches `chance`."""
         raise NotImplementedError
 
     def mean(self) -> Any:
@@ -52,19 +70,32 @@ class Odds:
     def median(self) -> Any:
         return self.quantile(HALF)
 
-    def sd(self) -> Number:
-        """The standard deviation: a surd, which `sympify` gives in closed form."""
+    def sd(self) -> Any:
+        """The standard deviation."""
         return square_root(self.variance())
 
 
-RARE = Rational(1, 10**6)
+class Mixable:
+    """A kind of roll that `mix` can pick among. The most general kind present does the mixing."""
+
+    __slots__ = ()
+    generality: ClassVar[int]
+
+    @staticmethod
+    def mixture(parts: Sequence[tuple[int, Any]]) -> Any:
+        """One of several rolls, of this kind or less general ones, picked by positive weights."""
+        raise NotImplementedError
 
 
-def exact_chance(chance: Any) -> Rational:
+def exact_chance(chance: object) -> Rational:
     """A chance that a caller gives. A float means the decimal that was typed: 0.1 is 1/10."""
-    if not 0 <= chance <= 1:
+    try:
+        exact = typed_float(chance) if isinstance(chance, float) else Rational(chance)
+    except (TypeError, ValueError):
+        exact = None
+    if exact is None or not 0 <= exact <= 1:
         raise DiceError(f"A chance lies from 0 to 1, as in quantile(0.9), not {quoted(chance)}.")
-    return typed_float(chance) if isinstance(chance, float) else Rational(chance)
+    return exact
 
 
 def typed_float(number: float) -> Rational:

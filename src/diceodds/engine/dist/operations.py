@@ -1,129 +1,119 @@
-"""Arithmetic on independent rolls of any kind: exact where there is a method, else bounded."""
+"""The operations on independent rolls of any kind.
 
-from __future__ import annotations
+This is the one place that chooses a method by the kinds of roll. Each operation is exact where
+there is a method, and otherwise gives a Bounded roll.
+"""
 
 import operator
-from collections.abc import Callable, Collection, Sequence
-from math import lcm
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import isqrt, prod
+from typing import Any
 
-from diceodds import limits
-from diceodds.engine.dist import bounded
-from diceodds.engine.dist import finite as dist
-from diceodds.engine.dist import infinite as endless
-from diceodds.engine.dist.bounded import FIRST_REACH, Bounded, Cut, Roll, lift, norm_of_sum
-from diceodds.engine.dist.finite import Finite, certain, coin
-from diceodds.engine.dist.infinite import Infinite
-from diceodds.engine.dist.polynomial import FEWER_DICE
-from diceodds.engine.numbers.rational import Rational
-from diceodds.errors import DiceError, NoAnswer
+from diceodds.engine.dist import infinite
+from diceodds.engine.dist.bounded import (
+    FIRST_CUTOFF,
+    Bounded,
+    Roll,
+    least_outcomes,
+    lift,
+    mix_truncated,
+    norm_of_product,
+    norm_of_sum,
+    product_if_known,
+)
+from diceodds.engine.dist.finite import (
+    Finite,
+    Truncation,
+    certain,
+    coin,
+    is_certain,
+    mix_by_chance,
+    weighted,
+)
+from diceodds.engine.dist.infinite import Exact, Infinite
+from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Test, require_numbers
+from diceodds.engine.dist.polynomial import FEWER_DICE, power_bits
+from diceodds.engine.numbers.rational import ZERO, Rational
+from diceodds.engine.numbers.real import Number
+from diceodds.errors import DiceError
+from diceodds.limits import Cost, arithmetic_cost, charge
 
-T = TypeVar("T")
-
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-SWAPPED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+Predicate = Callable[[Any], object]
+_FEW = 20  # outcomes of a factor or divisor; with more, trying each costs more than bounds do
+_SELDOM = "This condition is never met, or too seldom to be worked out."
 
 
-def is_certain(roll: object) -> bool:
-    return isinstance(roll, Finite) and len(roll.weights) == 1
-
-
-def whole_weights(parts: Sequence[tuple[Rational, T]]) -> list[tuple[int, T]]:
-    """Chances as whole-number weights, leaving out what cannot happen."""
-    common = lcm(*(chance.denominator for chance, _ in parts))
-    return [(int(chance * common), part) for chance, part in parts if chance]
-
-
-def _lows(*rolls: Roll) -> list[int] | None:
-    lows = [roll.span()[0] for roll in rolls]
-    return None if None in lows else [low or 0 for low in lows]
+def as_roll(value: int | Roll) -> Roll:
+    return certain(value) if isinstance(value, int) else value
 
 
 def add(a: Roll, b: Roll) -> Roll:
     if isinstance(a, Bounded) or isinstance(b, Bounded):
-        lows = _lows(a, b)
-        return lift(operator.add, (a, b), norm_of_sum((a, b)), low=lows and sum(lows), rising=True)  # type: ignore[arg-type]
+        low = sum(lows) if (lows := least_outcomes(a, b)) else None
+        return lift(add, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
     return a + b
 
 
 def add_all(rolls: Sequence[Roll]) -> Roll:
-    """A sum taken in halves: products of like sizes are what FLINT does fastest."""
+    """A sum taken in halves: FLINT is fastest on products of like sizes."""
     if len(rolls) < 2:
         return rolls[0] if rolls else certain(0)
     middle = len(rolls) // 2
     return add(add_all(rolls[:middle]), add_all(rolls[middle:]))
 
 
-def negate(a: Roll) -> Roll:
-    return lift(operator.neg, (a,), a.norm) if isinstance(a, Bounded) else -a
-
-
 def multiply(a: Roll, b: Roll) -> Roll:
-    if isinstance(a, Finite):
-        if isinstance(b, Finite):
-            return a * b.span()[0] if is_certain(b) else a * b
-        a, b = b, a
-    if isinstance(a, Infinite) and isinstance(b, Finite) and len(b.weights) <= 20:
-        rolled = a
-        return then(b, lambda factor: rolled.times(factor) if factor else certain(0))
-    lows = _lows(a, b)
-    low = lows[0] * lows[1] if lows and min(lows) >= 0 else None
-    return lift(operator.mul, (a, b), bounded.norm_of_product(a, b), low=low, rising=True)
+    match a, b:
+        case Finite(), Finite() if is_certain(b):
+            return a * b.span()[0]
+        case Finite(), Finite():
+            return weighted(a.number_weights()).combine(weighted(b.number_weights()), operator.mul)
+        case (Infinite() as roll, Finite() as factors) | (Finite() as factors, Infinite() as roll):
+            if len(factors.number_weights()) <= _FEW:
+                return factors.then(roll.__mul__)
+    lows = least_outcomes(a, b)
+    low = prod(lows) if lows and min(lows) >= 0 else None
+    return lift(multiply, (a, b), norm_of_product(a, b), low=low, increasing=True)
 
 
 def divide(a: Roll, b: Roll) -> Roll:
-    """The quotient, rounded down. The caller has seen to it that `b` cannot be 0."""
-    if isinstance(b, Finite):
-        if isinstance(a, Finite):
-            return a.combine(b, operator.floordiv)
-        if isinstance(a, Infinite) and len(b.weights) <= 20:
-            return then(b, a.divided)
-    elif isinstance(a, Finite) and isinstance(b, Infinite):
-        reach = max(map(abs, a.span())) + 1  # every divisor beyond this gives the same
-        return divide(a, b.clamped(-reach, reach))
-    lows, most = _lows(a, b), b.span()[1]
-    low = (lows[0] // most if most else 0) if lows and min(lows) >= 0 else None
-    return lift(divide, (a, b), norm_of_sum((a,)), low=low)  # type: ignore[arg-type]
+    """The quotient, rounded down. The caller has checked `can_be_zero(b)`."""
+    match a, b:
+        case Finite(), Finite():
+            return weighted(a.number_weights()).combine(
+                weighted(b.number_weights()), operator.floordiv
+            )
+        case Infinite(), Finite() if len(b.number_weights()) <= _FEW:
+            return b.then(a.__floordiv__)
+        case Finite(), Infinite():
+            beyond = max(map(abs, a.span())) + 1  # every larger divisor gives the same
+            return divide(a, b.clamp(-beyond, beyond))
+    low = None
+    if (lows := least_outcomes(a, b)) and min(lows) >= 0:
+        low = lows[0] // most if (most := b.span()[1]) else 0
+    return lift(divide, (a, b), a.norm, low=low)
 
 
-def minimum(a: Roll, b: Roll) -> Roll:
-    if isinstance(a, Finite) and isinstance(b, Finite):
-        return -_higher(-a, -b)
-    for low_one, high_one in ((a, b), (b, a)):
-        if _never_above(low_one, high_one):
-            return low_one
-        if isinstance(low_one, Finite) and (finite := _finite_to(high_one, low_one.span()[1])):
-            return minimum(low_one, finite)
-    if isinstance(a, Bounded) or isinstance(b, Bounded):
-        lows = _lows(a, b)
-        low = min(lows) if lows else None
-        return lift(minimum, (a, b), norm_of_sum((a, b)), low=low, rising=True)  # type: ignore[arg-type]
-    return endless.lower(a, b)
+def _highest_cost(groups: Sequence[tuple[int, Finite[int]]], faces: int) -> Cost:
+    bits = sum(power_bits(die.denominator, count) for count, die in groups)
+    return arithmetic_cost(4 * faces * len(groups), bits, by=isqrt(8 * bits), kept=faces)
 
 
-def maximum(a: Roll, b: Roll) -> Roll:
-    if isinstance(a, Finite) and isinstance(b, Finite):
-        return _higher(a, b)
-    for low_one, high_one in ((a, b), (b, a)):
-        if _never_above(low_one, high_one):
-            return high_one
-    if isinstance(a, Bounded) or isinstance(b, Bounded):
-        low = max((low for roll in (a, b) if (low := roll.span()[0]) is not None), default=None)
-        return lift(maximum, (a, b), norm_of_sum((a, b)), low=low, rising=True)  # type: ignore[arg-type]
-    return -endless.lower(-a, -b)
-
-
-def _higher(a: Finite[int], b: Finite[int]) -> Finite[int]:
-    from diceodds.engine.pool.keep import keep_highest
-
-    return keep_highest([(1, a), (1, b)], 1).map(int)
+def highest_die(groups: Sequence[tuple[int, Finite[int]]]) -> Finite[int]:
+    """The highest of so many dice of each kind. It is at most t when every die is."""
+    faces = sorted({int(face) for _, die in groups for face in die.number_weights()})
+    charge(_highest_cost(groups, len(faces)), FEWER_DICE)
+    at_most, below, weights = [0] * len(groups), 0, {}
+    for face in faces:
+        within = 1
+        for kind, (count, die) in enumerate(groups):
+            at_most[kind] += die.weights.get(face, 0)
+            within *= at_most[kind] ** count
+        if within > below:
+            weights[face] = within - below
+        below = within
+    return weighted(weights)
 
 
 def _never_above(a: Roll, b: Roll) -> bool:
@@ -131,183 +121,261 @@ def _never_above(a: Roll, b: Roll) -> bool:
     return high is not None and low is not None and high <= low
 
 
-def _finite_to(roll: Roll, limit: int) -> Finite[int] | None:
-    """A finite roll with the true chances up to a limit, where one can be had."""
-    if isinstance(roll, Infinite) and not roll.down:
-        return roll.clamped(roll.origin, limit + 1)
-    if isinstance(roll, Bounded) and roll.cut(FIRST_REACH).faithful:
-        return roll.cut(bounded.reach_beyond(limit)).dist
-    return None
+def cap(roll: Infinite | Bounded, high: int) -> Finite[int] | None:
+    """The lower of a roll and a number, if that is finite and exact."""
+    low = roll.span()[0]
+    return None if low is None and roll.exact else roll.clamp(low or 0, high)
 
 
-def absolute(a: Roll) -> Roll:
-    if isinstance(a, Finite):
-        return a.map(abs)
-    if _never_above(certain(0), a):
-        return a
-    if isinstance(a, Bounded):
-        return lift(absolute, (a,), a.norm, low=0)  # type: ignore[arg-type]
-    (above, rising), (below, falling) = a.between(0, None), a.between(None, -1)
-    parts: list[tuple[Rational, Any]] = [(above, rising), (below, falling and -falling)]
-    return mix(whole_weights(parts))
+def minimum(a: Roll, b: Roll) -> Roll:
+    if isinstance(a, Finite) and isinstance(b, Finite):
+        return -highest_die([(1, -a), (1, -b)])
+    for one, other in ((a, b), (b, a)):
+        if _never_above(one, other):
+            return one
+        match one, other:
+            case Finite(), Infinite() | Bounded() if capped := cap(other, one.span()[1]):
+                return minimum(one, capped)
+    if isinstance(a, Bounded) or isinstance(b, Bounded):
+        low = min(lows) if (lows := least_outcomes(a, b)) else None
+        return lift(minimum, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
+    return infinite.lower(a, b)
+
+
+def maximum(a: Roll, b: Roll) -> Roll:
+    if isinstance(a, Finite) and isinstance(b, Finite):
+        return highest_die([(1, a), (1, b)])
+    for one, other in ((a, b), (b, a)):
+        if _never_above(one, other):
+            return other
+    if isinstance(a, Bounded) or isinstance(b, Bounded):
+        low = max((low for roll in (a, b) if (low := roll.span()[0]) is not None), default=None)
+        return lift(maximum, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
+    return -infinite.lower(-a, -b)
+
+
+def absolute(roll: Roll) -> Roll:
+    if _never_above(certain(0), roll):
+        return roll
+    match roll:
+        case Finite():
+            return roll.map(abs)
+        case Infinite():
+            chance, negative = roll.between(None, -1)
+            return mix_by_chance([roll.between(0, None), (chance, -negative)])
+    return lift(absolute, (roll,), roll.norm, low=0)
+
+
+def apply_tests(roll: Roll, score: Callable[[Any], int], tests: Sequence[Test]) -> Roll:
+    """A score from -1 to 1 that depends only on which of some tests an outcome passes."""
+    if isinstance(roll, Finite):
+        return roll.map(score)
+    targets = [test.target for test in tests]
+    if _never_above(certain(max(targets) + 1), roll):
+        return certain(score(max(targets) + 1))
+    if clamped := roll.clamp(min(targets) - 1, max(targets) + 1):
+        return clamped.map(score)
+    return lift(lambda finite: finite.map(score), (roll,), lambda _: 1)
 
 
 def compare(symbol: str, a: Roll, b: Roll) -> Roll:
     """Whether a comparison holds."""
     holds = COMPARISONS[symbol]
     if isinstance(a, Finite):
-        if isinstance(b, Finite):
-            return _compare_finite(holds, a, b)
-        return compare(SWAPPED[symbol], b, a)
+        return (
+            _compare_finite(symbol, a, b)
+            if isinstance(b, Finite)
+            else compare(SWAPPED[symbol], b, a)
+        )
     if isinstance(b, Finite) and b.numeric:
         low, high = b.span()
         if _never_above(certain(high + 1), a):
             return certain(holds(1, 0))
-        if isinstance(a, Infinite) and low < high:
-            return compare(symbol, a.clamped(low - 1, high + 1), b)
-        if isinstance(a, Bounded) and (finite := _finite_to(a, high)):
-            return compare(symbol, finite, b)
+        if a.exact and low == high:  # one far chance is much cheaper than all up to it
+            return _by_sign(holds, a.at_most(low - 1), a.exactly(low))
+        if clamped := a.clamp(low - 1, high + 1):
+            return compare(symbol, clamped, b)
     if isinstance(a, Bounded) or isinstance(b, Bounded):
-        return lift(lambda x, y: _compare_finite(holds, x, y), (a, b), lambda _: 1)
-    if isinstance(b, Finite) and not b.numeric:
-        numbers = b.chance(lambda outcome: isinstance(outcome, int))
-        if not numbers:
-            return certain(symbol == "!=")
-        rest = compare(symbol, a, b.given(lambda outcome: isinstance(outcome, int)))
-        return mix(whole_weights([(numbers, rest), (1 - numbers, certain(symbol == "!="))]))
-    margin = a - (b.span()[0] if is_certain(b) else b)  # type: ignore[operator]
-    sides = margin.at_most(-1), margin.exactly(0), margin.at_least(1)
-    return coin(sum((sides[sign + 1] for sign in (-1, 0, 1) if holds(sign, 0)), Rational(0)))
+        return lift(lambda x, y: _compare_finite(symbol, x, y), (a, b), lambda _: 1)
+    if isinstance(b, Finite):  # it has labels, and a number is unlike them all
+        unlike = _compare_finite(symbol, certain(0), b.given(lambda x: not isinstance(x, int)))
+        return b.then(lambda x: compare(symbol, a, certain(x)) if isinstance(x, int) else unlike)
+    margin = a - b
+    return _by_sign(holds, margin.at_most(-1), margin.exactly(0))
 
 
-def _compare_finite(
-    holds: Callable[[Any, Any], bool], a: Finite[Any], b: Finite[Any]
-) -> Finite[bool]:
+def _by_sign(holds: Callable[[int, int], bool], less: Any, equal: Any) -> Finite[bool]:
+    """Whether a comparison holds, from the exact chances that one side is less, and equal."""
+    chances = {-1: less, 0: equal, 1: 1 - less - equal}
+    return coin(sum((chance for sign, chance in chances.items() if holds(sign, 0)), ZERO))
+
+
+def _compare_finite(symbol: str, a: Finite[Any], b: Finite[Any]) -> Finite[bool]:
+    holds = COMPARISONS[symbol]
+    if symbol not in EQUALITIES:
+        require_numbers([*a.weights, *b.weights])
     if min(len(a.weights), len(b.weights)) < 4 or not (a.numeric and b.numeric):
         return a.combine(b, holds)
     # One sweep up the outcomes, in place of every pair.
-    bits = a.denominator.bit_length(), b.denominator.bit_length()
-    outcomes = len(a.weights) + len(b.weights)
-    limits.charge(limits.arithmetic_cost(2 * outcomes, bits[0], by=bits[1] // 4), FEWER_DICE)
+    sums, bits = 2 * (len(a.weights) + len(b.weights)), a.denominator.bit_length()
+    charge(arithmetic_cost(sums, bits, by=b.denominator.bit_length() // 4), FEWER_DICE)
     below = ahead = level = 0
     for outcome in sorted(a.weights.keys() | b.weights.keys()):
         mine, theirs = a.weights.get(outcome, 0), b.weights.get(outcome, 0)
         ahead, level, below = ahead + mine * below, level + mine * theirs, below + theirs
     behind = a.denominator * b.denominator - ahead - level
-    signs = {1: ahead, 0: level, -1: behind}
-    return Finite(signs).map(lambda sign: holds(sign, 0))
-
-
-def mix(parts: Collection[tuple[int, Roll]]) -> Roll:
-    """One of several rolls, picked by positive weights."""
-    finite = [(weight, roll) for weight, roll in parts if isinstance(roll, Finite)]
-    if len(finite) == len(parts):
-        return dist.mix(finite)
-    others = [(weight, roll) for weight, roll in parts if not isinstance(roll, Finite)]
-    if finite:
-        others.insert(0, (sum(weight for weight, _ in finite), dist.mix(finite)))  # type: ignore[arg-type]
-    if len(others) == 1:
-        return others[0][1]
-    rolls = [roll for _, roll in others]
-    exact = [(weight, roll) for weight, roll in others if not isinstance(roll, Bounded)]
-    numeric = all(roll.numeric for _, roll in exact)
-    if len(exact) == len(others):
-        if not numeric:
-            raise NoAnswer(
-                "A result cannot be now a label and now a number with no end. Use a number, "
-                "such as 0 or -1, in place of the label."
-            )
-        return endless.mixture(exact)
-    lows = _lows(*rolls) if numeric else None
-    low = min(lows) if lows else None
-    return Bounded(lambda reach: bounded.mix_cuts(others, reach), norm_of_sum(rolls), low)
-
-
-def then(first: Finite[Any], second: Callable[[Any], Roll]) -> Roll:
-    return mix([(weight, second(outcome)) for outcome, weight in first.weights.items()])
+    return Finite({1: ahead, 0: level, -1: behind}).map(lambda sign: holds(sign, 0))
 
 
 def repeat(count: int | Roll, die: Roll) -> Roll:
     """The sum of `count` rolls of a die, where the count may itself be a roll."""
-    times: Roll = certain(count) if isinstance(count, int) else count
-    fewest, most = times.span()
-    if isinstance(times, Finite) and isinstance(die, Finite):
-        return die.total(times)
-    if isinstance(times, Finite) and fewest == most and isinstance(die, Infinite):
-        return endless.copies(die, most) if most else certain(0)
-    if not isinstance(times, Bounded) and not isinstance(die, Bounded):
-        low, high = die.span()
-        if low is not None and low >= 0:
-            return endless.compound(times, die)
-        if high is not None and high <= 0:
-            return -endless.compound(times, -die)
-        if isinstance(times, Finite):
-            return then(times, lambda number: repeat(number, die))
+    times = as_roll(count)
+    match times, die:
+        case Finite(), Finite():
+            return die.total(times)
+        case Finite(), Infinite() if is_certain(times):
+            return die.total(times.span()[0]) if times.span()[0] else certain(0)
+        case Finite() | Infinite(), Finite() | Infinite():
+            if _never_above(certain(0), die):
+                return infinite.compound(times, die)
+            if _never_above(die, certain(0)):
+                return -infinite.compound(times, -die)
+            if isinstance(times, Finite):
+                return times.then(lambda number: repeat(number, die))
 
-    def at(reach: int) -> Cut:
-        number, each = bounded.cut(times, reach), bounded.cut(die, reach)
+    def truncate(cutoff: int) -> Truncation:
+        number, each = times.truncate(cutoff), die.truncate(cutoff)
         error = number.error + number.dist.mean() * each.error
-        whole = not number.error or (number.faithful and each.dist.span()[0] >= 1)
-        return Cut(each.dist.total(number.dist), error, each.faithful and whole)
+        # Too few dice cannot change a total below the cutoff, if each adds 1 or more.
+        counted = not number.error or (number.exact_below_cutoff and each.dist.span()[0] >= 1)
+        return Truncation(each.dist.total(number.dist), error, each.exact_below_cutoff and counted)
 
-    return Bounded(at, bounded.norm_of_product(times, die))
+    return Bounded(truncate, norm_of_product(times, die))
 
 
-def split(roll: Roll, reach: int) -> list[tuple[int, Any]] | None:
-    """The outcomes near the start one by one, and each tail as a roll of its own, by weight."""
+def then(first: Roll, second: Callable[[Any], Roll]) -> Roll:
+    """A second roll that depends on the outcome of the first."""
+    if isinstance(first, Finite):
+        return first.then(second)
+    following = cache(second)
+
+    def truncate(cutoff: int) -> Truncation:
+        dist, error, _ = first.truncate(cutoff)
+        mixed = mix_truncated(dist.branches(following), cutoff)
+        return Truncation(mixed.dist, mixed.error + error)
+
+    return Bounded(truncate)
+
+
+def chance(roll: Roll, test: Predicate) -> Number:
+    """The chance that the outcome passes a test."""
     if isinstance(roll, Finite):
-        return [(weight, outcome) for outcome, weight in roll.weights.items()]
-    if isinstance(roll, Bounded):
-        finite = _finite_to(roll, reach)
-        if finite is None:
-            return None
-        lumps = finite.map(lambda outcome: min(outcome, reach)).weights
-        return [(w, x if x < reach else bounded.beyond(reach)) for x, w in lumps.items()]
-    low = min(-reach, roll.origin - 1) if roll.down else roll.origin - 1
-    high = max(reach, roll.origin) if roll.up else roll.origin
-    tails = {low: roll.between(None, low)[1], high: roll.between(high, None)[1]}
-    return [(w, tails.get(x, x)) for x, w in roll.clamped(low, high).weights.items()]
+        return roll.chance(test)
+    return Bounded(roll.truncate).bound_chance(lambda dist: dist.chance(test))
 
 
-def opposed(a: Roll, b: Roll) -> tuple[Any, Any, Any]:
-    """The chances that one roll beats another, ties with it, and loses to it."""
-    win, tie, lose = (compare(symbol, a, b).exactly(True) for symbol in (">", "==", "<"))
-    return win, tie, lose
+def _failing_parts(roll: Infinite, test: Test) -> list[tuple[Rational, Exact]]:
+    """Of the parts of a roll below, at and above a test's target, those that fail the test."""
+    at = test.target
+    ranges = {at - 1: (None, at - 1), at: (at, at), at + 1: (at + 1, None)}
+    return [roll.between(*ends) for outcome, ends in ranges.items() if not test(outcome)]
 
 
-def without_zero(roll: Roll, holds: Rational | Roll) -> Roll:
-    """A roll given a condition, from the roll that is 0 wherever the condition fails."""
-    if isinstance(holds, Rational) and not isinstance(roll, Bounded):
-        if isinstance(roll, Infinite):
-            return roll.without_zero(1 - holds)
-        top, bottom = holds.as_integer_ratio()
-        weights = {outcome: weight * bottom for outcome, weight in roll.weights.items()}
-        weights[0] = weights.get(0, 0) - (bottom - top) * roll.denominator
-        return Finite(weights).reduced()
-    condition = coin(holds) if isinstance(holds, Rational) else holds
+def reroll(roll: Roll, test: Predicate, again: Roll) -> Roll:
+    """A roll that is replaced by another if it passes a test."""
+    match roll, test:
+        case Finite(), _:
+            return roll.then(lambda outcome: again if test(outcome) else certain(outcome))
+        case Infinite(), Test():
+            stands = _failing_parts(roll, test)
+            return mix_by_chance([*stands, (1 - sum((p for p, _ in stands), ZERO), again)])
+    return lift(lambda a, b: reroll(a, test, b), (roll, again), norm_of_sum((roll, again)))
 
-    def at(reach: int) -> Cut:
-        value, met = bounded.cut(roll, reach), bounded.cut(condition, reach)
+
+def reroll_until_clear(roll: Roll, test: Predicate) -> Roll:
+    """A roll that is made again until it fails a test: the roll, given that it fails."""
+    match roll, test:
+        case Finite(), _:
+            return roll.given(lambda outcome: not test(outcome))
+        case Infinite(), Test():
+            stands = _failing_parts(roll, test)
+            if any(chance for chance, _ in stands):
+                return mix_by_chance(stands)
+
+    def truncate(cutoff: int) -> Truncation:
+        dist, error, _ = roll.truncate(cutoff)
+        if not (clear := dist.chance(lambda outcome: not test(outcome))):
+            raise DiceError(_SELDOM)
+        return Truncation(dist.given(lambda outcome: not test(outcome)), 2 * error / clear)
+
+    return Bounded(truncate)
+
+
+def conditional(guarded: Roll, condition: Roll) -> Roll:
+    """A roll given a condition, from the same roll but with 0 wherever the condition fails."""
+    match guarded, condition:
+        case Finite(), Finite():
+            return _conditional_finite(guarded, condition.chance())
+        case Infinite(), Finite():
+            return guarded.given_zero_less_likely(by=1 - condition.chance())
+
+    def truncate(cutoff: int) -> Truncation:
+        value, met = guarded.truncate(cutoff), condition.truncate(cutoff)
         kept = max(met.dist.chance(), value.dist.chance(lambda outcome: outcome != 0))
         if not kept:
-            raise DiceError("This condition is never met, or too seldom to be worked out.")
-        finite: Any = without_zero(value.dist, kept)
-        return Cut(finite, 3 * (value.error + met.error) / kept)
+            raise DiceError(_SELDOM)
+        error = 3 * (value.error + met.error) / kept
+        return Truncation(_conditional_finite(value.dist, kept), error)
 
-    def size(power: int) -> int | None:
-        met = bounded.cut(condition, 2 * FIRST_REACH)
+    def norm(power: int) -> int | None:
+        met = condition.truncate(2 * FIRST_CUTOFF)
         least = met.dist.chance() - met.error
-        return bounded.known_product(
-            bounded.norm(roll, power), int(1 / least) + 1 if least > 0 else None
-        )
+        return product_if_known(guarded.norm(power), int(1 / least) + 1 if least > 0 else None)
 
-    return Bounded(at, size)
+    return Bounded(truncate, norm)
 
 
-def natural(count: Roll, what: str) -> None:
-    """Refuse a count that can be negative."""
-    low = count.span()[0]
-    if isinstance(count, Bounded):
-        low = low if low is not None and low >= 0 else count.cut(FIRST_REACH).dist.span()[0]
-    if low is None or low < 0:
-        raise DiceError(f"{what} can be negative here. Keep it at 0 or more, as in max(0, n).")
+def _conditional_finite(guarded: Finite[Any], met: Rational) -> Finite[Any]:
+    top, bottom = met.as_integer_ratio()
+    weights = {outcome: weight * bottom for outcome, weight in guarded.weights.items()}
+    weights[0] = weights.get(0, 0) - (bottom - top) * guarded.denominator
+    return Finite(weights).reduced()
+
+
+def _as_far_as_known(roll: Roll, least: int) -> Exact:
+    """An exact roll that shows whether this one can be below `least`, as far as can be known."""
+    if not isinstance(roll, Bounded):
+        return roll
+    return (
+        certain(least) if _never_above(certain(least), roll) else roll.truncate(FIRST_CUTOFF).dist
+    )
+
+
+def can_be_negative(roll: Roll) -> bool:
+    return not _never_above(certain(0), _as_far_as_known(roll, 0))
+
+
+def can_be_zero(roll: Roll) -> bool:
+    return bool(_as_far_as_known(roll, 1).exactly(0))
+
+
+def shown_as(roll: Roll, *, yes_no: bool) -> Roll:
+    """The roll with 1 and 0 shown as yes and no, or the other way round.
+
+    Python holds True equal to 1, so a calculation may leave either as the key for both.
+    """
+    match roll:
+        case Finite():
+            return _shown_as(roll, yes_no)
+        case Bounded():
+
+            def truncate(cutoff: int) -> Truncation:
+                found = roll.truncate(cutoff)
+                return found._replace(dist=_shown_as(found.dist, yes_no))
+
+            return Bounded(truncate, roll.norm, roll.low)
+    return roll
+
+
+def _shown_as(roll: Finite[Any], yes_no: bool) -> Finite[Any]:
+    return roll.map(bool) if yes_no else roll.with_numbers_for_yes_and_no()

@@ -12,7 +12,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-Enclosure = tuple["Rational", "Rational"]
+Enclosure = tuple["Rational", "Rational"]  # a lower bound on a number, and an upper one
 
 
 def _exact(value: object) -> fmpq | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import isqrt
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ _PRECISIONS = (30, 60, 240, 1200)  # digits; the last is beyond the most that ca
 
 
 def settled(value: Number, read: Callable[[Rational], T]) -> tuple[T, T]:
-    """A reading of both bounds on a value, tightened until the two agree or can get no closer."""
+    """`read` of both bounds on a value, tightened until the two agree or can get no closer."""
     for low, high in value.enclosures():
         first = read(low)
         ends = first, (first if high is low else read(high))
@@ -181,6 +182,9 @@ class Bounds(Real):
 
     def __neg__(self) -> Number:
         return self * -1
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Bounds, (partial(iter, list(self.enclosures())),)
 
     def __str__(self) -> str:
         low, high = settled(self, lambda end: format(end, ".12g"))

@@ -1,195 +1,216 @@
-"""The odds of a statistic of a pool, by the fastest exact method that fits it."""
+"""The odds of what is asked of a pool, by the first method that fits it."""
 
-from __future__ import annotations
+from collections.abc import Callable, Sequence
 
-from collections.abc import Sequence
-from typing import Any
-
-from diceodds import limits
-from diceodds.engine.dist import bounded
-from diceodds.engine.dist import operations as algebra
-from diceodds.engine.dist.bounded import Bounded, Cut, Roll
-from diceodds.engine.dist.finite import Finite, certain
-from diceodds.engine.dist.infinite import Infinite
-from diceodds.engine.dist.polynomial import shape
-from diceodds.engine.pool import counting
-from diceodds.engine.pool import fold as faces
-from diceodds.engine.pool.expand import Unending, cut_pool, extra_dice, fixed, fold_any, sized
-from diceodds.engine.pool.keep import keep_highest, keep_lowest
+from diceodds.engine.dist.bounded import Bounded, Roll, norm_of_sum, product_if_known, sum_if_known
+from diceodds.engine.dist.finite import Finite, Truncation, certain, mix
+from diceodds.engine.dist.operations import add, add_all, apply_tests, as_roll, repeat
+from diceodds.engine.dist.polynomial import spacing
+from diceodds.engine.dist.tails import Tail
+from diceodds.engine.numbers.rational import ZERO
+from diceodds.engine.pool import counting, exploding, model
+from diceodds.engine.pool.expand import (
+    expand,
+    expand_to_known_size,
+    finite_form,
+    finite_statistics,
+    further_explosions,
+    truncate_pool,
+)
+from diceodds.engine.pool.keep import kept_total
 from diceodds.engine.pool.model import (
     Deck,
     Dice,
-    Either,
     Exploding,
     Joined,
     Kept,
-    Known,
+    OneOf,
+    PlainDice,
     Pool,
-    children,
-    kept,
-    size,
-    within,
+    Rolled,
 )
-from diceodds.engine.pool.statistics import Matches, Reader, Score, Stat, Straight
+from diceodds.engine.pool.rules import fold_measure, fold_pairs
+from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, Statistic, Straight
 
 
-def measure(pool: Pool, stat: Stat) -> Roll:
-    pool, reader = kept(pool, *stat.keeps), stat.reader
-    if isinstance(pool, Known):
-        return certain(reader.of(pool.faces))
-    if isinstance(pool, Either):
-        options = limits.metered(pool.options, faces.SMALLER_POOL)
-        return algebra.mix([(weight, measure(option, Stat(reader))) for weight, option in options])
-    if isinstance(reader, Score) and (total := additive(pool, reader)) is not None:
-        return total
-    try:
-        return fixed(pool).then(lambda one: _of_fixed(one, reader))
-    except Unending:
-        from diceodds.engine.pool.exploding import measure_unending
-
-        return measure_unending(pool, reader) or _bounded(pool, reader)
+def evaluate(pool: Pool, measure: Measure) -> Roll:
+    """The distribution of a measure of a pool."""
+    for method in _EXACT_METHODS:
+        if (roll := method(pool, measure)) is not None:
+            return roll
+    exact_below = _is_exact_below if measure == TOTAL else None
+    return _bounded([pool], lambda finite: evaluate(finite, measure), exact_below)
 
 
-def additive(pool: Pool, score: Score) -> Roll | None:
-    """A total or a count that adds up part by part, or None where a keep or a cancel binds all."""
-    match pool:
-        case Dice(count, die):
-            return algebra.repeat(count, _scored(die, score))
-        case Exploding(count, first, added):
-            exploded = algebra.repeat(extra_dice(added, 1), _scored(added.go, score))
-            rest = algebra.add(exploded, _scored(added.stop, score))
-            parts = [
-                (first.stops, _scored(first.stop, score)),
-                (first.goes, algebra.add(_scored(first.go, score), rest)),
-            ]
-            return algebra.repeat(count, algebra.mix([part for part in parts if part[0]]))
-        case Deck(count, cards):
-            scores = cards.map(score)
-            low, high, step = shape(scores.weights)
-            close = high - low <= 64 * len(scores.weights) * step
-            return counting.drawn_total(count, scores) if close else None
-        case Joined(members):
-            return algebra.add_all([measure(member, Stat(score)) for member in members])
-    return None
-
-
-def _scored(die: Roll, score: Score) -> Roll:
-    if score.success is None:
-        return die
-    if isinstance(die, Infinite):
-        die = die.clamped(min(score.targets) - 1, max(score.targets) + 1)
-    elif isinstance(die, Bounded):
-        die = algebra.minimum(die, certain(max(score.targets) + 1))
-    if isinstance(die, Finite):
-        return die.map(score).reduced()
-    return bounded.lift(lambda finite: finite.map(score), (die,), lambda _: 1)
-
-
-def _of_fixed(pool: Pool, reader: Reader) -> Finite[Any]:
-    if isinstance(pool, Known):
-        return certain(reader.of(pool.faces))
-    if reader == Score() and isinstance(pool, Kept) and (total := _kept_total(pool)) is not None:
-        return total
-    if isinstance(pool, Dice) and isinstance(pool.die, Finite) and isinstance(pool.count, int):
-        sides, (low, high) = len(pool.die.weights), pool.die.span()
-        if pool.count and len(set(pool.die.weights.values())) == 1:
-            if isinstance(reader, Matches):
-                return counting.largest_set(pool.count, sides)
-            if isinstance(reader, Straight) and high - low + 1 == sides:
-                return counting.longest_run(pool.count, sides)
-    return faces.fold(pool, [Stat(reader)]).map(lambda values: values[0])
-
-
-def window_of(pool: Pool) -> tuple[list[tuple[int, Any]], int, int] | None:
-    """Keeps of plain dice as the kinds of dice, how many to skip, and how many to take."""
-    if isinstance(pool, Kept):
-        inner = window_of(pool.pool)
-        if inner is None:
-            return None
-        skip, take = pool.keep.window(inner[2])
-        return inner[0], inner[1] + skip, take
-    groups = []
-    for part in pool.parts if isinstance(pool, Joined) else (pool,):
-        for dice in part.as_dice() if isinstance(part, Known) else (part,):
-            if not isinstance(dice, Dice) or not isinstance(dice.count, int):
-                return None
-            groups.append((dice.count, dice.die))
-    return groups, 0, size(pool) or 0
-
-
-def _kept_total(pool: Kept) -> Finite[int] | None:
-    if window := window_of(pool):
-        groups, skip, take = window
-        if skip == 0:
-            return keep_highest(groups, take)
-        if skip + take == sum(count for count, _ in groups):
-            return keep_lowest(groups, take)
-    return None
-
-
-def pool_norm(pool: Pool) -> bounded.Norm:
-    """A bound on any statistic of a pool: no die can add more than its size and 1."""
-
-    def bound(power: int) -> int | None:
-        if isinstance(pool, Known):
-            return sum(abs(face) + 1 for face in pool.faces)
-        if isinstance(pool, Deck):
-            return pool.count * (max(map(abs, pool.cards.span())) + 1)
-        if not isinstance(pool, Dice | Exploding):
-            return bounded.known_sum([pool_norm(child)(power) for child in children(pool)])
-        count = pool.count if isinstance(pool.count, int) else bounded.norm(pool.count, power)
-        if isinstance(pool, Dice):
-            dice: Sequence[Roll] = [pool.die]
-        else:
-            dice = [pool.first.stop, pool.first.go, pool.added.stop, pool.added.go]
-            extra = bounded.norm(extra_dice(pool.added, 1), power)
-            count = bounded.known_product(count, bounded.known_sum([extra, 2]))
-        return bounded.known_product(count, bounded.norm_of_sum([*dice, certain(1)])(power))
-
-    return bound
-
-
-def _bounded(pool: Pool, reader: Reader) -> Bounded:
-    def faithful(reach: int) -> bool:
-        """A total of kept dice is below the reach only if each of them is."""
-        return reader == Score() and all(
-            isinstance(part, Kept | Joined | Either)
-            or (
-                isinstance(part, Dice)
-                and isinstance(part.count, int | Finite)
-                and bounded.cut(part.die, reach).faithful
-            )
-            for part in within(pool)
-        )
-
-    def at(reach: int) -> Cut:
-        finite, error = cut_pool(pool, reach)
-        return Cut(fixed(finite).then(lambda one: _of_fixed(one, reader)), error, faithful(reach))
-
-    return Bounded(at, pool_norm(pool))
-
-
-def cut_stats(pool: Pool, stats: Sequence[Stat], reach: int) -> Cut:
-    """The joint distribution of some statistics of a finite stand-in for a pool."""
-    finite, error = cut_pool(pool, reach)
-    return Cut(fold_any(finite, stats), error)
+def joint_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Roll:
+    """The distribution of the tuple of some statistics of a pool."""
+    if finite := finite_form(pool):
+        return finite_statistics(finite, statistics)
+    return _bounded([pool], lambda finite: finite_statistics(finite, statistics))
 
 
 def beats(first: Pool, second: Pool) -> Roll:
     """Pair two pools high to low: how many pairs the first wins outright."""
-    if isinstance(first, Known) and isinstance(second, Known):
+    model.require_order(Joined((first, second)))
+    if isinstance(first, Rolled) and isinstance(second, Rolled):
         return certain(sum(a > b for a, b in zip(first.faces, second.faces, strict=False)))
+    if (mine := finite_form(first)) and (theirs := finite_form(second)):
+        others = expand_to_known_size(theirs)
+        return expand_to_known_size(mine).then(lambda a: others.then(lambda b: fold_pairs(a, b)))
+    return _bounded([first, second], beats)
 
-    def finite(mine: Pool, theirs: Pool) -> Finite[int]:
-        others = sized(theirs)
-        return sized(mine).then(lambda a: others.then(lambda b: faces.beats(a, b)))
 
-    try:
-        return finite(first, second)
-    except Unending:
+def _of_each_case(pool: Pool, measure: Measure) -> Roll | None:
+    """Dice that are rolled already, or a choice of pools."""
+    if isinstance(pool, OneOf):
+        return pool.options.then(lambda option: evaluate(option, measure))
+    return certain(measure.of(pool.faces)) if isinstance(pool, Rolled) else None
 
-        def at(reach: int) -> Cut:
-            (mine, error), (theirs, other) = cut_pool(first, reach), cut_pool(second, reach)
-            return Cut(finite(mine, theirs), error + other)
 
-        return Bounded(at, pool_norm(first))
+def _sum_of_scores(pool: Pool, score: Measure) -> Roll | None:
+    """With no keep or cancel, a total or a count adds up die by die."""
+    if not isinstance(score, Score):
+        return None
+    match pool:
+        case Dice(1, die) if score == TOTAL:  # so a lone die may show a label
+            return die
+        case Dice(count, die):
+            return repeat(count, _scored(die, score))
+        case Exploding(count, first, added):
+            further = repeat(further_explosions(added, 1), _scored(added.explode, score))
+            exploded = add(_scored(first.explode, score), add(further, _scored(added.stop, score)))
+            parts = (
+                (first.stop_weight, _scored(first.stop, score)),
+                (first.explode_weight, exploded),
+            )
+            return repeat(count, mix([(weight, roll) for weight, roll in parts if weight]))
+        case Deck(count, cards):
+            scores = cards.map(score)
+            low, high, step = spacing(scores.weights)
+            far_apart = high - low > 64 * len(scores.weights) * step
+            return None if far_apart else counting.drawn_total(count, scores)
+        case Joined(members):
+            return add_all([evaluate(member, score) for member in members])
+    return None
+
+
+def _scored(die: Roll, score: Score) -> Roll:
+    if score == TOTAL:
+        return die
+    scored = apply_tests(die, score, score.tests)
+    return scored.reduced() if isinstance(scored, Finite) else scored
+
+
+def _total_of_kept(pool: Pool, measure: Measure) -> Roll | None:
+    """The total of some of a constant number of dice."""
+    if measure != TOTAL or not isinstance(pool, Kept):
+        return None
+    keeps: list[model.Keep] = []
+    while isinstance(pool, Kept):
+        keeps.insert(0, pool.keep)
+        pool = pool.pool
+    groups: list[tuple[int, Roll]] = []
+    for part in model.parts_of(pool):
+        for kind in part.as_dice() if isinstance(part, Rolled) else [part]:
+            if not isinstance(kind, Dice) or not isinstance(kind.count, int):
+                return None
+            groups.append((kind.count, kind.die))
+    skip, take = model.window(keeps, sum(count for count, _ in groups))
+    finite = [(count, die) for count, die in groups if isinstance(die, Finite)]
+    if len(finite) == len(groups):
+        return kept_total(finite, skip, take)
+    return exploding.kept_total_of_any(groups, skip, take)
+
+
+def _set_or_straight(pool: Pool, measure: Measure) -> Roll | None:
+    """Sets and straights of dice whose faces are equally likely."""
+    if not (
+        isinstance(pool, PlainDice) and pool.count and len(set(pool.die.weights.values())) == 1
+    ):
+        return None
+    sides = len(pool.die.weights)
+    if measure == Matches():
+        return counting.largest_set(pool.count, sides)
+    if measure == Straight() and pool.die.span()[1] - pool.die.span()[0] + 1 == sides:
+        return counting.longest_run(pool.count, sides)
+    return None
+
+
+def _by_folding(pool: Pool, measure: Measure) -> Roll | None:
+    """Any measure of finite dice."""
+    if model.is_fixed(pool):
+        return fold_measure(pool, measure)
+    finite = finite_form(pool)
+    return expand(finite).then(lambda fixed: evaluate(fixed, measure)) if finite else None
+
+
+def _dropping_lowest(pool: Pool, measure: Measure) -> Roll | None:
+    return exploding.total_dropping_lowest(pool) if measure == TOTAL else None
+
+
+def _by_tails(pool: Pool, measure: Measure) -> Roll | None:
+    """A measure of exploding dice that, past some point, stays the same or rises evenly."""
+    cases = exploding.split_statistics(pool, [Statistic(measure)], 0)
+    if cases is None:
+        return None
+    roll = cases.then(
+        lambda case: case[0].roll() if isinstance(case[0], Tail) else certain(case[0])
+    )
+    return roll if roll.exact else None
+
+
+# The closed forms come before the fold, and the methods for exploding dice after it.
+_EXACT_METHODS = (
+    _of_each_case,
+    _sum_of_scores,
+    _total_of_kept,
+    _set_or_straight,
+    _by_folding,
+    _dropping_lowest,
+    _by_tails,
+)
+
+
+def _bounded(
+    pools: Sequence[Pool],
+    of_finite: Callable[..., Roll],
+    exact_below: Callable[[Pool, int], bool] | None = None,
+) -> Bounded:
+    """A result that is no larger than the first pool's total, from truncations of the pools."""
+
+    def truncate(cutoff: int) -> Truncation:
+        finite, errors = zip(*(truncate_pool(pool, cutoff) for pool in pools), strict=True)
+        exact = exact_below is not None and exact_below(pools[0], cutoff)
+        return Truncation(of_finite(*finite).truncate(cutoff).dist, sum(errors, ZERO), exact)
+
+    return Bounded(truncate, lambda power: pool_norm(pools[0], power))
+
+
+def _is_exact_below(pool: Pool, cutoff: int) -> bool:
+    """A total of kept dice is below the cutoff only if each of them is."""
+    if isinstance(pool, Dice):
+        return isinstance(pool.count, int | Finite) and pool.die.truncate(cutoff).exact_below_cutoff
+    is_group = isinstance(pool, Kept | Joined | OneOf)
+    return is_group and all(_is_exact_below(child, cutoff) for child in model.children(pool))
+
+
+def pool_reach(pool: Pool) -> int | None:
+    """A number above a finite pool's count of dice and the size of any of its faces."""
+    unlimited = any(isinstance(p, Dice) and not isinstance(p.die, Finite) for p in model.walk(pool))
+    return None if unlimited or model.size(pool) is None else pool_norm(pool, 1)
+
+
+def pool_norm(pool: Pool, power: int) -> int | None:
+    """A Norm for any of the built-in measures of a pool: no die adds more than its size plus 1."""
+    faces: Sequence[Roll]
+    match pool:
+        case Dice(count, die) | Deck(count, die):
+            most, faces = as_roll(count).norm(power), [die]
+        case Exploding(count, first, added):
+            chain = sum_if_known([further_explosions(added, 1).norm(power), 2])
+            most = product_if_known(as_roll(count).norm(power), chain)
+            faces = [first.stop, first.explode, added.stop, added.explode]
+        case _:
+            parts = pool.as_dice() if isinstance(pool, Rolled) else model.children(pool)
+            return sum_if_known(pool_norm(part, power) for part in parts)
+    return product_if_known(most, norm_of_sum([*faces, certain(1)])(power))

@@ -1,214 +1,185 @@
-"""Turning any pool into a choice of fixed ones, which can be folded face by face."""
-
-from __future__ import annotations
+"""Any pool as a distribution over fixed ones, exactly or with its exploding dice truncated."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from flint import fmpq
 
-from diceodds import limits
-from diceodds.engine.dist import bounded
-from diceodds.engine.dist import operations as algebra
 from diceodds.engine.dist.bounded import Roll
-from diceodds.engine.dist.finite import Finite, certain, joint, mix
+from diceodds.engine.dist.finite import Finite, certain, joint, mix_by_chance
 from diceodds.engine.dist.infinite import Infinite, geometric
+from diceodds.engine.dist.operations import as_roll, repeat
 from diceodds.engine.numbers.rational import ZERO, Rational
-from diceodds.engine.pool.fold import SMALLER_POOL, fold
+from diceodds.engine.pool import model
+from diceodds.engine.pool.dealer import SMALLER_POOL
 from diceodds.engine.pool.model import (
     Cancelled,
     Dice,
-    Either,
     Exploding,
+    ExplodingDie,
     Joined,
     Keep,
     Kept,
-    Known,
+    OneOf,
+    PlainDice,
     Pool,
-    Throw,
-    cancelled,
-    children,
-    either,
+    Rolled,
+    dice,
     joined,
-    kept,
+    one_of,
     rebuilt,
-    size,
-    with_dice,
-    within,
 )
-from diceodds.engine.pool.statistics import Digits, Listing, Score, Stat
-from diceodds.errors import DiceError
+from diceodds.engine.pool.rules import fold_measure, fold_statistics, score_packing
+from diceodds.engine.pool.statistics import Score, SortedRoll, Statistic
+from diceodds.limits import charge
 
 
-class Unending(DiceError):
-    """The pool holds dice, or a number of dice, with no end."""
-
-    def __init__(self) -> None:
-        super().__init__(
-            "Dice with no end cannot be changed one by one after a keep or a cancel. Put the "
-            "reroll or the '!' first, as in 4d6ro1!dl1."
-        )
+def finite_form(pool: Pool) -> Pool | None:
+    """The same pool with only finite dice and finite counts, if it has such a form."""
+    pool = _limit_kept_dice(separate_explosions(pool))
+    return pool if all(map(_is_finite, model.walk(pool))) else None
 
 
-def fixed(pool: Pool) -> Finite[Any]:
-    """The fixed pools that a pool can be."""
+def _is_finite(part: Pool) -> bool:
+    if isinstance(part, Dice):
+        return isinstance(part.count, int | Finite) and isinstance(part.die, Finite)
+    return not isinstance(part, Exploding)
+
+
+def expand(pool: Pool) -> Finite[Pool]:
+    """A pool in its `finite_form`, as a distribution over fixed pools."""
     match pool:
-        case Exploding():
-            return fixed(unfolded(pool))
-        case Dice(count, die):
-            if not isinstance(die, Finite) or not isinstance(count, int | Finite):
-                raise Unending
-            return certain(pool) if isinstance(count, int) else count.map(lambda n: Dice(n, die))
-        case Either(options):
-            return mix([(weight, fixed(option)) for weight, option in options])
+        case Dice(Finite() as count, die):
+            return count.map(lambda number: dice(number, die))
+        case OneOf(options):
+            return options.then(expand)
         case Joined(parts):
-            return joint([fixed(part) for part in parts]).map(joined)
+            return joint(map(expand, parts)).map(joined)
         case Cancelled(inner, by):
-            return fixed(inner).combine(fixed(by), cancelled)
+            return expand(inner).combine(expand(by), model.cancelled)
         case Kept(inner, keep):
-            return sized(inner if keep.drop else _trimmed(inner, keep)).map(lambda p: kept(p, keep))
+            return expand_to_known_size(inner).map(lambda one: model.kept(one, keep))
     return certain(pool)
 
 
-def sized(pool: Pool) -> Finite[Any]:
-    """As `fixed`, but each pool has a known size: one left open by cancelling is listed."""
-    return fixed(pool).then(lambda one: certain(one) if size(one) is not None else rolls_of(one))
+def expand_to_known_size(pool: Pool) -> Finite[Pool]:
+    """As `expand`, but where cancelling leaves a pool's size open, its rolls are listed."""
+    return expand(pool).then(
+        lambda one: fold_measure(one, SortedRoll()) if model.size(one) is None else certain(one)
+    )
 
 
-def rolls_of(pool: Pool) -> Finite[Known]:
-    """Every sorted roll of a fixed pool."""
-    return fold(pool, [Stat(Listing())]).map(lambda values: values[0])
+def finite_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
+    """The joint distribution of some statistics of a pool in its `finite_form`."""
+    if not any(statistic.keeps for statistic in statistics):
+        return expand(pool).then(lambda one: _fixed_statistics(one, statistics))
+    model.require_order(pool)
+    return expand_to_known_size(pool).then(lambda one: _fixed_statistics(one, statistics))
 
 
-def listed(pool: Pool) -> Pool:
-    """The pool as a choice of every roll that it can show."""
-    return either([(weight, roll) for roll, weight in fixed(pool).then(rolls_of).weights.items()])
+def _fixed_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
+    if isinstance(pool, Rolled):
+        windows = [(m, *model.window(keeps, len(pool.faces))) for m, keeps in statistics]
+        return certain(tuple(m.of(pool.faces[skip : skip + take]) for m, skip, take in windows))
+    scores = [m for m, keeps in statistics if isinstance(m, Score) and not keeps]
+    kinds = [part for part in model.parts_of(pool) if isinstance(part, PlainDice)]
+    if len(scores) < len(statistics) or len(kinds) < len(model.parts_of(pool)):
+        return fold_statistics(pool, statistics)
+    # With no keep the dice are independent, so their packed scores simply add.
+    count = sum(kind.count for kind in kinds)
+    packing = score_packing([(score, count) for score in scores], model.faces_of(pool))
+    total = certain(0)
+    for kind in kinds:
+        one = kind.die.map(lambda face: packing.pack(score(face) for score in scores))
+        total += one.total(kind.count)
+    return total.map(packing.unpack)
 
 
-def extra_dice(added: Throw, chains: int) -> Roll:
-    """How many added dice go on to explode, in this many chains."""
-    return algebra.repeat(chains, geometric(Rational(added.goes, added.goes + added.stops)))
+def further_explosions(added: ExplodingDie, explosions: int) -> Roll:
+    """How many of the dice added by this many explosions, and by theirs, explode in turn."""
+    again = Rational(added.explode_weight, added.explode_weight + added.stop_weight)
+    return repeat(explosions, geometric(again))
 
 
-def unfolded(pool: Pool) -> Pool:
-    """The pool with exploding dice told as those that stop, and a rolled number that do not."""
-    if not isinstance(pool, Exploding):
-        return rebuilt(pool, unfolded)
-    count, first, added = pool.count, pool.first, pool.added
-    if isinstance(count, Finite):
-        options = count.weights.items()
-        return either([(weight, unfolded(Exploding(n, first, added))) for n, weight in options])
-    if not isinstance(count, int):
-        raise Unending
-    if first == added:
-        return joined([Dice(count, added.stop), Dice(extra_dice(added, count), added.go)])
+def separate_explosions(pool: Pool) -> Pool:
+    """The pool with exploding dice as two kinds: those that stop, and a rolled number that do not.
 
-    def given(chains: int) -> Pool:
-        parts = [Dice(count - chains, first.stop), Dice(chains, first.go), Dice(chains, added.stop)]
-        return joined([*parts, Dice(extra_dice(added, chains), added.go)])
+    Exploding dice whose own number has no end are left as they are.
+    """
+    match pool:
+        case Exploding(int(count), first, added) if first == added:
+            exploded = dice(further_explosions(added, count), added.explode)
+            return joined([dice(count, added.stop), exploded])
+        case Exploding(int(count), first, added):
 
-    exploded = Finite({0: first.stops, 1: first.goes}).total(count)
-    return either([(weight, given(chains)) for chains, weight in exploded.items()])
+            def given(explosions: int) -> Pool:
+                own = dice(count - explosions, first.stop), dice(explosions, first.explode)
+                further = dice(further_explosions(added, explosions), added.explode)
+                return joined([*own, dice(explosions, added.stop), further])
+
+            explodes = Finite({0: first.stop_weight, 1: first.explode_weight})
+            return one_of(explodes.total(count).map(given))
+        case Exploding(Finite() as counts, first, added):
+            return one_of(counts.map(lambda n: separate_explosions(Exploding(n, first, added))))
+    return rebuilt(pool, separate_explosions)
 
 
-def _trimmed(pool: Pool, keep: Keep) -> Pool:
-    """Under a keep, only the best few of an endless number of dice can matter."""
-    if isinstance(pool, Exploding):
-        return _trimmed(unfolded(pool), keep)
-    if isinstance(pool, Joined | Either):
-        return rebuilt(pool, lambda part: _trimmed(part, keep))
-    if isinstance(pool, Dice) and isinstance(pool.count, Infinite) and isinstance(pool.die, Finite):
-        return _best_few(pool.count, pool.die, keep)
-    return pool
+def _limit_kept_dice(pool: Pool, keep: Keep | None = None) -> Pool:
+    """Under a keep, only the best few of a number of dice with no end can matter."""
+    match pool:
+        case Kept(inner, own):
+            return model.kept(_limit_kept_dice(inner, None if own.drop else own), own)
+        case Dice(Infinite() as count, Finite() as die) if keep:
+            return _best_few(count, die, keep)
+        case Joined() | OneOf():
+            return rebuilt(pool, lambda part: _limit_kept_dice(part, keep))
+    return rebuilt(pool, _limit_kept_dice)
 
 
 def _best_few(count: Infinite, die: Finite[int], keep: Keep) -> Pool:
-    """The best few of a rolled number of dice, from the derivatives of that number's series.
+    """The best few of a rolled number of dice, from the derivatives of that number's series G.
 
     Given dice show the best faces, and all the others worse ones, with the chance
     G^(n)(worse) times p^c / c! for each of those faces, where n is the sum of the counts c.
     """
-    series, worse = count.at(0).up, fmpq(1)
-    short: dict[tuple[int, ...], fmpq] = {(): fmpq(1)} if keep.number else {}
-    chances = dict(short)
-    found: list[tuple[Rational, tuple[int, ...]]] = [] if keep.number else [(Rational(1), ())]
-    for face in sorted(die.weights, reverse=keep.high):
-        limits.charge(30 * len(short) * keep.number, SMALLER_POOL)
+    series, worse = count.with_origin(0).up, fmpq(1)
+    # For each roll of too few dice so far: the factor of its Taylor coefficient, and its chance.
+    short: dict[tuple[int, ...], tuple[fmpq, fmpq]] = {(): (fmpq(1), fmpq(1))}
+    full: list[tuple[tuple[int, ...], fmpq]] = []
+    for face in sorted(die.weights, reverse=keep.high) if keep.number else ():
+        charge(30 * len(short) * keep.number, SMALLER_POOL)
         chance = fmpq(die.weights[face], die.denominator)
         worse -= chance
-        taylor = series.taylor(worse, max(0, keep.number - 1))
-        longer, following = {}, {}
-        for dice, factor in short.items():
-            filled = chances[dice]
-            for shown in range(keep.number - len(dice)):
-                more = dice + (face,) * shown
-                longer[more], following[more] = factor, factor * taylor[len(more)]
-                filled -= following[more]
+        taylor, following = series.taylor(worse, keep.number - 1), {}
+        for faces, (factor, filled) in short.items():
+            for shown in range(keep.number - len(faces)):
+                more = faces + (face,) * shown
+                following[more] = factor, factor * taylor[len(more)]
+                filled -= following[more][1]
                 factor = factor * chance * (len(more) + 1) / (shown + 1)
-            found.append((Rational(filled), dice + (face,) * (keep.number - len(dice))))
-        short, chances = longer, following
-    found += [(Rational(chance), dice) for dice, chance in chances.items()]
-    options = algebra.whole_weights(found)
-    return either([(w, Known(tuple(sorted(dice, reverse=True)))) for w, dice in options])
+            full.append((faces + (face,) * (keep.number - len(faces)), filled))
+        short = following
+    full += [(faces, chance) for faces, (_, chance) in short.items()]
+    return one_of(mix_by_chance([(Rational(p), certain(model.rolled(faces))) for faces, p in full]))
 
 
-def cut_pool(pool: Pool, reach: int) -> tuple[Pool, Rational]:
-    """A finite stand-in for a pool, and a bound on the chance that it differs."""
-    if isinstance(pool, Dice | Exploding) and not isinstance(pool.count, int | Finite):
+def truncate_pool(pool: Pool, cutoff: int) -> tuple[Pool, Rational]:
+    """A finite approximation of a pool, and a bound on the chance that the two differ."""
+    if isinstance(pool, Dice | Exploding):
         # Each further die costs far more than a further pip does, and is far less likely.
-        count, error, _ = bounded.cut(pool.count, reach // 4)
-        shorter = (
-            Dice(count, pool.die)
-            if isinstance(pool, Dice)
-            else Exploding(count, pool.first, pool.added)
-        )
-        finite, more = cut_pool(shorter, reach)
-        return finite, error + more
-    if isinstance(pool, Exploding):
-        return cut_pool(unfolded(pool), reach)
-    if isinstance(pool, Dice):
-        die, error, _ = bounded.cut(pool.die, reach)
-        return Dice(pool.count, die), error * (
-            pool.count if isinstance(pool.count, int) else pool.count.mean()
-        )
-    cuts = {id(child): cut_pool(child, reach) for child in children(pool)}
-    errors = [cuts[id(child)][1] for child in children(pool)]
-    error = max(errors) if isinstance(pool, Either) else sum(errors, ZERO)
-    return rebuilt(pool, lambda child: cuts[id(child)][0]), error
+        count, error, _ = as_roll(pool.count).truncate(cutoff // 4)
+        if isinstance(pool, Exploding):
+            apart = separate_explosions(Exploding(count, pool.first, pool.added))
+            finite, further = truncate_pool(apart, cutoff)
+            return finite, error + further
+        die, each, _ = pool.die.truncate(cutoff)
+        return dice(count, die), error + each * count.mean()
+    errors = [ZERO]
 
+    def truncated(child: Pool) -> Pool:
+        finite, error = truncate_pool(child, cutoff)
+        errors.append(error)
+        return finite
 
-def endless_dice(pool: Pool) -> list[Dice]:
-    """The kinds of dice, in an unfolded pool, whose faces have no end."""
-    return [d for d in within(pool) if isinstance(d, Dice) and not isinstance(d.die, Finite)]
-
-
-def endless_counts(pool: Pool) -> list[Dice]:
-    """The kinds of dice, in an unfolded pool, whose number has no end."""
-    return [
-        d for d in within(pool) if isinstance(d, Dice) and not isinstance(d.count, int | Finite)
-    ]
-
-
-def with_count(pool: Pool, dice: Dice, count: int) -> Pool:
-    return with_dice(pool, lambda other: Dice(count, other.die) if other is dice else other)
-
-
-def fold_any(pool: Pool, stats: Sequence[Stat]) -> Finite[tuple[Any, ...]]:
-    """The joint distribution of some statistics of any finite pool."""
-    choices = sized(pool) if any(stat.keeps for stat in stats) else fixed(pool)
-    return choices.then(lambda one: _fold_one(one, stats))
-
-
-def _fold_one(pool: Pool, stats: Sequence[Stat]) -> Finite[tuple[Any, ...]]:
-    if isinstance(pool, Known):
-        return certain(tuple(stat.reader.of(kept(pool, *stat.keeps).faces) for stat in stats))  # type: ignore[union-attr]
-    parts = pool.parts if isinstance(pool, Joined) else (pool,)
-    scores = [stat.reader for stat in stats if isinstance(stat.reader, Score) and not stat.keeps]
-    dice: list[Any] = [(part.count, part.die) for part in parts if isinstance(part, Dice)]
-    if len(scores) < len(stats) or len(dice) < len(parts):
-        return fold(pool, stats)
-    # With no keep, the dice are independent, and their scores simply add.
-    faces = {face for _, die in dice for face in die.weights}
-    digits = Digits(scores, faces, size(pool) or 0)
-    packed = [die.map(lambda face: sum(digits.points(face))).total(count) for count, die in dice]
-    return sum(packed, certain(0)).map(digits.read)
+    finite = rebuilt(pool, truncated)
+    return finite, max(errors) if isinstance(pool, OneOf) else sum(errors, ZERO)

@@ -1,259 +1,220 @@
 """Exact methods for pools whose dice, or whose number of dice, have no end."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import product
 from math import comb, lcm, prod
-from typing import Any, NamedTuple
+from typing import Any
 
-from diceodds import limits
-from diceodds.engine.dist import bounded
-from diceodds.engine.dist import operations as algebra
 from diceodds.engine.dist.bounded import Bounded, Roll
-from diceodds.engine.dist.finite import Finite, certain
-from diceodds.engine.dist.infinite import Infinite, geometric
-from diceodds.engine.dist.series import SIMPLER
-from diceodds.engine.numbers.rational import ONE, Rational
-from diceodds.engine.pool.evaluate import measure, window_of
-from diceodds.engine.pool.expand import (
-    Unending,
-    endless_counts,
-    endless_dice,
-    fold_any,
-    unfolded,
-    with_count,
-)
+from diceodds.engine.dist.finite import Finite, certain, is_certain, mix, mix_by_chance
+from diceodds.engine.dist.infinite import Exact, Infinite, geometric
+from diceodds.engine.dist.operations import add, add_all, as_roll, maximum, minimum, repeat
+from diceodds.engine.dist.series import FEWER_EXPLOSIONS
+from diceodds.engine.dist.tails import Tail, unknown_tail
+from diceodds.engine.numbers.rational import ONE, ZERO, Rational
+from diceodds.engine.pool import model
+from diceodds.engine.pool.expand import finite_statistics, separate_explosions
+from diceodds.engine.pool.keep import kept_total
 from diceodds.engine.pool.model import (
     Cancelled,
     Deck,
     Dice,
-    Either,
+    Exploding,
     Keep,
     Kept,
-    Known,
+    OneOf,
+    PlainDice,
     Pool,
-    children,
-    joined,
-    with_dice,
-    within,
+    Rolled,
+    dice,
+    walk,
 )
-from diceodds.engine.pool.statistics import Matches, Reader, Score, Stat, Straight
+from diceodds.engine.pool.statistics import TOTAL, Matches, Score, Statistic, Straight
+from diceodds.limits import check_budget, metered
+
+Cases = Finite[tuple[Any, ...]]  # a value for each statistic, which may be a Tail
 
 
-class Slope(NamedTuple):
-    """The tail of a statistic: `start`, and `slope` more for each point of a roll with no end."""
-
-    start: int
-    slope: int
-    base: Roll
-
-    def roll(self) -> Roll:
-        scaled = self.base if self.slope == 1 else algebra.multiply(self.base, certain(self.slope))
-        return algebra.add(scaled, certain(self.start)) if self.start else scaled
-
-
-Survey = list[tuple[Rational, tuple[Any, ...]]]
-
-
-def measure_unending(pool: Pool, reader: Reader) -> Roll | None:
-    """The exact odds of a statistic, or None if there is no method."""
-    if reader == Score():
-        if (window := window_of(pool)) and (total := _kept_total(*window)) is not None:
-            return total
-        if (total := _dropping_stops(pool)) is not None:
-            return total
-    found = survey(pool, [Stat(reader)], 0)
-    if found is None:
-        return None
-    rolls = [(chance, certain(x) if isinstance(x, int) else x.roll()) for chance, (x,) in found]
-    if any(isinstance(roll, Bounded) for _, roll in rolls):
-        return None
-    return algebra.mix(algebra.whole_weights(rolls))
-
-
-def _dropping_stops(pool: Pool) -> Roll | None:
+def total_dropping_lowest(pool: Pool) -> Roll | None:
     """Dropping the lowest of an exploding pool never touches the dice that exploded."""
     if not (isinstance(pool, Kept) and pool.keep.drop and not pool.keep.high):
         return None
-    try:
-        parts = children(unfolded(pool.pool))
-    except Unending:
-        return None
-    match parts:
-        case (
-            Dice(Infinite(), Finite() as go) as extra,
-            Dice(int(count), Finite() as stop) as rest,
-        ) if count >= pool.keep.number and go.span()[0] >= stop.span()[1]:
-            return algebra.add(
-                measure(extra, Stat(Score())), measure(rest, Stat(Score(), (pool.keep,)))
-            )
+    match model.parts_of(separate_explosions(pool.pool)):
+        case Dice(Infinite() as explosions, Finite() as explode), PlainDice() as stopped:
+            if stopped.count >= pool.keep.number and explode.span()[0] >= stopped.die.span()[1]:
+                rest = kept_total([(stopped.count, stopped.die)], *pool.keep.window(stopped.count))
+                return add(repeat(explosions, explode), rest)
     return None
 
 
-def _kept_total(groups: list[tuple[int, Roll]], skip: int, take: int) -> Roll | None:
+def kept_total_of_any(groups: Sequence[tuple[int, Roll]], skip: int, take: int) -> Roll | None:
+    """As `kept_total`, for dice that may have no end, or None if there is no method."""
     groups = [(count, die) for count, die in groups if count]
-    dice = sum(count for count, _ in groups)
-    if take in (0, dice):
-        return algebra.add_all([algebra.repeat(*group) for group in groups] if take else [])
-    if take == 1 and skip in (0, dice - 1):
-        best = algebra.maximum if skip == 0 else algebra.minimum
-        limits.check_budget(dice**3 * 20, SIMPLER)
-        return reduce(best, [die for count, die in groups for _ in range(count)])
-    if any(isinstance(die, Bounded) or die.span()[0] is None for _, die in groups):
+    size = sum(count for count, _ in groups)
+    if take in (0, size):
+        return add_all([repeat(*group) for group in groups] if take else [])
+    if take == 1 and skip in (0, size - 1):
+        check_budget(size**3 * 20, FEWER_EXPLOSIONS)
+        each_die = [die for count, die in groups for _ in range(count)]
+        return reduce(minimum if skip else maximum, each_die)
+    kinds = [Infinite.of(die) for _, die in groups if not isinstance(die, Bounded)]
+    if len(kinds) < len(groups) or any(die.down for die in kinds):
         return None
-    return _by_period([(count, Infinite.of(die)) for count, die in groups], skip, take)  # type: ignore[arg-type]
+    return _periodic_total([count for count, _ in groups], kinds, skip, take)
 
 
-def _by_period(groups: list[tuple[int, Infinite]], skip: int, take: int) -> Roll | None:
+def _periods(kinds: list[Infinite]) -> tuple[int, int, list[list[Infinite]]] | None:
+    """The lowest face, a period after which the dice start afresh, and the dice in each period.
+
+    The last list of dice holds for all later periods. A reroll or a clamp makes the first differ.
+    """
+    low = min(die.origin for die in kinds)
+    period = lcm(*(die.up.bottom.deflation()[1] for die in kinds))
+    period *= -(-(max(die.origin + len(die.up.top) for die in kinds) - low) // period)
+    stages = [kinds]
+    for _ in range(2):
+        tails = [die.between(low + period, None) for die in stages[-1]]
+        afresh = [Infinite.of(tail - period if chance else tail) for chance, tail in tails]
+        if afresh == stages[-1]:
+            return low, period, stages
+        stages.append(afresh)
+    return None
+
+
+def _periodic_total(counts: list[int], kinds: list[Infinite], skip: int, take: int) -> Roll | None:
     """Keep some of dice that start afresh each period, as a die does when its top face explodes.
 
     The dice that get past the first period outrank all the others, and are the same problem
     again. Where all of them do, the problem repeats itself, which is a geometric series.
     """
-    low = min(die.origin for _, die in groups)
-    period = lcm(*(die.up.bottom.deflation()[1] for _, die in groups))
-    tallest = max(die.origin + len(die.up.top) for _, die in groups) - low
-    period *= -(-tallest // period)
-    stages = [[die for _, die in groups]]
-    while len(stages) < 3:  # a reroll or a clamp makes the first period differ from the later ones
-        tails = [die.between(low + period, None)[1] for die in stages[-1]]
-        afresh = [
-            die if tail is None else Infinite.of(tail - period)
-            for die, tail in zip(stages[-1], tails, strict=True)
-        ]
-        if afresh == stages[-1]:
-            break
-        stages.append(afresh)
-    else:
+    if (found := _periods(kinds)) is None:
         return None
-    heads = [[die.between(None, low + period - 1)[1] for die in stage] for stage in stages]
-    again = [[die.at_least(low + period) for die in stage] for stage in stages]
-    limits.check_budget(prod((count + 1) ** 2 for count, _ in groups) * period * take * 10, SIMPLER)
+    low, period, stages = found
+    check_budget(prod((count + 1) ** 2 for count in counts) * period * take * 10, FEWER_EXPLOSIONS)
+    # For each stage and kind: the chance of stopping within the period, and the die if it does.
+    stops = [[die.between(None, low + period - 1) for die in stage] for stage in stages]
 
-    def taken(dice: int) -> int:
-        return max(0, min(take, dice - skip))
+    def taken(size: int) -> int:
+        return max(0, min(take, size - skip))
 
     @cache
     def total(counts: tuple[int, ...], stage: int) -> Roll:
         if not taken(sum(counts)):
             return certain(0)
         parts: list[tuple[Rational, Roll]] = []
-        loop, following = Rational(0), min(stage + 1, len(stages) - 1)
+        repeats, following = ZERO, min(stage + 1, len(stages) - 1)
         for past in product(*(range(count + 1) for count in counts)):
-            each = zip(counts, past, again[stage], strict=True)
-            chance = prod((comb(n, k) * p**k * (1 - p) ** (n - k) for n, k, p in each), start=ONE)
+            each = list(zip(counts, past, stops[stage], strict=True))
+            terms = (comb(n, k) * (1 - p) ** k * p ** (n - k) for n, k, (p, _) in each)
+            chance = prod(terms, start=ONE)
             if (past, following) == (counts, stage):
-                loop = chance
+                repeats = chance
             elif chance:
-                above, kinds = taken(sum(past)), zip(counts, past, heads[stage], strict=True)
-                rest = joined([Dice(n - k, head) for n, k, head in kinds if head is not None])
-                keeps = Keep(True, max(0, skip - sum(past)), drop=True), Keep(True, take - above)
-                below = algebra.add(measure(rest, Stat(Score(), keeps)), certain(period * above))
-                parts.append((chance, algebra.add(total(past, following), below)))
-        rounds = algebra.multiply(geometric(loop), certain(period * taken(sum(counts))))
-        return algebra.add(algebra.mix(algebra.whole_weights(parts)), rounds)
+                stopped = [(n - k, die) for n, k, (_, die) in each if isinstance(die, Finite)]
+                above, skipped = taken(sum(past)), max(0, skip - sum(past))
+                below = kept_total(stopped, skipped, taken(sum(counts)) - above) + period * above
+                parts.append((chance, add(total(past, following), below)))
+        return add(mix_by_chance(parts), geometric(repeats) * (period * taken(sum(counts))))
 
-    return total(tuple(count for count, _ in groups), 0)
+    return total(tuple(counts), 0)
 
 
-def survey(pool: Pool, stats: Sequence[Stat], reach: int) -> Survey | None:
-    """Some statistics together, by chance. From about `reach` on, one may be left as a tail."""
-    try:
-        pool = unfolded(pool)
-    except Unending:
-        return None
-    if isinstance(pool, Either):
-        total, found = sum(weight for weight, _ in pool.options), []
-        for weight, option in pool.options:
-            if (part := survey(option, stats, reach)) is None:
+def split_statistics(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
+    """Some statistics together, with a Tail for each value from about `cutoff` on.
+
+    It is None if there is no exact method.
+    """
+    pool = separate_explosions(pool)
+    if isinstance(pool, OneOf):
+        parts = []
+        for option, weight in pool.options.weights.items():
+            if (cases := split_statistics(option, statistics, cutoff)) is None:
                 return None
-            found += [(chance * weight / total, values) for chance, values in part]
-        return found
-    counts, dice = endless_counts(pool), endless_dice(pool)
-    if not counts and not dice:
-        return _chances(fold_any(pool, stats))
-    if any(isinstance(part, Cancelled) for part in within(pool)) or (counts and dice):
+            parts.append((weight, cases))
+        return mix(parts)
+    if any(isinstance(part, Exploding) for part in walk(pool)):
         return None
-    return _of_endless_dice(pool, stats, reach) if dice else _of_endless_count(pool, stats, reach)
-
-
-def _chances(dist: Finite[tuple[Any, ...]], share: Rational = ONE) -> Survey:
-    return [(share * Rational(w, dist.denominator), values) for values, w in dist.weights.items()]
-
-
-def _of_endless_dice(pool: Pool, stats: Sequence[Stat], reach: int) -> Survey | None:
-    """Faces beyond every target all count alike, and make a total at least as high."""
-    scores = [stat.reader for stat in stats if isinstance(stat.reader, Score)]
-    if len(scores) < len(stats):
+    counts, faces = _unlimited_counts(pool), _unlimited_faces(pool)
+    if not counts and not faces:
+        return finite_statistics(pool, statistics)
+    if (counts and faces) or any(isinstance(part, Cancelled) for part in walk(pool)):
         return None
-    reach = max([reach, *(target + 1 for score in scores for target in score.targets)])
-    capped = with_dice(pool, lambda d: Dice(d.count, algebra.minimum(d.die, certain(reach))))
-    if endless_dice(capped):
-        return None
-    if Score() in scores and any(_lowest_face(part) < 0 for part in within(capped)):
-        return None
+    split = _split_by_face if faces else _split_by_count
+    return split(pool, statistics, cutoff)
 
-    def told(values: tuple[int, ...]) -> tuple[Any, ...]:
+
+def _unlimited_faces(pool: Pool) -> list[Dice]:
+    return [d for d in walk(pool) if isinstance(d, Dice) and not isinstance(d.die, Finite)]
+
+
+def _unlimited_counts(pool: Pool) -> list[Dice]:
+    return [d for d in walk(pool) if isinstance(d, Dice) and not isinstance(d.count, int | Finite)]
+
+
+def _split_by_face(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
+    """Faces beyond every test's target all count alike, and make a total at least as high."""
+    scores = [measure for measure, _ in statistics if isinstance(measure, Score)]
+    if len(scores) < len(statistics):
+        return None
+    cutoff = max([cutoff, *(test.target + 1 for score in scores for test in score.tests)])
+    capped = model.replace_dice(pool, lambda d: dice(d.count, minimum(d.die, certain(cutoff))))
+    if _unlimited_faces(capped) or (TOTAL in scores and min(model.faces_of(capped), default=0) < 0):
+        return None
+    tail = unknown_tail(cutoff)
+
+    def with_tails(values: tuple[int, ...]) -> tuple[int | Tail, ...]:
         pairs = zip(scores, values, strict=True)
-        return tuple(None if score == Score() and x >= reach else x for score, x in pairs)
+        return tuple(tail if score == TOTAL and x >= cutoff else x for score, x in pairs)
 
-    high = Slope(0, 1, bounded.beyond(reach))
-    found = _chances(fold_any(capped, stats).map(told))
-    return [(chance, tuple(high if x is None else x for x in values)) for chance, values in found]
+    return finite_statistics(capped, statistics).map(with_tails)
 
 
-def _lowest_face(pool: Pool) -> int:
-    if isinstance(pool, Dice | Deck):
-        return (pool.die if isinstance(pool, Dice) else pool.cards).span()[0] or 0
-    return min(pool.faces, default=0) if isinstance(pool, Known) else 0
-
-
-def _of_endless_count(pool: Pool, stats: Sequence[Stat], reach: int) -> Survey | None:
+def _split_by_count(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
     """Once there are enough equal dice, each further one adds the same to every statistic."""
-    (extra, *others), keeps = endless_counts(pool), _keeps_above(pool)
-    if others or keeps is None or not isinstance(extra.count, Infinite):
+    (extra, *others), keeps = _unlimited_counts(pool), _keeps_over_unlimited(pool)
+    count, face = extra.count, extra.die.span()[0] or 0
+    if others or keeps is None or not isinstance(count, Infinite) or not is_certain(extra.die):
         return None
-    if not algebra.is_certain(extra.die):
-        return None
-    face = extra.die.span()[0] or 0
     slopes = []
-    for stat in stats:
-        if isinstance(stat.reader, Straight) or not all(k.drop for k in keeps + stat.keeps):
+    for measure, own in statistics:
+        if measure == Straight() or not all(keep.drop for keep in keeps + own):
             slopes.append(0)
-        elif isinstance(stat.reader, Score | Matches):
-            slopes.append(stat.reader(face) if isinstance(stat.reader, Score) else 1)
+        elif isinstance(measure, Score | Matches):
+            slopes.append(measure.of([face]))
         else:
             return None
-    enough = 1 + sum(keep.number for keep in keeps)
-    enough += max(sum(keep.number for keep in stat.keeps) for stat in stats)
-    if any(isinstance(stat.reader, Matches) for stat in stats):
-        enough += sum(_most_dice(part) for part in within(pool) if part is not extra)
-    enough = max([enough, *(reach // abs(slope) for slope in slopes if slope)])
-    found: Survey = []
-    for count in limits.metered(range(enough), SIMPLER):
-        if chance := extra.count.exactly(count):
-            found += _chances(fold_any(with_count(pool, extra, count), stats), chance)
-    chance, tail = extra.count.between(enough, None)
-    assert isinstance(tail, Infinite)
-    more = tail - enough
-    for share, values in _chances(fold_any(with_count(pool, extra, enough), stats), chance):
+    enough = 1 + max(sum(keep.number for keep in keeps + own) for _, own in statistics)
+    if any(measure == Matches() for measure, _ in statistics):
+        enough += sum(_most_dice(part) for part in walk(pool) if part is not extra)
+    enough = max([enough, *(cutoff // abs(slope) for slope in slopes if slope)])
+
+    def with_count(number: int) -> Cases:
+        fixed = model.replace_dice(pool, lambda d: dice(number, d.die) if d is extra else d)
+        return finite_statistics(fixed, statistics)
+
+    chances = ((count.exactly(n), n) for n in metered(range(enough), FEWER_EXPLOSIONS))
+    parts = [(chance, with_count(number)) for chance, number in chances if chance]
+    chance, many = count.between(enough, None)
+    further: Exact = many - enough
+
+    def with_tails(values: tuple[int, ...]) -> tuple[int | Tail, ...]:
         pairs = zip(values, slopes, strict=True)
-        found.append((share, tuple(Slope(x, slope, more) if slope else x for x, slope in pairs)))
-    return found
+        return tuple(Tail(further, x, slope) if slope else x for x, slope in pairs)
+
+    return mix_by_chance([*parts, (chance, with_count(enough).map(with_tails))])
 
 
-def _keeps_above(pool: Pool) -> tuple[Keep, ...] | None:
-    """The keeps that an endless number of dice passes through, if it always does."""
-    if isinstance(pool, Either):
+def _keeps_over_unlimited(pool: Pool) -> tuple[Keep, ...] | None:
+    """The keeps that the unlimited number of dice passes through, if it is always in the pool."""
+    if isinstance(pool, OneOf):
         return None
-    inner = next((child for child in children(pool) if endless_counts(child)), None)
-    keeps = () if inner is None else _keeps_above(inner)
+    inner = next((child for child in model.children(pool) if _unlimited_counts(child)), None)
+    keeps = () if inner is None else _keeps_over_unlimited(inner)
     return (*keeps, pool.keep) if keeps is not None and isinstance(pool, Kept) else keeps
 
 
-def _most_dice(pool: Pool) -> int:
-    if isinstance(pool, Dice | Deck):
-        return pool.count if isinstance(pool.count, int) else pool.count.span()[1] or 0
-    return len(pool.faces) if isinstance(pool, Known) else 0
+def _most_dice(part: Pool) -> int:
+    if isinstance(part, Dice | Deck):
+        return as_roll(part.count).span()[1] or 0
+    return len(part.faces) if isinstance(part, Rolled) else 0

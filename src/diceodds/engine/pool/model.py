@@ -1,14 +1,21 @@
-"""Pools of dice, described but not rolled. `measure` finds the odds of what is asked of them."""
+"""Pools of dice, described but not rolled. `evaluate` finds the odds of what is asked of them.
+
+A pool is fixed if it has only plain dice, decks and rolled dice, and every keep in it takes from a
+known number of dice. Only a fixed pool can be folded face by face; `expand` makes others fixed.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from diceodds.engine.dist.bounded import Roll
-from diceodds.engine.dist.finite import Finite, certain
+from diceodds.engine.dist.bounded import Roll, sum_if_known
+from diceodds.engine.dist.finite import Finite, certain, is_certain
+from diceodds.engine.dist.outcome import in_order, require_numbers
+
+Face = Any  # any outcome: a number, or for statistics that need no order, a label
 
 
 class Keep(NamedTuple):
@@ -26,12 +33,28 @@ class Keep(NamedTuple):
         return (0 if self.high else size - named), named
 
 
+def window(keeps: Iterable[Keep], size: int) -> tuple[int, int]:
+    """How many of `size` dice to skip from the top and to take, under several keeps in turn."""
+    skipped = 0
+    for keep in keeps:
+        skip, size = keep.window(size)
+        skipped += skip
+    return skipped, size
+
+
 @dataclass(frozen=True, eq=False)
 class Dice:
-    """Dice of one kind. The count may be a roll, and the die may have no end."""
+    """Dice of one kind. The count may be a roll, and the die may have no end. See `dice`."""
 
     count: int | Roll
     die: Roll
+
+
+class PlainDice(Dice):
+    """A constant number of a finite die."""
+
+    count: int
+    die: Finite[Face]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +66,22 @@ class Deck:
 
 
 @dataclass(frozen=True)
-class Known:
-    """Dice that have been rolled, highest first."""
+class Rolled:
+    """Dice whose faces are known, highest first."""
 
-    faces: tuple[int, ...]
+    faces: tuple[Face, ...]
 
-    def as_dice(self) -> list[Dice]:
-        return [Dice(count, certain(face)) for face, count in Counter(self.faces).items()]
+    def as_dice(self) -> list[PlainDice]:
+        return [PlainDice(count, certain(face)) for face, count in Counter(self.faces).items()]
 
 
-class Throw(NamedTuple):
-    """One die of an exploding pool: the weight and the faces on which it stops, or goes on."""
+class ExplodingDie(NamedTuple):
+    """A die in two parts: the faces on which it stops, and those on which it adds a die."""
 
-    stops: int
+    stop_weight: int
     stop: Roll
-    goes: int
-    go: Roll
+    explode_weight: int
+    explode: Roll
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +89,21 @@ class Exploding:
     """Dice that add more dice. Those added are fresh, so they may differ from the first."""
 
     count: int | Roll
-    first: Throw
-    added: Throw
+    first: ExplodingDie
+    added: ExplodingDie
 
 
 @dataclass(frozen=True, eq=False)
 class Joined:
+    """All the dice of several pools."""
+
     parts: tuple[Pool, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Kept:
+    """What a keep or a drop leaves of a pool."""
+
     pool: Pool
     keep: Keep
 
@@ -90,57 +117,76 @@ class Cancelled:
 
 
 @dataclass(frozen=True, eq=False)
-class Either:
+class OneOf:
     """One of several pools, picked by weight."""
 
-    options: tuple[tuple[int, Pool], ...]
+    options: Finite[Pool]
 
 
-Leaf = Dice | Deck | Known | Exploding
-Pool = Leaf | Joined | Kept | Cancelled | Either
+Pool = Dice | Deck | Rolled | Exploding | Joined | Kept | Cancelled | OneOf
+
+# Pools are made by these functions, which give each its simplest form.
 
 
-def joined(parts: Sequence[Pool]) -> Pool:
-    flat = [
-        inner for part in parts for inner in (part.parts if isinstance(part, Joined) else [part])
-    ]
-    known = [face for part in flat if isinstance(part, Known) for face in part.faces]
-    like: Counter[Finite[int]] = Counter()  # equal dice are one kind, however they were written
+def dice(count: int | Roll, die: Roll) -> Dice:
+    if not isinstance(count, int) and is_certain(count):
+        count = count.span()[0] or 0
+    plain = isinstance(count, int) and isinstance(die, Finite)
+    return PlainDice(count, die) if plain else Dice(count, die)
+
+
+def rolled(faces: Sequence[Face]) -> Rolled:
+    return Rolled(tuple(in_order(faces)[::-1]))
+
+
+def joined(pools: Iterable[Pool]) -> Pool:
+    known: list[Face] = []
+    counts: Counter[Finite[Face]] = Counter()  # equal dice are one kind, however they were written
     merged: list[Pool] = []
-    for part in flat:
-        if isinstance(part, Dice) and isinstance(part.count, int) and isinstance(part.die, Finite):
-            like[part.die] += part.count
-        elif not isinstance(part, Known):
-            merged.append(part)
-    merged += [Dice(count, die) for die, count in like.items() if count]
+    for part in (part for pool in pools for part in parts_of(pool)):
+        match part:
+            case PlainDice():
+                counts[part.die] += part.count
+            case Rolled():
+                known += part.faces
+            case _:
+                merged.append(part)
+    merged += [PlainDice(count, die) for die, count in counts.items() if count]
     if known or not merged:
-        merged.append(Known(tuple(sorted(known, reverse=True))))
+        merged.append(rolled(known))
     return merged[0] if len(merged) == 1 else Joined(tuple(merged))
 
 
 def kept(pool: Pool, *keeps: Keep) -> Pool:
+    if not keeps:
+        return pool
+    if isinstance(pool, OneOf):
+        return rebuilt(pool, lambda option: kept(option, *keeps))
+    require_order(pool)
+    if isinstance(pool, Rolled):
+        skip, take = window(keeps, len(pool.faces))
+        return Rolled(pool.faces[skip : skip + take])
     for keep in keeps:
-        if isinstance(pool, Known):
-            skip, take = keep.window(len(pool.faces))
-            pool = Known(pool.faces[skip : skip + take])
-        elif isinstance(pool, Either):
-            pool = either([(weight, kept(option, keep)) for weight, option in pool.options])
-        else:
-            pool = Kept(pool, keep)
+        pool = Kept(pool, keep)
     return pool
 
 
 def cancelled(pool: Pool, by: Pool) -> Pool:
-    if isinstance(pool, Known) and isinstance(by, Known):
-        return Known(tuple((Counter(pool.faces) - Counter(by.faces)).elements()))
+    if isinstance(pool, Rolled) and isinstance(by, Rolled):
+        return Rolled(tuple((Counter(pool.faces) - Counter(by.faces)).elements()))
     return Cancelled(pool, by)
 
 
-def either(options: Sequence[tuple[int, Pool]]) -> Pool:
-    return options[0][1] if len(options) == 1 else Either(tuple(options))
+def one_of(options: Finite[Pool]) -> Pool:
+    return next(iter(options.weights)) if is_certain(options) else OneOf(options)
 
 
-def children(pool: Pool) -> Sequence[Pool]:
+def parts_of(pool: Pool) -> Sequence[Pool]:
+    """The pools that were joined to make this one, or else itself."""
+    return pool.parts if isinstance(pool, Joined) else (pool,)
+
+
+def children(pool: Pool) -> Iterable[Pool]:
     match pool:
         case Joined(parts):
             return parts
@@ -148,20 +194,20 @@ def children(pool: Pool) -> Sequence[Pool]:
             return (inner,)
         case Cancelled(inner, by):
             return inner, by
-        case Either(options):
-            return [option for _, option in options]
+        case OneOf(options):
+            return options.weights
     return ()
 
 
-def within(pool: Pool) -> Iterator[Pool]:
+def walk(pool: Pool) -> Iterator[Pool]:
     """The pool and everything in it."""
     yield pool
     for child in children(pool):
-        yield from within(child)
+        yield from walk(child)
 
 
 def rebuilt(pool: Pool, change: Callable[[Pool], Pool]) -> Pool:
-    """The pool with each of its own parts changed."""
+    """The pool with each of its children changed."""
     match pool:
         case Joined(parts):
             return joined([change(part) for part in parts])
@@ -169,16 +215,16 @@ def rebuilt(pool: Pool, change: Callable[[Pool], Pool]) -> Pool:
             return kept(change(inner), keep)
         case Cancelled(inner, by):
             return cancelled(change(inner), change(by))
-        case Either(options):
-            return either([(weight, change(option)) for weight, option in options])
+        case OneOf(options):
+            return one_of(options.map(change))
     return pool
 
 
-def with_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
+def replace_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
     """The pool with every kind of dice in it changed."""
     if isinstance(pool, Dice):
         return change(pool)
-    return rebuilt(pool, lambda part: with_dice(part, change))
+    return rebuilt(pool, lambda part: replace_dice(part, change))
 
 
 def size(pool: Pool) -> int | None:
@@ -186,11 +232,32 @@ def size(pool: Pool) -> int | None:
     match pool:
         case Dice(int(count)) | Deck(count):
             return count
-        case Known(faces):
+        case Rolled(faces):
             return len(faces)
         case Joined(parts):
-            sizes = [size(part) for part in parts]
-            return None if None in sizes else sum(count or 0 for count in sizes)
+            return sum_if_known(map(size, parts))
         case Kept(inner, keep) if (before := size(inner)) is not None:
             return keep.window(before)[1]
     return None
+
+
+def faces_of(pool: Pool) -> set[Face]:
+    """The faces of all the finite dice and the cards in a pool."""
+    match pool:
+        case Dice(_, Finite() as die) | Deck(_, die):
+            return set(die.weights)
+        case Rolled(faces):
+            return set(faces)
+    return set().union(*map(faces_of, children(pool)))
+
+
+def require_order(pool: Pool) -> None:
+    require_numbers(faces_of(pool))
+
+
+def is_fixed(pool: Pool) -> bool:
+    if isinstance(pool, Kept):
+        return size(pool) is not None and is_fixed(pool.pool)
+    if isinstance(pool, Joined | Cancelled):
+        return all(map(is_fixed, children(pool)))
+    return isinstance(pool, PlainDice | Deck | Rolled)

@@ -1,135 +1,138 @@
-"""Changes to each die of a pool: rerolling, clamping and exploding."""
-
-from __future__ import annotations
+"""Changes to the dice of a pool: keeping, rerolling, clamping and exploding."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
-from diceodds.engine.dist import bounded
-from diceodds.engine.dist import operations as algebra
-from diceodds.engine.dist.bounded import Bounded, Cut, Roll
+from diceodds.engine.dist import operations
+from diceodds.engine.dist.bounded import Roll
 from diceodds.engine.dist.finite import Finite, certain
-from diceodds.engine.dist.infinite import Infinite
-from diceodds.engine.numbers.rational import Rational
-from diceodds.engine.pool.evaluate import additive
-from diceodds.engine.pool.expand import listed
+from diceodds.engine.dist.operations import Predicate
+from diceodds.engine.dist.outcome import Test
+from diceodds.engine.pool import model
+from diceodds.engine.pool.evaluate import evaluate
 from diceodds.engine.pool.model import (
     Cancelled,
     Deck,
     Dice,
     Exploding,
+    ExplodingDie,
+    Keep,
     Kept,
-    Known,
     Pool,
-    Throw,
-    joined,
-    rebuilt,
+    Rolled,
+    dice,
 )
-from diceodds.engine.pool.statistics import Score, Test
+from diceodds.engine.pool.statistics import TOTAL, SortedRoll
 from diceodds.errors import DiceError
 
-FaceTest = Callable[[Any], object]
+EXPLODES_ALREADY = "These dice explode already. Use one '!', as in d6!>=5."
 
 
-def _each(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
-    """Change the dice of a pool. After a keep, that takes knowing which dice are left."""
-    if isinstance(pool, Kept | Cancelled):
-        pool = listed(pool)
-    if isinstance(pool, Known):
-        return joined([change(dice) for dice in pool.as_dice()])
-    if isinstance(pool, Dice):
-        return change(pool)
-    if isinstance(pool, Exploding):
+class Reroll(NamedTuple):
+    """Roll a die again if it passes a test: once, or until it does not."""
 
-        def die(faces: Roll) -> Roll:
-            changed = change(Dice(1, faces))
-            if not isinstance(changed, Dice):
-                raise DiceError("These dice explode already. Use one '!', as in d6!>=5.")
-            return changed.die
-
-        first, added = (
-            t._replace(stop=die(t.stop), go=die(t.go)) for t in (pool.first, pool.added)
-        )
-        return Exploding(pool.count, first, added)
-    return rebuilt(pool, lambda part: _each(part, change))
+    test: Test
+    once: bool
 
 
-def _parts(die: Finite[int] | Infinite, test: Test) -> list[tuple[Rational, Any, bool]]:
-    """A die below, at and above a test's target: the chance, the die there, and if it passes."""
-    form, at = Infinite.of(die), test.target
-    ranges = ((None, at - 1, at - 1), (at, at, at), (at + 1, None, at + 1))
-    return [(*form.between(low, high), test(face)) for low, high, face in ranges]
-
-
-def _rerolled(die: Roll, fresh: Roll, test: Test) -> Roll:
-    if isinstance(die, Finite):
-        return algebra.then(die, lambda face: fresh if test(face) else certain(face))
-    if isinstance(die, Bounded):
-        size = bounded.norm_of_sum((die, fresh))
-        return bounded.lift(lambda a, b: _rerolled(a, b, test), (die, fresh), size)  # type: ignore[arg-type, return-value]
-    parts = [(chance, fresh if passes else part) for chance, part, passes in _parts(die, test)]
-    return algebra.mix(algebra.whole_weights(parts))
-
-
-def _clear(fresh: Roll, test: Test) -> Roll:
-    """A die rolled until it fails the test."""
-    if isinstance(fresh, Bounded):
-
-        def at(reach: int) -> Cut:
-            dist, error, _ = fresh.cut(reach)
-            clear = dist.chance(lambda face: not test(face))
-            return Cut(dist.reroll(test, once=False), 2 * error / clear)
-
-        return Bounded(at)
-    if isinstance(fresh, Finite):
-        return fresh.reroll(test, once=False)
-    parts = [(chance, part) for chance, part, passes in _parts(fresh, test) if not passes]
-    return algebra.mix(algebra.whole_weights(parts))
-
-
-def reroll(pool: Pool, fresh: Roll, test: Test, *, once: bool) -> Pool:
-    again = fresh if once else _clear(fresh, test)
-    return _each(pool, lambda dice: Dice(dice.count, _rerolled(dice.die, again, test)))
-
-
-def clamp(pool: Pool, bound: int, *, floor: bool) -> Pool:
+class Clamp(NamedTuple):
     """Hold each die to a floor or a ceiling."""
-    limit, pick = (algebra.maximum, max) if floor else (algebra.minimum, min)
+
+    bound: int
+    floor: bool
+
+
+class Explode(NamedTuple):
+    """Each die that passes a test adds another. With no test, it is the top face."""
+
+    test: Test | None
+    compound: bool = False  # the added rolls go into the same die
+    penalty: int = 0  # taken from each added die
+
+
+Modifier = Keep | Reroll | Clamp | Explode
+
+
+def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
+    """The pool after a modifier. `fresh` is the die that a reroll or an explosion rolls."""
+    if isinstance(modifier, Keep):
+        return model.kept(pool, modifier)
+    if isinstance(modifier, Clamp):
+        return _clamp(pool, modifier)
+    assert fresh is not None
+    if isinstance(modifier, Reroll):
+        return _reroll(pool, modifier, fresh)
+    test = modifier.test or Test("==", fresh.span()[1] or 0)
+    if modifier.compound:
+        return _change_dice(pool, lambda d: dice(d.count, exploded_total(d.die, fresh, test)))
+    return _change_dice(pool, lambda d: _exploding(d, fresh, test, modifier.penalty))
+
+
+def exploded_total(first: Roll, fresh: Roll, test: Predicate) -> Roll:
+    """The total of one die and all that it adds."""
+    return evaluate(_exploding(dice(1, first), fresh, test), TOTAL)
+
+
+def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
+    """Change each kind of dice. After a keep or a cancel, that takes listing what can be left."""
+    match pool:
+        case Dice():
+            return change(pool)
+        case Rolled():
+            return model.joined(map(change, pool.as_dice()))
+        case Kept() | Cancelled():
+            if not isinstance(rolls := evaluate(pool, SortedRoll()), Finite):
+                raise DiceError(
+                    "Exploding dice cannot be changed one by one after a keep or a cancel. Put the "
+                    "reroll or the '!' first, as in 4d6ro1!dl1."
+                )
+            return _change_dice(model.one_of(rolls), change)
+        case Exploding(count, first, added):
+            return Exploding(count, _change_die(first, change), _change_die(added, change))
+    return model.rebuilt(pool, lambda part: _change_dice(part, change))
+
+
+def _change_die(die: ExplodingDie, change: Callable[[Dice], Pool]) -> ExplodingDie:
+    stop, explode = change(dice(1, die.stop)), change(dice(1, die.explode))
+    if not (isinstance(stop, Dice) and isinstance(explode, Dice)):
+        raise DiceError(EXPLODES_ALREADY)
+    return die._replace(stop=stop.die, explode=explode.die)
+
+
+def _reroll(pool: Pool, reroll: Reroll, fresh: Roll) -> Pool:
+    test, once = reroll
+    if not once and isinstance(fresh, Finite) and fresh.chance(test) == 1:
+        raise DiceError(
+            "Every face is rerolled, so the roll never ends. Leave a face that stands, or "
+            "reroll once with 'ro'."
+        )
+    again = fresh if once else operations.reroll_until_clear(fresh, test)
+    return _change_dice(pool, lambda d: dice(d.count, operations.reroll(d.die, test, again)))
+
+
+def _clamp(pool: Pool, clamp: Clamp) -> Pool:
     if isinstance(pool, Deck):
-        return Deck(pool.count, pool.cards.map(lambda value: pick(value, bound)))
-    if isinstance(pool, Dice | Known | Exploding | Cancelled):
-        return _each(pool, lambda dice: Dice(dice.count, limit(dice.die, certain(bound))))
+        pick = max if clamp.floor else min
+        return Deck(pool.count, pool.cards.map(lambda value: pick(value, clamp.bound)))
+    if isinstance(pool, Dice | Rolled | Exploding | Cancelled):
+        limit = operations.maximum if clamp.floor else operations.minimum
+        return _change_dice(pool, lambda d: dice(d.count, limit(d.die, certain(clamp.bound))))
     # Clamping leaves the dice in their order, so it can come before a keep.
-    return rebuilt(pool, lambda part: clamp(part, bound, floor=floor))
+    return model.rebuilt(pool, lambda part: _clamp(part, clamp))
 
 
-def _throw(die: Roll, test: FaceTest, penalty: int = 0) -> Throw:
-    if not isinstance(die, Finite):
-        raise DiceError("These dice explode already. Use one '!', as in d6!>=5.")
-    goes = sum(weight for face, weight in die.weights.items() if test(face))
-    stops = die.denominator - goes
-    stop = die.given(lambda face: not test(face)) - penalty if stops else certain(0)
-    return Throw(stops, stop, goes, die.given(test) - penalty if goes else certain(0))
-
-
-def _exploding(dice: Dice, fresh: Roll, test: FaceTest, penalty: int = 0) -> Exploding:
-    added = _throw(fresh, test, penalty)
-    if not added.stops:
+def _exploding(first: Dice, fresh: Roll, test: Predicate, penalty: int = 0) -> Exploding:
+    added = _exploding_die(fresh, test, penalty)
+    if not added.stop_weight:
         raise DiceError("Every face explodes, so the roll never ends. Leave a face that stops it.")
-    return Exploding(dice.count, _throw(dice.die, test), added)
+    return Exploding(first.count, _exploding_die(first.die, test), added)
 
 
-def explode(pool: Pool, fresh: Roll, test: FaceTest, penalty: int = 0) -> Pool:
-    """Each die that passes the test adds a fresh die, which counts `penalty` less."""
-    return _each(pool, lambda dice: _exploding(dice, fresh, test, penalty))
-
-
-def chain(first: Roll, fresh: Roll, test: FaceTest) -> Roll:
-    """One die and all that it adds, added up."""
-    total = additive(_exploding(Dice(1, first), fresh, test), Score())
-    assert total is not None
-    return total
-
-
-def compound(pool: Pool, fresh: Roll, test: FaceTest) -> Pool:
-    return _each(pool, lambda dice: Dice(dice.count, chain(dice.die, fresh, test)))
+def _exploding_die(die: Roll, test: Predicate, penalty: int = 0) -> ExplodingDie:
+    if not isinstance(die, Finite):
+        raise DiceError(EXPLODES_ALREADY)
+    explodes = sum(weight for face, weight in die.weights.items() if test(face))
+    stops = die.denominator - explodes
+    stop = die.given(lambda face: not test(face)) - penalty if stops else certain(0)
+    explode = die.given(test) - penalty if explodes else certain(0)
+    return ExplodingDie(stops, stop, explodes, explode)

@@ -1,6 +1,4 @@
-"""Processes that go from state to state until they end: fights to the finish, and loops."""
-
-from __future__ import annotations
+"""An absorbing Markov chain: weight flows forward from state to state until it reaches an end."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
@@ -11,12 +9,12 @@ from typing import Any
 
 from flint import fmpz
 
-from diceodds import limits
 from diceodds.engine.dist.finite import Finite, weighted
 from diceodds.engine.dist.polynomial import power_bits
 from diceodds.errors import DiceError
+from diceodds.limits import Cost, arithmetic_cost, charge
 
-Row = dict[int, int]  # where a state leads, by weight
+Row = dict[int, int]  # the numbers of the states and ends that a state leads to, by weight
 FEWER_STATES = "Start from smaller numbers, and check that they cannot grow for ever"
 
 
@@ -28,21 +26,20 @@ class NeverEnds(DiceError):
         self.state = state
 
 
-def absorb(start: Finite[Any], step: Callable[[Any], Finite[Any]], state: type) -> Finite[Any]:
-    """Where a process ends. Outcomes of the type `state` take another step; any other is an end."""
-    return Process(start, step, state).ends()
+class Chain:
+    """Every state that can be reached, numbered, with where each leads.
 
+    The states are the outcomes of the same type as those of `start`. Any other outcome is an end.
+    """
 
-class Process:
-    """Every state that a process can reach, numbered, with where each leads."""
-
-    def __init__(self, start: Finite[Any], step: Callable[[Any], Finite[Any]], state: type) -> None:
+    def __init__(self, start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> None:
         self.start = start
         self.outcomes = list(start.weights)
         self.rows: dict[int, Row] = {}
         numbers = {outcome: number for number, outcome in enumerate(self.outcomes)}
+        state_type = type(self.outcomes[0])
         for number, current in enumerate(self.outcomes):  # the list grows as the loop goes
-            if type(current) is not state:
+            if type(current) is not state_type:
                 continue
             row = self.rows[number] = {}
             for after, weight in step(current).weights.items():
@@ -50,41 +47,55 @@ class Process:
                     known = numbers[after] = len(numbers)
                     self.outcomes.append(after)
                 row[known] = weight
-            limits.charge(15 + 4 * len(row), FEWER_STATES)
-            self._no_self_loop(number)
+            charge(15 + 4 * len(row), FEWER_STATES)
+            self._remove_self_loop(number)
 
-    def _no_self_loop(self, number: int) -> None:
-        """Trying again changes nothing, so a loop on itself divides out."""
+    def _remove_self_loop(self, number: int) -> None:
+        """Trying again changes nothing, so the other moves keep their ratios."""
         if self.rows[number].pop(number, None) and not self.rows[number]:
             raise NeverEnds(self.outcomes[number])
 
     def ends(self) -> Finite[Any]:
-        """One pass in order, pouring each state's weight into those that follow it."""
+        """The distribution of the end that is reached, by one pass in topological order."""
         rows, layers = self.rows, _layers(self.rows)
         if sum(map(len, layers)) < len(rows):
             for component in list(_components(rows)):
-                self._straighten(component)
+                self._eliminate_cycles(component)
             layers = _layers(rows)
         totals = {number: sum(row.values()) for number, row in rows.items()}
-        scale = _scale(list(totals.values()), len(layers), sum(map(len, rows.values())))
-        limits.charge(
-            limits.Cost(0, (len(self.outcomes) - len(rows)) * scale.bit_length() // 4), FEWER_STATES
-        )
-        held: list[Any] = [scale * weight for weight in self.start.weights.values()]
+        scale = self._common_denominator(list(totals.values()), len(layers))
+        held = [scale * weight for weight in self.start.weights.values()]
         held += [0] * (len(self.outcomes) - len(held))
         for number in chain.from_iterable(layers):
             share, held[number] = held[number] // totals[number], 0
             for after, weight in rows[number].items():
                 held[after] += share * weight
         common = fmpz(0)
-        for weight in filter(None, held):
-            if not common or weight % common:
-                common = common.gcd(weight)
+        for amount in filter(None, held):
+            if not common or amount % common:
+                common = common.gcd(amount)
         ends = zip(self.outcomes, held, strict=True)
-        return weighted({end: int(weight // common) for end, weight in ends if weight})
+        return weighted({end: int(amount // common) for end, amount in ends if amount})
 
-    def _straighten(self, component: list[int]) -> None:
-        """Make each state of a cycle lead only to later ones, by fraction-free elimination."""
+    def _common_denominator(self, totals: list[int], longest_path: int) -> int | fmpz:
+        """A starting weight that every division on every path leaves whole, so no gcd is needed."""
+        powers = {total: min(count, longest_path) for total, count in Counter(totals).items()}
+        bits = sum(power_bits(total, power) for total, power in powers.items())
+        if len(powers) < 1000 and power_bits(common := lcm(*powers), longest_path) < bits:
+            powers, bits = {common: longest_path}, power_bits(common, longest_path)
+        charge(self._pass_cost(bits, max(powers, default=1).bit_length()), FEWER_STATES)
+        scale = prod((fmpz(total) ** power for total, power in powers.items()), start=fmpz(1))
+        return scale if bits > 2000 else int(scale)
+
+    def _pass_cost(self, bits: int, weight_bits: int) -> Cost:
+        moves, ends = sum(map(len, self.rows.values())), len(self.outcomes) - len(self.rows)
+        # On long numbers GMP is several times as fast as Python, whose speed the meter assumes.
+        return arithmetic_cost(2 * moves, bits // 16, by=weight_bits) + Cost(
+            memory=ends * bits // 4
+        )
+
+    def _eliminate_cycles(self, component: list[int]) -> None:
+        """Make each state of a component lead only to later ones, by fraction-free elimination."""
         rows, place = self.rows, {number: index for index, number in enumerate(component)}
         for index, number in enumerate(component):
             row = rows[number]
@@ -92,19 +103,24 @@ class Process:
             heapify(earlier)
             while earlier:
                 back = component[heappop(earlier)]
-                weight, total = row.pop(back), sum(rows[back].values())
-                bits = total.bit_length() + weight.bit_length()
-                entries = len(row) + len(rows[back])
-                limits.charge(limits.arithmetic_cost(3 * entries, bits, by=bits), FEWER_STATES)
-                row = {after: own * total for after, own in row.items()}
-                for after, theirs in rows[back].items():
-                    if after not in row and place.get(after, index) < index:
+                for after in rows[back].keys() - row.keys():
+                    if place.get(after, index) < index:
                         heappush(earlier, place[after])
-                    row[after] = row.get(after, 0) + weight * theirs
-                common = gcd(*row.values())
-                row = {after: own // common for after, own in row.items()}
+                row = _substituted(row, back, rows[back])
             rows[number] = row
-            self._no_self_loop(number)
+            self._remove_self_loop(number)
+
+
+def _substituted(row: Row, state: int, onward: Row) -> Row:
+    """A row with its move to a state replaced by that state's own moves."""
+    weight, total = row.pop(state), sum(onward.values())
+    bits = total.bit_length() + weight.bit_length()
+    charge(arithmetic_cost(3 * (len(row) + len(onward)), bits, by=bits), FEWER_STATES)
+    row = {after: own * total for after, own in row.items()}
+    for after, theirs in onward.items():
+        row[after] = row.get(after, 0) + weight * theirs
+    common = gcd(*row.values())
+    return {after: own // common for after, own in row.items()}
 
 
 def _layers(rows: dict[int, Row]) -> list[list[int]]:
@@ -124,51 +140,30 @@ def _layers(rows: dict[int, Row]) -> list[list[int]]:
 
 def _components(rows: dict[int, Row]) -> Iterator[list[int]]:
     """Tarjan's strongly connected components, without Python's recursion."""
-    done = len(rows)
-    reach: dict[Any, int] = {}
-    unsettled: list[Any] = []
+    lowlink: dict[int, int] = {}  # the earliest place on the stack that each state can reach
+    stack: list[int] = []
     for root in rows:
-        if root in reach:
+        if root in lowlink:
             continue
-        reach[root] = 0
-        unsettled.append(root)
+        lowlink[root] = 0
+        stack.append(root)
         path = [(root, iter(rows[root]), 0)]
         while path:
             current, successors, place = path[-1]
             for after in successors:
-                if after in reach:
-                    reach[current] = min(reach[current], reach[after])
+                if after in lowlink:
+                    lowlink[current] = min(lowlink[current], lowlink[after])
                 elif after in rows:
-                    reach[after] = len(unsettled)
-                    path.append((after, iter(rows[after]), len(unsettled)))
-                    unsettled.append(after)
+                    lowlink[after] = len(stack)
+                    path.append((after, iter(rows[after]), len(stack)))
+                    stack.append(after)
                     break
             else:
                 path.pop()
-                if reach[current] == place:
-                    component = unsettled[place:]
-                    del unsettled[place:]
-                    for member in component:
-                        reach[member] = done
+                if lowlink[current] == place:
+                    component, stack[place:] = stack[place:], []
+                    lowlink |= dict.fromkeys(component, len(rows))
                     yield component
                 else:
                     parent = path[-1][0]
-                    reach[parent] = min(reach[parent], reach[current])
-
-
-def _scale(totals: list[int], longest: int, moves: int) -> int | fmpz:
-    """A starting weight that every division on every path leaves whole, so no gcd is needed."""
-    powers = {total: min(count, longest) for total, count in Counter(totals).items()}
-    bits = sum(power_bits(total, power) for total, power in powers.items())
-    if len(powers) < 1000 and power_bits(common := lcm(*powers), longest) < bits:
-        powers, bits = {common: longest}, power_bits(common, longest)
-    # On long numbers GMP is several times as fast as Python, whose speed the meter assumes.
-    widest = max(powers, default=1).bit_length()
-    limits.charge(limits.arithmetic_cost(2 * moves, bits // 16, by=widest), FEWER_STATES)
-    scale = prod((fmpz(total) ** power for total, power in powers.items()), start=fmpz(1))
-    return scale if bits > 2000 else int(scale)
-
-
-def solve(start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> Finite[Any]:
-    """Where a process ends. Outcomes of the same type as those of `start` take another step."""
-    return absorb(start, step, type(next(iter(start.weights))))
+                    lowlink[parent] = min(lowlink[parent], lowlink[current])

@@ -1,151 +1,154 @@
-"""From the tree as typed to the tree as planned: names found, pools told from numbers.
-
-The kinds of node that come out, with their arguments and [value]:
-
-    const[value]  ref[var]  sum(term...)[factors, constant]  op(a, b?)[symbol]  if(c, a, b)
-    let(value, body)[var]  given(e or 0, condition)  call(argument...)[function]
-    measure(pool, number?)[ask]  beats(pool, pool)  listing(pool)  track(pool, ask..., body)[vars]
-    dice(count, die)  modified(pool)[modifiers]  members(e...)  join(pool...)  cancel(pool, pool)
-    draw(count, faces), where a die is  sides(e)  faces(face, weight, ...)  repeated(e)
-"""
-
-from __future__ import annotations
+"""From the tree as typed to a plan: names are found, and parts are read as numbers or pools."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from diceodds.engine.dist.operations import COMPARISONS
-from diceodds.engine.pool.statistics import Score
-from diceodds.errors import counted, did_you_mean, quoted
-from diceodds.language.analysis import optimise as plan
-from diceodds.language.analysis.functions import Function, Functions
-from diceodds.language.analysis.optimise import Ask, const
-from diceodds.language.syntax import hints as advice
-from diceodds.language.syntax.tree import Mistake, Node, Var
+from diceodds import limits
+from diceodds.engine import Matches, Score, Straight
+from diceodds.errors import did_you_mean, quoted
+from diceodds.language.analysis import operators, optimise, plan
+from diceodds.language.analysis.builtins import (
+    BUILT_IN,
+    GIVE_POOLS,
+    RESERVED,
+    Signature,
+    check_name,
+)
+from diceodds.language.analysis.plan import Constant, Function, Node, Query, Reference, Variable
+from diceodds.language.syntax import hints, tree
+from diceodds.language.syntax.definitions import Definitions
+from diceodds.language.syntax.source import Mistake
 
-# Each with the fewest and the most arguments, and a form that works.
-BUILT_IN: dict[str, tuple[int, int | None, str]] = {
-    "abs": (1, 1, "abs(d6 - d6)"),
-    "min": (2, None, "min(d6, 4), or lowest(3d6) for one pool"),
-    "max": (2, None, "max(d8, d6), or highest(3d6) for one pool"),
-    "highest": (1, 2, "highest(4d6) or highest(4d6, 3)"),
-    "lowest": (1, 2, "lowest(4d6) or lowest(4d6, 2)"),
-    "count": (2, 2, "count(5d6, 4+)"),
-    "matches": (1, 1, "matches(5d6)"),
-    "straight": (1, 1, "straight(5d6)"),
-    "beats": (2, 2, "beats(3d6, 2d6)"),
-    "cancel": (2, 2, "cancel(3d6, 2d6)"),
-    "pool": (1, None, "pool(3d12, 4d8)"),
-    "draw": (2, 2, "draw(7, {1:4, 0:56})"),
-    "ceil": (1, 1, "ceil(d6 / 2)"),
-    "floor": (1, 1, "floor(d6 / 2)"),
+Scope = Mapping[str, Constant | Reference]
+Settings = Mapping[str, int | str]  # the values of --set; a string is a letter, for a formula
+_NamedRoll = tuple[Variable, tree.Node, Scope]  # with its text, and the names that the text sees
+
+_OUT_OF_PLACE: dict[type[tree.Node], str] = {
+    tree.TestArgument: "A test stands only in count, as in count(5d6, >= 4).",
+    tree.Weighted: "Weights stand only in a die or a deck: d{0:5, 1:3}, or draw(7, {1:4, 0:56}).",
+    tree.Given: "'given' needs brackets here, with the roll named inside: (x = d6; x given x > 2).",
 }
-_GIVE_POOLS = ("pool", "draw", "cancel")
-_RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor"}
-_MOST_WRITTEN_OUT = 5_000  # nodes that writing calls out in place may add
-
-Scope = Mapping[str, Node]  # each name's constant, or the ref of its Var
-
-
-def check_name(name: str, place: Node) -> None:
-    if name in _RESERVED:
-        raise Mistake(
-            f"{quoted(name)} is built in, so it cannot be a name. Try my_{name}.", place.span
-        )
+_ARITHMETIC = (tree.Literal, tree.Name, tree.Sum, tree.Operation, tree.Block)
 
 
 class Resolver:
-    """Resolves one side of a program. `names` are the values of --set."""
+    """Resolves one side of a program into `root`."""
 
-    def __init__(self, block: Node, names: Mapping[str, int | str]) -> None:
-        self.block, self.names = block, names
-        self.functions = Functions([part for part in block.args if part.kind == "define"])
+    def __init__(self, block: tree.Block, settings: Settings) -> None:
+        self.block, self.settings = block, settings
+        self.definitions = Definitions(block)
+        self.functions = _functions(self.definitions)
         self.notices: dict[str, None] = {}
-        self.letters: dict[str, Var] = {}
-        self.used: set[str] = set()  # of the names that were set
-        self._written_out, self._counting = 0, False
-        self.constants: dict[str, Node] = {}
-
-    def program(self) -> Node:
-        for function in self.functions.values():
-            check_name(function.name, function.syntax)
-            for parameter in function.syntax.value[1]:
-                check_name(parameter.value, parameter)
-        while True:
-            root = self._block(self.block, {}, pool=False, top=True)
-            learnt = [self._define(function) for function in self.functions.values()]
-            if not any(learnt):  # a parameter found to hold a pool changes how calls are read
+        self.settings_used: set[str] = set()
+        self.constants: dict[tree.Binding, Constant | Reference] = {}  # a reference is to a letter
+        self._letters: dict[str, Variable] = {}
+        self._inlined_nodes, self._in_count = 0, False
+        while True:  # a parameter found to hold a pool changes how calls are read
+            self.root = self._block(block, {}, as_pool=False)
+            found_pools = [self._define(function) for function in self.functions.values()]
+            if not any(found_pools):
                 break
-        for function in self.functions.unused(self.block):
-            self.notices[f"The function {function.name} is never called."] = None
-        return root
+
+    def _top_scope(self) -> Scope:
+        """What a function's body sees besides its parameters."""
+        return {binding.name: value for binding, value in self.constants.items()}
 
     def _define(self, function: Function) -> bool:
-        pools = [var.is_pool for var in function.parameters]
-        scope = {
-            var.name: Node("ref", function.syntax.span, value=var) for var in function.parameters
-        }
-        body = function.syntax.args[0]
-        if function.conditioned and function.group:
+        """Resolve a function's body, and say whether more of its parameters turned out pools."""
+        before = [parameter.is_pool for parameter in function.parameters]
+        body = self.definitions[function.name].body
+        if isinstance(body, tree.Given) and function.group:
             raise Mistake(
                 "A function that calls itself cannot put 'given' on its arguments. Name a "
                 "roll in brackets, as in (x = d6; x given x > 1).",
                 body.span,
             )
-        function.body = plan.totalled(
-            self.number(body.args[0] if function.conditioned else body, {**self.constants, **scope})
-        )
-        return pools != [var.is_pool for var in function.parameters]
+        scope = {one.name: Reference(body.span, one) for one in function.parameters}
+        value = body.value if isinstance(body, tree.Given) else body  # calls of those are inlined
+        function.body = optimise.with_totals(self.number(value, {**self._top_scope(), **scope}))
+        return before != [parameter.is_pool for parameter in function.parameters]
 
-    def number(self, node: Node, scope: Scope) -> Node:
-        match node.kind:
-            case "const":
-                return node
-            case "name":
+    def _numbers(self, nodes: Sequence[tree.Node], scope: Scope) -> list[Node]:
+        return [self.number(node, scope) for node in nodes]
+
+    def number(self, node: tree.Node, scope: Scope) -> Node:
+        """The plan for a part that is used as a number, a yes-or-no or a label."""
+        match node:
+            case tree.Literal():
+                return Constant(node.span, node.value)
+            case tree.Name():
                 return self._name(node, scope)
-            case "sum":
-                return plan.summed(
-                    node.span, [self.number(arg, scope) for arg in node.args], node.value
-                )
-            case "op":
-                return self._operation(node, [self.number(arg, scope) for arg in node.args])
-            case "if":
-                return node.with_args([self.number(arg, scope) for arg in node.args])
-            case "block":
-                return self._block(node, scope, pool=False)
-            case "apply" if node.value not in _GIVE_POOLS:
-                return self._apply(node, scope)
-            case "modified" if node.value[-1].name == "cs":
-                score = Score(node.value[-1].test, node.value[-1].failure)
-                return Node(
-                    "measure", node.span, [self._modified(node, scope)], Ask("score", score)
-                )
-            case "test" | "weighed" | "given":
-                raise Mistake(_OUT_OF_PLACE[node.kind], node.span)
-        return plan.total(self.pool(node, scope))
+            case tree.Sum():
+                terms = zip(node.signs, self._numbers(node.terms, scope), strict=True)
+                return optimise.flat_sum(node.span, terms)
+            case tree.Operation():
+                return self._operation(node, self._numbers(node.operands, scope))
+            case tree.If():
+                return plan.If(node.span, *self._numbers(node.children, scope))
+            case tree.Block():
+                return self._block(node, scope, as_pool=False)
+            case tree.Call() if node.name in self.functions or node.name not in BUILT_IN:
+                return self._call(node, scope)
+            case tree.Call() if node.name not in GIVE_POOLS:
+                return self._built_in(node, scope)
+            case tree.Modified(score=Score() as score):
+                return optimise.measure(node.span, self._modified(node, scope), Query(score))
+        if type(node) in _OUT_OF_PLACE:
+            raise Mistake(_OUT_OF_PLACE[type(node)], node.span)
+        return optimise.total(self.pool(node, scope))
 
-    def _operation(self, node: Node, args: list[Node]) -> Node:
-        if node.value in ("and", "or"):
-            second, settled = plan.truth(args[1]), const(node.value == "or", node.span)
-            branches = (second, settled) if node.value == "and" else (settled, second)
-            return Node("if", node.span, [args[0], *branches])
-        if node.value in COMPARISONS:
-            self.notices |= dict.fromkeys(advice.comparison_hints(node))
-        return plan.operation(node.span, node.value, args)
+    def pool(self, node: tree.Node, scope: Scope) -> Node:
+        """The plan for a part that is used as a pool."""
+        match node:
+            case tree.Dice():
+                return self._dice(node, scope)
+            case tree.Modified(score=None):
+                return self._modified(node, scope)
+            case tree.Braces():
+                return plan.Members(node.span, self._numbers(node.members, scope))
+            case tree.Block():
+                return self._block(node, scope, as_pool=True)
+            case tree.If():
+                yes, no = self.pool(node.yes, scope), self.pool(node.no, scope)
+                return plan.If(node.span, self.number(node.condition, scope), yes, no)
+            case tree.Name() if isinstance(found := self._name(node, scope), Reference):
+                found.variable.is_pool = True
+                return Reference(node.span, found.variable, as_pool=True)
+            case tree.Call() if node.name in GIVE_POOLS:
+                return self._built_in_pool(node, scope)
+            case tree.Call() if node.name not in BUILT_IN and not self._function(node).group:
+                return self._inlined(node, scope, as_pool=True)
+        self.number(node, scope)  # a mistake inside it comes first
+        raise Mistake(
+            "This is a number, but it is used as a pool of dice. Write pool(2d6, d8) to join "
+            "dice, or {a, b} for a pool of values.",
+            node.span,
+        )
 
-    def _name(self, node: Node, scope: Scope) -> Node:
-        name = node.value
-        if name in scope:
-            return Node(scope[name].kind, node.span, value=scope[name].value)
-        value = self.names.get(name, name if self._counting and len(name) == 1 else None)
-        if name in self.letters and value is None:
-            value = name
-        if value is None or name in _RESERVED:
+    def _operation(self, node: tree.Operation, operands: list[Node]) -> Node:
+        if node.symbol in ("and", "or"):  # the second part is rolled only if it is needed
+            second, decided = optimise.truth(operands[1]), Constant(node.span, node.symbol == "or")
+            yes, no = (second, decided) if node.symbol == "and" else (decided, second)
+            return plan.If(node.span, operands[0], yes, no)
+        if node.symbol in operators.COMPARISONS:
+            self.notices |= dict.fromkeys(hints.comparison_hints(node))
+        return optimise.operation(node.span, operators.BY_NAME[node.symbol], operands)
+
+    def _name(self, node: tree.Name, scope: Scope) -> Constant | Reference:
+        name = node.name
+        match scope.get(name):
+            case Constant() as constant:
+                return Constant(node.span, constant.value)
+            case Reference() as reference:
+                return Reference(node.span, reference.variable)
+        is_letter = name in self._letters or (self._in_count and len(name) == 1)
+        value = self.settings.get(name, name if is_letter else None)
+        if value is None or name in RESERVED:
             raise Mistake(self._unknown(name, scope), node.span)
-        self.used.add(name)
+        self.settings_used.add(name)
         if isinstance(value, int):
-            return const(value, node.span)
-        return Node("ref", node.span, value=self.letters.setdefault(value, Var(value)))
+            return Constant(node.span, value)
+        return Reference(node.span, self._letters.setdefault(value, Variable(value)))
 
     def _unknown(self, name: str, scope: Scope) -> str:
         if name == "d":
@@ -160,254 +163,213 @@ class Resolver:
                 "brackets or its side of 'vs', and a function sees a named roll only as an "
                 "argument."
             )
-        near = did_you_mean(name, [*scope, *self.names])
+        near = did_you_mean(name, [*scope, *self.settings])
         binding = f" Bind it with {name} = d6; or --set {name}=3."
         return f"Unknown name {quoted(name)}.{near or binding}"
 
-    def _block(self, node: Node, scope: Scope, *, pool: bool, top: bool = False) -> Node:
-        *statements, result = node.args
-        bindings = []
-        for statement in statements:
-            if statement.kind == "bind":
-                check_name(statement.value, statement)
-                bindings.append((statement.value, statement.args[0], None))
-            elif not top:
-                raise Mistake(
-                    "Functions are defined at the top of a program, outside any brackets.",
-                    statement.span,
-                )
-        return self._bound(bindings, result, scope, pool=pool, top=top)
+    def _block(self, node: tree.Block, scope: Scope, *, as_pool: bool) -> Node:
+        top, inner = node is self.block, dict(scope)
+        named: list[_NamedRoll] = []
+        for statement in node.statements:
+            if isinstance(statement, tree.Definition):
+                if not top:
+                    problem = "Functions are defined at the top of a program, outside any brackets."
+                    raise Mistake(problem, statement.span)
+                continue
+            check_name(statement)
+            name, value = statement.name, statement.value
+            if top and name in self.settings and _is_plain_number(value):  # only a default
+                value = tree.Name(value.span, name)
+            bound = inner[name] = self._bound(name, value, dict(inner), named)
+            if top and (isinstance(bound, Constant) or bound.variable in self._letters.values()):
+                self.constants[statement] = bound
+        result, unused = self._under(named, node.result, inner, as_pool=as_pool)
+        self.notices |= {f"The name {name} is never used.": None for name in unused}
+        return result
 
     def _bound(
-        self,
-        bindings: Sequence[tuple[str, Node, Scope | None]],
-        result: Node,
-        scope: Scope,
-        *,
-        pool: bool,
-        top: bool = False,
-    ) -> Node:
-        """A result under some bindings. One with a scope of its own is a function's argument."""
-        inner, pending = dict(scope), []
-        for name, value, own in bindings:
-            seen = dict(inner) if own is None else own
-            if top and self._is_default(name, value):
-                value = Node("name", value.span, value=name)
-            plain = self._plain(value, seen)
-            if plain is None:
-                pending.append((Var(name), value, seen))
-                plain = Node("ref", value.span, value=pending[-1][0])
-            elif top and (plain.kind == "const" or plain.value in self.letters.values()):
-                self.constants[name] = plain
-            inner[name] = plain
-        if result.kind != "given":
-            parts = [(self.pool if pool else self.number)(result, inner)]
-        elif pool:
+        self, name: str, value: tree.Node, scope: Scope, named: list[_NamedRoll]
+    ) -> Constant | Reference:
+        """What a name stands for. Any but a constant or another name is added to `named`."""
+        if all(isinstance(part, _ARITHMETIC) for part in value.walk()):
+            found = self.number(value, scope)
+            is_alias = isinstance(value, tree.Name)
+            if isinstance(found, Constant) or (isinstance(found, Reference) and is_alias):
+                return found
+        named.append((Variable(name), value, scope))
+        return Reference(value.span, named[-1][0])
+
+    def _under(
+        self, named: Sequence[_NamedRoll], result: tree.Node, scope: Scope, *, as_pool: bool
+    ) -> tuple[Node, list[str]]:
+        """A result under its named rolls, and the names that it never uses."""
+        if not isinstance(result, tree.Given):
+            parts = [self.pool(result, scope) if as_pool else self.number(result, scope)]
+        elif as_pool:
             raise Mistake("A roll under 'given' is a number, not a pool.", result.span)
         else:
-            parts = [self.number(arg, inner) for arg in result.args]
-        lets: list[Var] = []
-        needed = set().union(*(part.free for part in parts))
-        for var, value, seen in reversed(pending):  # how a name is used says whether it is a pool
-            var.value = (self.pool if var.is_pool else self.number)(value, seen)
-            if var not in needed and not any(own is not None for *_, own in bindings):
-                self.notices[f"The name {var.name} is never used."] = None
-            needed |= var.value.free
-            lets.insert(0, var)
-        if result.kind != "given":
-            return plan.bound(lets, parts[0])
-        return plan.conditioned(lets, parts[0], parts[1], result.span)
+            parts = self._numbers(result.children, scope)
+        needed, unused = {variable for part in parts for variable in part.free}, []
+        for variable, value, own in reversed(named):  # how a name is used says whether it is a pool
+            variable.value = self.pool(value, own) if variable.is_pool else self.number(value, own)
+            if variable not in needed:
+                unused.append(variable.name)
+            needed |= variable.value.free
+        variables = [variable for variable, _, _ in named]
+        if isinstance(result, tree.Given):
+            return optimise.given(result.span, variables, *parts), unused
+        return optimise.bind(variables, *parts), unused
 
-    def _is_default(self, name: str, value: Node) -> bool:
-        """A plain number at the top of a program is a default, which --set replaces."""
-        return name in self.names and all(part.kind in ("const", "sum") for part in value.walk())
+    def _dice(self, node: tree.Dice, scope: Scope) -> Node:
+        outer, self._in_count = self._in_count, True
+        count, die, span = self.number(node.count, scope), node.die, node.span
+        self._in_count = outer
+        match die:
+            case tree.SpecialDie():
+                faces: list[Node] = [Constant(span, face) for face in die.faces]
+                return plan.ListedDice(span, count, faces, [Constant(span, 1) for _ in faces])
+            case tree.Braces():
+                return plan.ListedDice(span, count, *self._faces(die, scope))
+            case tree.Block() if self.definitions.rolls(die):
+                return plan.RepeatedRolls(span, count, self.number(die, scope))
+        return plan.NumberedDice(span, count, self.number(die, scope))
 
-    def _plain(self, value: Node, scope: Scope) -> Node | None:
-        """A constant or another name, which needs no binding of its own."""
-        if any(part.kind not in ("const", "name", "sum", "op", "block") for part in value.walk()):
-            return None
-        found = self.number(value, scope)
-        return found if found.kind == "const" or value.kind == "name" else None
-
-    def pool(self, node: Node, scope: Scope) -> Node:
-        match node.kind:
-            case "dice":
-                return self._dice(node, scope)
-            case "modified" if node.value[-1].name != "cs":
-                return self._modified(node, scope)
-            case "braces":
-                return Node("members", node.span, [self.number(arg, scope) for arg in node.args])
-            case "block":
-                return self._block(node, scope, pool=True)
-            case "if":
-                branches = [self.pool(arg, scope) for arg in node.args[1:]]
-                return node.with_args([self.number(node.args[0], scope), *branches])
-            case "name" if (found := self._name(node, scope)).kind == "ref":
-                found.value.is_pool = True
-                return Node("ref", node.span, value=found.value, as_pool=True)
-            case "apply" if node.value in _GIVE_POOLS:
-                return self._pool_function(node, scope)
-            case "apply" if node.value not in BUILT_IN and not self._function(node).group:
-                return self._written_in_place(node, scope, pool=True)
-        self.number(node, scope)  # a mistake inside it comes first
-        raise Mistake(
-            "This is a number, but it is used as a pool of dice. Write pool(2d6, d8) to join "
-            "dice, or {a, b} for a pool of values.",
-            node.span,
-        )
-
-    def _dice(self, node: Node, scope: Scope) -> Node:
-        counting, self._counting = self._counting, True
-        count, die = self.number(node.args[0], scope), node.args[1]
-        self._counting = counting
-        if die.kind == "special":
-            faces = [
-                const(n, die.span) for face in advice.SPECIAL_FACES[die.value] for n in (face, 1)
-            ]
-            die = Node("faces", die.span, faces)
-        elif die.kind == "faces":
-            die = self._faces(die, scope)
-        elif die.kind == "bracketed":
-            kind = "repeated" if self.functions.rolls(die) else "sides"
-            die = Node(kind, die.span, [self.number(die.args[0], scope)])
-        return Node("dice", node.span, [count, die])
-
-    def _faces(self, node: Node, scope: Scope) -> Node:
-        if self.functions.rolls(node):
+    def _faces(self, node: tree.Braces, scope: Scope) -> tuple[list[Node], list[Node]]:
+        """The faces in some braces, and their weights."""
+        if self.definitions.rolls(node):
             raise Mistake(
                 "Faces and weights cannot roll. For a die made of rolls, write d(...), as in "
                 "3d(if d2 == 1 then d6 else 0).",
                 node.span,
             )
-        pairs = (
-            arg.args if arg.kind == "weighed" else (arg, const(1, arg.span)) for arg in node.args
-        )
-        return Node(
-            "faces", node.span, [self.number(part, scope) for pair in pairs for part in pair]
-        )
+        faces, weights = [], []
+        for one in node.members:
+            face, weight = one.children if isinstance(one, tree.Weighted) else (one, None)
+            faces.append(self.number(face, scope))
+            weights.append(self.number(weight, scope) if weight else Constant(one.span, 1))
+        return faces, weights
 
-    def _modified(self, node: Node, scope: Scope) -> Node:
-        self.notices |= dict.fromkeys(advice.check_modifiers(node))
-        base = node.args[0]
-        if base.kind == "apply" and base.value not in ("pool", "draw"):
+    def _modified(self, node: tree.Modified, scope: Scope) -> Node:
+        """The pool after every modifier but a closing 'cs'."""
+        self.notices |= dict.fromkeys(hints.check_modifiers(node))
+        base = node.pool
+        if isinstance(base, tree.Call) and base.name not in ("pool", "draw"):
             raise Mistake(
                 "Only dice, braces, pool(...) and draw(...) take modifiers. Write "
                 f"pool({base.span.text}){node.span.text[len(base.span.text) :]}.",
-                node.value[0].span,
+                node.modifiers[0].span,
             )
-        modifiers = tuple(modifier for modifier in node.value if modifier.name != "cs")
         pool = self.pool(base, scope)
-        return Node("modified", node.span, [pool], modifiers) if modifiers else pool
+        actions = tuple(action for action, _, _ in node.modifiers if not isinstance(action, Score))
+        places = tuple(modifier.span for modifier in node.modifiers[: len(actions)])
+        return plan.Modified(node.span, pool, actions, places) if actions else pool
 
-    def _pool_function(self, node: Node, scope: Scope) -> Node:
-        _check_arguments(node, *BUILT_IN[node.value])
-        if node.value == "draw":
-            if node.args[1].kind != "braces":
-                raise Mistake(
-                    "A deck is values and their copies in braces, as in {1:4, 0:56}.",
-                    node.args[1].span,
-                )
-            return Node(
-                "draw",
-                node.span,
-                [self.number(node.args[0], scope), self._faces(node.args[1], scope)],
-            )
-        pools = [self.pool(arg, scope) for arg in node.args]
-        if node.value == "cancel":
-            return Node("cancel", node.span, pools)
-        return pools[0] if len(pools) == 1 else Node("join", node.span, pools)
+    def _built_in_pool(self, node: tree.Call, scope: Scope) -> Node:
+        BUILT_IN[node.name].check(node)
+        if node.name == "draw":
+            count, deck = node.arguments
+            if not isinstance(deck, tree.Braces):
+                problem = "A deck is values and their copies in braces, as in {1:4, 0:56}."
+                raise Mistake(problem, deck.span)
+            return plan.Draw(node.span, self.number(count, scope), *self._faces(deck, scope))
+        pools = [self.pool(argument, scope) for argument in node.arguments]
+        if node.name == "cancel":
+            return plan.Cancel(node.span, *pools)
+        return pools[0] if len(pools) == 1 else plan.Join(node.span, pools)
 
-    def _apply(self, node: Node, scope: Scope) -> Node:
-        name, args, span = node.value, node.args, node.span
-        if name not in BUILT_IN or name in self.functions:
-            return self._call(node, scope)
-        _check_arguments(node, *BUILT_IN[name])
+    def _built_in(self, node: tree.Call, scope: Scope) -> Node:
+        BUILT_IN[node.name].check(node)
+        name, (first, *rest), span = node.name, node.arguments, node.span
         if name in ("ceil", "floor"):
             return self._rounded(node, scope)
-        if name in ("abs", "min", "max"):
-            return plan.operation(span, name, [self.number(arg, scope) for arg in args])
-        first = self.pool(args[0], scope)
-        if name == "beats":
-            return Node("beats", span, [first, self.pool(args[1], scope)])
-        if name == "count":
-            symbol, target = (
-                (args[1].value, args[1].args[0]) if args[1].kind == "test" else ("==", args[1])
-            )
-            return Node("measure", span, [first, self.number(target, scope)], Ask(name, symbol))
-        numbers = [self.number(arg, scope) for arg in args[1:]]
-        if name in ("highest", "lowest"):
-            numbers = numbers or [const(1, span)]
-        return Node("measure", span, [first, *numbers], Ask(name))
+        if name in operators.BY_NAME:
+            operands = self._numbers(node.arguments, scope)
+            return optimise.operation(span, operators.BY_NAME[name], operands)
+        pool = self.pool(first, scope)
+        match name, rest:
+            case "beats", [second]:
+                return plan.Beats(span, pool, self.pool(second, scope))
+            case "count", [tree.TestArgument() as test]:
+                query, rest = Query(plan.Count(test.symbol)), [test.target]
+            case "count", _:
+                query = Query(plan.Count("=="))
+            case "highest" | "lowest", _:
+                query = Query(plan.Best(name == "highest"))
+            case _:
+                query = Query(Matches() if name == "matches" else Straight())
+        return optimise.measure(span, pool, query, *self._numbers(rest, scope))
 
-    def _rounded(self, node: Node, scope: Scope) -> Node:
-        quotient = node.args[0]
-        if (quotient.kind, quotient.value) != ("op", "/"):
-            raise Mistake(
-                f"{node.value} rounds one division, as in {BUILT_IN[node.value][2]}.", quotient.span
-            )
-        signs = (-1 if node.value == "ceil" else 1,)
-        top, bottom = (self.number(arg, scope) for arg in quotient.args)
-        divided = plan.operation(quotient.span, "/", [plan.summed(top.span, [top], signs), bottom])
-        return plan.summed(node.span, [divided], signs)
+    def _rounded(self, node: tree.Call, scope: Scope) -> Node:
+        """ceil(a / b) is -(-a / b), since division rounds down."""
+        (quotient,), sign = node.arguments, -1 if node.name == "ceil" else 1
+        if not (isinstance(quotient, tree.Operation) and quotient.symbol == "/"):
+            example = BUILT_IN[node.name].example
+            raise Mistake(f"{node.name} rounds one division, as in {example}.", quotient.span)
+        top, bottom = self._numbers(quotient.operands, scope)
+        operands = [optimise.flat_sum(top.span, [(sign, top)]), bottom]
+        divided = optimise.operation(quotient.span, operators.DIVIDE, operands)
+        return optimise.flat_sum(node.span, [(sign, divided)])
 
-    def _function(self, node: Node) -> Function:
-        if node.value not in self.functions:
-            near = did_you_mean(node.value, [*BUILT_IN, *self.functions])
-            near = " Write ceil(a / b) or floor(a / b)." if node.value == "round" else near
-            define = f" Define it with def {node.value}(a) = ...;"
-            raise Mistake(
-                f"Unknown function {quoted(node.value)}.{near or define}",
-                node.span._replace(end=node.span.start + len(node.value)),
-            )
-        function = self.functions[node.value]
-        names = [var.name for var in function.parameters]
-        _check_arguments(node, len(names), len(names), f"{node.value}({', '.join(names)})")
-        return function
+    def _function(self, node: tree.Call) -> Function:
+        name = node.name
+        if name not in self.functions:
+            advice = did_you_mean(name, [*BUILT_IN, *self.functions])
+            if name == "round":
+                advice = " Write ceil(a / b) or floor(a / b)."
+            advice = advice or f" Define it with def {name}(a) = ...;"
+            place = node.span._replace(end=node.span.start + len(name))
+            raise Mistake(f"Unknown function {quoted(name)}.{advice}", place)
+        names = [parameter.name for parameter in self.functions[name].parameters]
+        Signature(len(names), len(names), f"{name}({', '.join(names)})").check(node)
+        return self.functions[name]
 
-    def _call(self, node: Node, scope: Scope) -> Node:
-        """Written out in place, a call's arguments are tracked like any other named roll."""
+    def _call(self, node: tree.Call, scope: Scope) -> Node:
+        """A call is inlined where it can be, so that its arguments are optimised as named rolls."""
         function = self._function(node)
-        varies = any(part.kind != "const" for part in node.args)
-        if not function.group and (
-            function.conditioned or (varies and self._written_out < _MOST_WRITTEN_OUT)
-        ):
-            return self._written_in_place(node, scope, pool=False)
-        args = [
-            Node("listing", arg.span, [self.pool(arg, scope)])
-            if var.is_pool
-            else self.number(arg, scope)
-            for var, arg in zip(function.parameters, node.args, strict=True)
+        must_inline = isinstance(self.definitions[node.name].body, tree.Given)
+        varies = not all(isinstance(argument, tree.Literal) for argument in node.arguments)
+        has_room = (
+            self._inlined_nodes < limits.INLINED_NODES // 4
+        )  # the rest is for those that must
+        if not function.group and (must_inline or (varies and has_room)):
+            return self._inlined(node, scope, as_pool=False)
+        arguments = [
+            plan.SortedRoll(one.span, self.pool(one, scope))
+            if parameter.is_pool
+            else self.number(one, scope)
+            for parameter, one in zip(function.parameters, node.arguments, strict=True)
         ]
-        return Node("call", node.span, args, function)
+        return plan.Call(node.span, function, arguments)
 
-    def _written_in_place(self, node: Node, scope: Scope, *, pool: bool) -> Node:
-        function = self._function(node)
-        self._written_out += function.syntax.size
-        if self._written_out > 4 * _MOST_WRITTEN_OUT:
+    def _inlined(self, node: tree.Call, scope: Scope, *, as_pool: bool) -> Node:
+        definition = self.definitions[node.name]
+        self._inlined_nodes += definition.size
+        if self._inlined_nodes > limits.INLINED_NODES:
             raise Mistake(
                 "These functions call each other too often to be written out. Name a roll "
                 "once and pass it on.",
                 node.span,
             )
-        bindings = [
-            (var.name, arg, scope) for var, arg in zip(function.parameters, node.args, strict=True)
-        ]
-        return self._bound(bindings, function.syntax.args[0], self.constants, pool=pool)
+        inner = dict(self._top_scope())
+        named: list[_NamedRoll] = []
+        for parameter, argument in zip(definition.parameters, node.arguments, strict=True):
+            inner[parameter.name] = self._bound(parameter.name, argument, scope, named)
+        return self._under(named, definition.body, inner, as_pool=as_pool)[0]
 
 
-_OUT_OF_PLACE = {
-    "test": "A test stands only in count, as in count(5d6, >= 4).",
-    "weighed": "Weights stand only in a die or a deck: d{0:5, 1:3}, or draw(7, {1:4, 0:56}).",
-    "given": "'given' needs brackets here, with the roll named inside: (x = d6; x given x > 2).",
-}
+def _is_plain_number(value: tree.Node) -> bool:
+    return all(isinstance(part, tree.Literal | tree.Sum) for part in value.walk())
 
 
-def _check_arguments(node: Node, fewest: int, most: int | None, like: str) -> None:
-    given = len(node.args)
-    if given < fewest or (most is not None and given > most):
-        takes = (
-            counted(fewest, "argument")
-            if most == fewest
-            else f"{fewest} or {most or 'more'} arguments"
-        )
-        raise Mistake(f"{node.value} takes {takes}, not {given}. Write {like}.", node.span)
+def _functions(definitions: Definitions) -> dict[str, Function]:
+    """A Function for each definition, with its group but as yet no body."""
+    functions = {}
+    for name, definition in definitions.items():
+        check_name(definition)
+        for parameter in definition.parameters:
+            check_name(parameter)
+        functions[name] = Function(name, [Variable(one.name) for one in definition.parameters])
+    reached = {name: definitions.reached_from(one) for name, one in definitions.items()}
+    for name, function in functions.items():
+        function.group = frozenset(functions[one] for one in reached[name] if name in reached[one])
+    return functions

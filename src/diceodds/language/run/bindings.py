@@ -1,170 +1,121 @@
 """Code for named rolls, named pools and `given`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from typing import Any
 
-from diceodds import limits
-from diceodds.engine.dist import bounded
-from diceodds.engine.dist import operations as algebra
-from diceodds.engine.dist.bounded import Bounded, Cut, OutOfReach
-from diceodds.engine.dist.finite import Finite, joint, weighted
-from diceodds.engine.dist.polynomial import FEWER_DICE
-from diceodds.engine.pool import evaluate as measure
-from diceodds.engine.pool import model as pools
-from diceodds.engine.pool.expand import Unending, fold_any
-from diceodds.engine.pool.exploding import Slope, survey
-from diceodds.language.run import loops, tails
-from diceodds.language.run.code import Code, Env, Mode, bind, blaming, closed, finite
-from diceodds.language.run.dice import described
-from diceodds.language.run.loops import Open, Value
-from diceodds.language.syntax.tree import Mistake, Node
+from diceodds import engine
+from diceodds.engine import FEWER_DICE, CutoffTooLow, Finite, Pending, Tail, Value
+from diceodds.language.analysis import plan
+from diceodds.language.run.compiler import Code, Site, compile_node, then_all
+from diceodds.language.run.norms import with_norm
+from diceodds.language.run.tails import Env
+from diceodds.language.syntax.source import Mistake, with_error_span
+from diceodds.limits import Cost, charge
 
-if TYPE_CHECKING:
-    from diceodds.language.run.compiler import Evaluator
+_FIRST_CUTOFF = 8
 
 
-def let_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    var, value, body = node.value, evaluator.child(node, 0, mode), evaluator.child(node, 1, mode)
-    first, then, cost = value.run, body.run, node.args[1].size // 2 + 2
-    if value.direct:
+class _Body:
+    """The body of a binding, run for each outcome of its roll: a value for each variable."""
 
-        def setting(env: Env) -> Any:
-            env[var] = first(env)
-            return then(env)
+    def __init__(self, node: plan.Binding, site: Site) -> None:
+        self.node, self.site = node, site
+        self._code = cache(lambda tails: site.branch(node.body, tails).as_roll())
 
-        return Code(setting, body.direct)
+    def _run(self, env: Env, values: Sequence[Any]) -> Value:
+        """For one outcome, in which some values may be tails."""
+        charge(self.node.body.size + 25, FEWER_DICE)
+        env = env | dict(zip(self.node.variables, values, strict=True))
+        tails = frozenset(one for one in self.node.variables if isinstance(env[one], Tail))
+        return self._code(tails)(env)
 
-    def rolling_it(env: Env) -> Value:
-        roll = first(env)
-        if not isinstance(roll, Finite):
-            return _let_endless(evaluator, node, mode, dict(env), roll)
-        if not body.direct:
-            return _each(evaluator, node, mode, env, roll, lambda outcome: (outcome,))
-        limits.charge(limits.Cost(cost * len(roll.weights), 100 * len(roll.weights)), FEWER_DICE)
-        results: dict[Any, int] = {}
-        for env[var], weight in roll.weights.items():
-            result = then(env)
-            results[result] = results.get(result, 0) + weight
-        return weighted(results)
+    def over_finite(self, env: Env, roll: Finite[Sequence[Any]]) -> Value:
+        charge((self.node.body.size // 2 + 8) * len(roll.weights), FEWER_DICE)
+        run, variables = self._code(frozenset()), self.node.variables
 
-    return Code(rolling_it, False)
+        def under(values: Sequence[Any]) -> Value:
+            env.update(zip(variables, values, strict=True))
+            return run(env)
 
+        return engine.then(roll, under)
 
-def _under(evaluator: Evaluator, node: Node, mode: Mode, env: Env, values: Sequence[Any]) -> Value:
-    """The body of a binding, with these values for its names. Some may be tails."""
-    env.update(zip(node.binds, values, strict=True))
-    endless = {var for var in node.binds if isinstance(env[var], Slope)}
-    limits.charge(node.args[-1].size + 25, FEWER_DICE)
-    value: Value = evaluator.child(node, -1, mode._replace(tails=mode.tails | endless)).rolled()(
-        env
-    )
-    return value
-
-
-def _each(
-    evaluator: Evaluator,
-    node: Node,
-    mode: Mode,
-    env: Env,
-    roll: Finite[Any],
-    values: Callable[[Any], Sequence[Any]],
-) -> Value:
-    run, names = evaluator.child(node, -1, mode).rolled(), node.binds
-    limits.charge((node.args[-1].size // 2 + 8) * len(roll.weights), FEWER_DICE)
-    parts = []
-    for outcome, weight in limits.metered(roll.weights.items(), FEWER_DICE):
-        env.update(zip(names, values(outcome), strict=True))
-        parts.append((weight, run(env)))
-    return loops.mix(parts)
+    def over_any(
+        self,
+        env: Env,
+        split: Callable[[int], Finite[Any] | None],
+        within_bounds: Callable[[Callable[[Sequence[Any]], Value]], Value],
+    ) -> Value:
+        """For a roll with no end: exactly, with its tails taken whole, or else within bounds."""
+        env = dict(env)  # bounds are worked out later, when the variables may have changed
+        run, source = partial(self._run, env), self.node.variables[0].source
+        exact = self.site.compiler.tail_uses.solve(split, run, _FIRST_CUTOFF, source)
+        return exact or with_norm(within_bounds(run), self.site, env)
 
 
-def _let_endless(evaluator: Evaluator, node: Node, mode: Mode, env: Env, roll: Value) -> Value:
-    if isinstance(roll, Open):
-        return roll.then(
-            lambda known: bind(known, lambda x: _under(evaluator, node, mode, dict(env), (x,)))
-        )
+@compile_node.register
+def _let(node: plan.Let, site: Site) -> Code:
+    (variable,), (value, plain_value) = node.variables, site.operand(node.value)
+    (run, plain_body), body = site.branch(node.body), _Body(node, site)
 
-    def cut(reach: int) -> Cut:
-        found = bounded.cut(roll, reach)
-        return Cut(found.dist.map(lambda outcome: (outcome,)), found.error)
+    def under(env: Env, outcome: object) -> Any:
+        env[variable] = outcome
+        return run(env)
 
-    return _by_tails(evaluator, node, mode, env, lambda reach: tails.split(roll, reach), cut)
+    def rolling(env: Env) -> Value:
+        roll = value(env)
+        if isinstance(roll, Finite):
+            outcomes = len(roll.weights)
+            charge(Cost((node.body.size // 2 + 2) * outcomes, 100 * outcomes), FEWER_DICE)
+            return (roll.map if plain_body else partial(engine.then, roll))(partial(under, env))
 
+        def split(cutoff: int) -> Finite[Any] | None:
+            cases = None if isinstance(roll, Pending) else engine.split_tails(roll, cutoff)
+            return cases and cases.map(lambda outcome: (outcome,))
 
-def track_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    pool = described(evaluator, node, 0, mode)
-    asks = [evaluator.child(node, at, mode) for at in range(1, len(node.args) - 1)]
+        return body.over_any(env, split, partial(then_all, [roll]))
 
-    def tracking(env: Env) -> Value:
-        whole = pool(env)
-        wanted = joint(finite(ask.rolled()(env)) for ask in asks)
-        return bind(wanted, lambda stats: tracked(env, whole, stats))
-
-    def tracked(env: Env, whole: pools.Pool, stats: Sequence[Any]) -> Value:
-        try:
-            together = fold_any(whole, stats)
-        except Unending:
-            return _by_tails(
-                evaluator,
-                node,
-                mode,
-                dict(env),
-                lambda reach: survey(whole, stats, reach),
-                lambda reach: measure.cut_stats(whole, stats, reach),
-            )
-        return _each(evaluator, node, mode, env, together, lambda values: values)
-
-    return Code(tracking, False)
+    if plain_value:
+        return Code(lambda env: under(env, value(env)), plain_body)
+    return Code(rolling, False)
 
 
-def _by_tails(
-    evaluator: Evaluator,
-    node: Node,
-    mode: Mode,
-    env: Env,
-    split: Callable[[int], Any],
-    cut: Callable[[int], Cut],
-) -> Value:
-    """A named roll with no end: its first outcomes one by one, and all the rest at once.
+@compile_node.register
+def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
+    pool_of, body = site.pool(node.value).run, _Body(node, site)
+    numbers = [site.number(number).as_roll() for number in node.numbers]
 
-    That is exact if the body uses the tail's value once at most. If not, it is bounded.
-    """
-    for reach in tails.reaches(evaluator.largest, [env[var] for var in node.free]):
-        try:
-            if (cases := split(reach)) is None:
-                break
-            parts = []
-            for weight, values in limits.metered(tails.tails_first(cases), FEWER_DICE):
-                if isinstance(value := _under(evaluator, node, mode, env, values), Bounded):
-                    raise OutOfReach
-                parts.append((weight, value))
-            return loops.mix(parts)
-        except OutOfReach:
-            continue
-    followed = bounded.follow(
-        cut, lambda values: closed(_under(evaluator, node, mode, env, values))
-    )
-    return evaluator.sized(followed, node, env, mode)
+    def for_numbers(env: Env, pool: engine.Pool, values: Sequence[int]) -> Value:
+        statistics = [query.statistic(x) for query, x in zip(node.queries, values, strict=True)]
+        together = engine.joint_statistics(pool, statistics)
+        if isinstance(together, Finite):
+            return body.over_finite(env, together)
+        split = partial(engine.split_statistics, pool, statistics)
+        return body.over_any(env, split, partial(engine.then, together))
+
+    def rolling(env: Env) -> Value:
+        rolls = [number(env) for number in numbers]
+        if not all(isinstance(roll, Finite) for roll in rolls):  # one of them is a tail
+            raise CutoffTooLow
+        return then_all(rolls, partial(for_numbers, env, pool_of(env)))
+
+    return Code(with_error_span(node.span, rolling), False)
 
 
-def given_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    value, condition = (evaluator.child(node, at, mode).rolled() for at in (0, 1))
+@compile_node.register
+def _given(node: plan.Given, site: Site) -> Code:
+    guarded = site.operand(node.guarded).as_roll()
+    condition = site.whole(site.operand(node.condition, may_use_tails=False)).run
 
     def conditioning(env: Env) -> Value:
-        holds = closed(condition(env))
-        if isinstance(holds, Finite) and not holds.chance():
-            raise Mistake(
-                "This condition is never met, so there is nothing to give odds on.", node.span
-            )
-        guarded = value(env)
-        if isinstance(guarded, Open):
-            return (
-                guarded.without_zero(finite(holds).exactly(False))
-                if None in guarded.terms
-                else guarded
-            )
-        return algebra.without_zero(guarded, holds.chance() if isinstance(holds, Finite) else holds)
+        holds = condition(env)
+        if holds.exact and not holds.chance_of_yes():
+            problem = "This condition is never met, so there is nothing to give odds on."
+            raise Mistake(problem, node.span)
+        if not isinstance(value := guarded(env), Pending):
+            return engine.conditional(value, holds)
+        if not holds.exact:
+            raise engine.NotLinear
+        return value.conditional(holds.exactly(False))
 
-    return Code(blaming(node, conditioning), False)
+    return Code(with_error_span(node.span, conditioning), False)

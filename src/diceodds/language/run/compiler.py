@@ -1,121 +1,188 @@
-"""Evaluation. Each node is made into code once, and after that is only called."""
+"""Turning a plan into Python closures. Each node is compiled once, and after that only called."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import singledispatch
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from diceodds.engine.dist.bounded import Bounded, Roll
-from diceodds.engine.dist.finite import Finite
-from diceodds.language.analysis.functions import Function
-from diceodds.language.run import bindings, calls, dice, expressions, operators, tails
-from diceodds.language.run.code import Code, Env, Mode, Run
-from diceodds.language.run.loops import Call, Open, Solver, Value
-from diceodds.language.run.tails import Dependence
-from diceodds.language.syntax.tree import POOLS, Node
-
-_DESCRIBED = POOLS | {"sides", "faces"}
-_MAKERS: dict[str, Callable[[Evaluator, Node, Mode], Code]] = {
-    "const": expressions.const_code,
-    "ref": expressions.ref_code,
-    "sum": expressions.sum_code,
-    "op": expressions.op_code,
-    "if": expressions.if_code,
-    "let": bindings.let_code,
-    "track": bindings.track_code,
-    "given": bindings.given_code,
-    "sides": dice.sides_code,
-    "faces": dice.faces_code,
-    "repeated": dice.repeated_code,
-    "dice": dice.dice_code,
-    "modified": dice.modified_code,
-    "members": dice.members_code,
-    "join": dice.join_code,
-    "cancel": dice.cancel_code,
-    "draw": dice.draw_code,
-    "ask": dice.ask_code,
-    "measure": dice.measure_code,
-    "beats": dice.beats_code,
-    "listing": dice.listing_code,
-    "call": calls.call_code,
-}
+from diceodds import engine
+from diceodds.engine import Finite, Pending, Process, Roll, Value, certain, weighted
+from diceodds.language.analysis import plan
+from diceodds.language.analysis.plan import Function, Node, Variable
+from diceodds.language.run.tails import Env, Run, TailUses
+from diceodds.language.syntax.source import Mistake, with_error_span
 
 
-class Evaluator:
-    def __init__(self, *, labels: bool, largest: int) -> None:
-        self.labels, self.largest = labels, largest  # of the program's literals
-        self.dependence = Dependence()
-        self._codes: dict[tuple[Node, Mode, bool], Code] = {}
-        self.solvers: dict[frozenset[Function], Solver] = {}
-        self.results: dict[Call | Finite[Call], Value] = {}
-        self.parted: dict[tuple[int, int], tuple[Value, Finite[Any]]] = {}
+class Code(NamedTuple):
+    """`run` gives one value if the code is `plain`, and otherwise a distribution of values."""
+
+    run: Run
+    plain: bool
+
+    def as_roll(self) -> Callable[[Env], Value]:
+        run = self.run
+        return (lambda env: weighted({run(env): 1})) if self.plain else run
+
+
+class Context(NamedTuple):
+    """What a node is compiled for."""
+
+    tails: frozenset[Variable] = frozenset()  # these hold a Tail, not one outcome
+    states: frozenset[Function] = frozenset()  # a call of these gives a State, not its result
+
+
+@singledispatch
+def compile_node(node: Node, site: Site) -> Code:
+    """The code for a node. The other modules of this package register one for each kind."""
+    raise NotImplementedError
+
+
+class Compiler:
+    """Compiles and runs the plan of one side of a program, and keeps what its parts share."""
+
+    def __init__(self, *, has_labels: bool) -> None:
+        self.has_labels = has_labels
+        self.tail_uses = TailUses()
+        self.processes: dict[frozenset[Function], Process] = {}
+        self.splits: dict[tuple[int, int], tuple[Value, Finite[Any] | None]] = {}
         self.notices: dict[str, None] = {}
+        self._codes: dict[tuple[Node, Context, bool], Code] = {}
 
     def evaluate(self, node: Node, env: Env | None = None) -> Roll:
-        roll: Roll = self.code(node, Mode()).rolled()(env or {})
-        return roll
+        return engine.not_pending(self.code(node, Context()).as_roll()(dict(env or {})))
 
-    def code(self, node: Node, mode: Mode, *, remember: bool = False) -> Code:
-        mode = mode._replace(tails=mode.tails & node.free) if mode.tails else mode
-        if (node, mode, remember) not in self._codes:
-            code = _MAKERS[node.kind](self, node, mode)
-            if mode.tails:
-                code = Code(self.dependence.watching(code.run), code.direct)
-            elif remember and not code.direct:
-                code = Code(self._remembered(node, code.run), False)
-            self._codes[node, mode, remember] = code
-        return self._codes[node, mode, remember]
-
-    def child(self, node: Node, at: int, mode: Mode, *, number: bool = False) -> Code:
-        """A part that uses fewer names than its parent will meet the same values again."""
-        child = node.args[at]
-        again = len(child.free) < len(node.free) + len(node.binds) * (child is node.args[-1])
-        code = self.code(child, mode, remember=again or child.kind in ("measure", "beats"))
-        if mode.tails & child.free:
-            code = Code(self.dependence.reporting(node, at % len(node.args), code.run), code.direct)
-        if number and self.labels:
-            code = Code(operators.numbers_only(child, code.run), code.direct)
-        return code
-
-    def children(self, node: Node, mode: Mode, *, number: bool = True) -> list[Code]:
-        return [self.child(node, at, mode, number=number) for at in range(len(node.args))]
-
-    def _remembered(self, node: Node, run: Run) -> Run:
-        parts, memo = self._inputs(node), {}
-
-        key_of = operators.plain_call(None, parts, tuple)
-
-        def remembering(env: Env) -> Any:
-            key = key_of(env)
-            if key not in memo:
-                if isinstance(value := run(env), Open):
-                    return value
-                memo[key] = value
-            return memo[key]
-
-        return remembering
+    def code(self, node: Node, context: Context, *, memoise: bool = False) -> Code:
+        if context.tails:
+            context = context._replace(tails=context.tails & node.free)
+        if (node, context, memoise) not in self._codes:
+            code = compile_node(node, Site(self, node, context))
+            if context.tails:
+                code = Code(self.tail_uses.of_node(code.run), code.plain)
+            elif memoise and not code.plain:
+                code = Code(_memoised(code.run, tuple_of(tuple, (), self._inputs(node))), False)
+            self._codes[node, context, memoise] = code
+        return self._codes[node, context, memoise]
 
     def _inputs(self, node: Node) -> list[Run]:
         """All that a result depends on. For dice it is their counts, not the names in them."""
-        if node.free and node.kind in (*_DESCRIBED, "measure", "beats"):
-            return [part for arg in node.args for part in self._inputs(arg)]
-        if (
-            node.free
-            and not node.rolls
-            and node.kind in ("sum", "op")
-            and self.code(node, Mode()).direct
-        ):
-            return [self.code(node, Mode()).run]
-        return [itemgetter(var) for var in node.free]
+        if node.free and isinstance(node, plan.NewPool | plan.Measure | plan.Beats):
+            return [part for child in node.children for part in self._inputs(child)]
+        arithmetic = isinstance(node, plan.Sum | plan.Operation) and not node.rolls
+        if node.free and arithmetic and (code := self.code(node, Context())).plain:
+            return [code.run]
+        return [itemgetter(variable) for variable in node.free]
 
-    def sized(self, value: Value, node: Node, env: Env, mode: Mode) -> Value:
-        """Give a bounded roll the bound on its size that its mean needs."""
-        if not isinstance(value, Bounded) or mode.tails:
+
+def _memoised(run: Run, key_of: Run) -> Run:
+    results: dict[object, Value] = {}
+
+    def memoised(env: Env) -> Value:
+        key = key_of(env)
+        if key not in results:
+            if isinstance(value := run(env), Pending):  # it will be known better next time
+                return value
+            results[key] = value
+        return results[key]
+
+    return memoised
+
+
+def tuple_of(kind: Callable[[Any], Any], head: tuple[object, ...], runs: Sequence[Run]) -> Run:
+    """A tuple of `head` and some values. Short ones are written out, as fights make so many."""
+    match runs:
+        case [a]:
+            return lambda env: kind((*head, a(env)))
+        case [a, b]:
+            return lambda env: kind((*head, a(env), b(env)))
+    return lambda env: kind([*head, *[run(env) for run in runs]])
+
+
+def then_all(rolls: Sequence[Value], after: Callable[[Sequence[Any]], Value]) -> Value:
+    """A roll that depends on the outcomes of several independent ones."""
+    finite = [roll for roll in rolls if isinstance(roll, Finite)]
+    if len(finite) == len(rolls):
+        return engine.then(engine.joint(finite), after)
+    return engine.then(rolls[0], lambda x: then_all(rolls[1:], lambda rest: after((x, *rest))))
+
+
+class Site:
+    """One node as it is being compiled. Its methods give the code of its children, by their use."""
+
+    def __init__(self, compiler: Compiler, node: Node, context: Context) -> None:
+        self.compiler, self.node, self.context = compiler, node, context
+
+    def _child(
+        self, child: Node, context: Context, role: object, *, may_use_tails: bool = True
+    ) -> Code:
+        node = self.node
+        # A part that uses fewer names than its parent will meet the same values again.
+        names = len(node.free) + (len(node.binds) if child in node.branches else 0)
+        memoise = len(child.free) < names or isinstance(child, plan.Measure | plan.Beats)
+        run, plain = self.compiler.code(child, context, memoise=memoise)
+        if context.tails & child.free:
+            run = self.compiler.tail_uses.of_child(node, child, role, run, allowed=may_use_tails)
+        return Code(run, plain)
+
+    def operand(self, child: Node, *, may_use_tails: bool = True) -> Code:
+        return self._child(child, self.context, object(), may_use_tails=may_use_tails)
+
+    def branch(self, child: Node, tails: frozenset[Variable] = frozenset()) -> Code:
+        """A branch or a body, under any more variables that hold tails."""
+        return self._child(child, self.context._replace(tails=self.context.tails | tails), "branch")
+
+    def number(self, child: Node) -> Code:
+        """An operand that must not be a label."""
+        run, plain = self.operand(child)
+        if not self.compiler.has_labels:
+            return Code(run, plain)
+        require_numbers = with_error_span(child.span, engine.require_numbers)
+
+        def checked(env: Env) -> Any:
+            value = run(env)
+            if plain or isinstance(value, Finite):
+                require_numbers([value] if plain else value.weights)
             return value
-        known = {var: env[var] for var in node.free}
-        return Bounded(
-            value.cut,
-            lambda power: value.norm(power) or tails.growth(node, power, known, self),
-            value.low,
-        )
+
+        return Code(checked, plain)
+
+    def whole(self, code: Code) -> Code:
+        """An operand as one value that is its whole roll, not outcome by outcome."""
+        roll = code.as_roll()
+        return Code(lambda env: engine.not_pending(roll(env)), True)
+
+    def pool(self, child: Node) -> Code:
+        """An operand that is a pool, as one description whatever was rolled to choose it."""
+        code = self.operand(child)
+
+        def choosing(env: Env) -> engine.Pool:
+            if not isinstance(options := code.run(env), Finite):
+                problem = "A roll with no end cannot choose this pool."
+                raise Mistake(f"{problem} Put a cap on it, as in min(d6!, 20).", child.span)
+            return engine.one_of(options)
+
+        return code if code.plain else Code(choosing, True)
+
+    def apply(self, make: Callable[..., Any], *operands: Code, plain: bool = True) -> Code:
+        """`make` on one value of each operand at a time. Unless `plain`, it gives a roll."""
+        runs, span = [code.run for code in operands], self.node.span
+        rolled = [at for at, code in enumerate(operands) if not code.plain]
+        if not rolled:
+            return Code(with_error_span(span, lambda env: make(*[run(env) for run in runs])), plain)
+
+        def rolling(env: Env) -> Value:
+            values = [run(env) for run in runs]
+
+            def made(outcomes: Sequence[Any]) -> Any:
+                chosen = dict(enumerate(values)) | dict(zip(rolled, outcomes, strict=True))
+                return certain(make(*chosen.values())) if plain else make(*chosen.values())
+
+            return then_all([values[at] for at in rolled], with_error_span(span, made))
+
+        return Code(with_error_span(span, rolling), False)
+
+    def note_operands(self, operands: Sequence[Value]) -> None:
+        """Say what a test or an operation is about to meet, in case a tail is among it."""
+        if self.context.tails:
+            self.compiler.tail_uses.note_operands(self.context.tails, operands)

@@ -1,213 +1,148 @@
 """Code for dice, pools and what is asked of them."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
-from diceodds.engine.dist import operations as algebra
-from diceodds.engine.dist.bounded import Bounded, Cut, Roll
-from diceodds.engine.dist.finite import Finite, certain, die
-from diceodds.engine.dist.infinite import Infinite
-from diceodds.engine.pool import evaluate as measure
-from diceodds.engine.pool import model as pools
-from diceodds.engine.pool.expand import Unending, cut_pool, endless_dice, fixed, rolls_of
-from diceodds.engine.pool.model import Keep
-from diceodds.engine.pool.statistics import Score, Stat
-from diceodds.errors import DiceError, quoted
-from diceodds.language.analysis.optimise import keep_of
-from diceodds.language.run import rolling
-from diceodds.language.run.code import Code, Env, Mode, Run, bind, closed, finite, strict
-from diceodds.language.run.loops import Value
-from diceodds.language.syntax.hints import KEEPS
-from diceodds.language.syntax.tree import Mistake, Node
-
-if TYPE_CHECKING:
-    from diceodds.language.run.compiler import Evaluator
+from diceodds import engine
+from diceodds.engine import Finite, Infinite, Keep, Pool, Roll, Value, certain
+from diceodds.errors import DiceError, counted, quoted
+from diceodds.language.analysis import plan
+from diceodds.language.run.compiler import Code, Site, compile_node
+from diceodds.language.syntax.source import with_error_span
 
 
-class _Box:
-    """A roll that is passed along as one value."""
-
-    __slots__ = ("roll",)
-
-    def __init__(self, roll: Roll) -> None:
-        self.roll = roll
+def _dice(count: Roll, die: Roll) -> Pool:
+    if engine.can_be_negative(count):
+        problem = "The number of dice can be negative here."
+        raise DiceError(f"{problem} Keep it at 0 or more, as in max(0, n).")
+    return engine.dice(count, die)
 
 
-def _boxed(evaluator: Evaluator, node: Node, at: int, mode: Mode) -> Code:
-    """An argument that goes into a pool as a whole roll, not outcome by outcome."""
-    code = evaluator.child(node, at, mode, number=True)
-    return code if code.direct else Code(lambda env: _Box(closed(code.run(env))), True)
+def _listed_die(values: Sequence[int | str]) -> Finite[Any]:
+    """A die from its faces and then their weights. A face that is listed again gains weight."""
+    weights: Counter[int | str] = Counter()
+    for face, weight in zip(values, values[len(values) // 2 :], strict=False):
+        if not isinstance(weight, int) or weight < 0:
+            raise DiceError("A weight is a whole number from 0 up, as in d{0:5, 1:3}.")
+        weights[engine.as_number(face)] += weight
+    return Finite(weights)
 
 
-def described(evaluator: Evaluator, node: Node, at: int, mode: Mode) -> Run:
-    """An argument that is a pool: one description, whatever was rolled to choose it."""
-    code = evaluator.child(node, at, mode)
-
-    def choosing(env: Env) -> pools.Pool:
-        options = code.run(env)
-        if not isinstance(options, Finite):
-            raise Mistake(
-                "A roll with no end cannot choose this pool. Put a cap on it, as in min(d6!, 20).",
-                node.args[at].span,
-            )
-        return pools.either([(weight, pool) for pool, weight in options.weights.items()])
-
-    return code.run if code.direct else choosing
-
-
-def _pools(evaluator: Evaluator, node: Node, mode: Mode) -> list[Code]:
-    return [Code(described(evaluator, node, at, mode), True) for at in range(len(node.args))]
-
-
-def sides_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    def make(sides: int) -> _Box:
+@compile_node.register
+def _numbered_dice(node: plan.NumberedDice, site: Site) -> Code:
+    def make(count: Roll, sides: int) -> Pool:
         if sides < 1:
             raise DiceError(f"A die has 1 or more sides, not {int(sides)}. Try d6.")
-        return _Box(die(int(sides)))
+        return _dice(count, engine.die(int(sides)))
 
-    return strict(node, evaluator.children(node, mode), make)
-
-
-def faces_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    codes = evaluator.children(node, mode, number=False)
-    return strict(node, codes, lambda *values: _Box(rolling.listed_die(*values)))
+    return site.apply(make, site.whole(site.number(node.count)), site.number(node.sides))
 
 
-def repeated_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    run = evaluator.child(node, 0, mode).rolled()
-    return Code(lambda env: _Box(closed(run(env))), True)
-
-
-def dice_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    def make(count: int | _Box, kind: _Box) -> pools.Pool:
-        number = count.roll if isinstance(count, _Box) else certain(count)
-        algebra.natural(number, "The number of dice")
-        each = kind.roll
-        if evaluator.labels and _has_labels(each) and count != 1:
-            raise DiceError(
-                'Labels cannot be added up or kept. Roll one such die, as in d{"hit", "miss"}.'
-            )
-        return pools.Dice(
-            int(number.span()[0] or 0) if algebra.is_certain(number) else number, each
-        )
-
-    return strict(node, [_boxed(evaluator, node, 0, mode), evaluator.child(node, 1, mode)], make)
-
-
-def modified_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    keeps = [keep_of(modifier) for modifier in node.value if modifier.name in KEEPS]
-    grows = any(modifier.name in ("!", "!p") for modifier in node.value)
-
-    def make(pool: pools.Pool) -> pools.Pool:
-        _notice_short(evaluator, node, pool, () if grows else keeps)
-        return rolling.modified(
-            pool, node.value, pool.die if isinstance(pool, pools.Dice) else None
-        )
-
-    return strict(node, [evaluator.child(node, 0, mode)], make)
-
-
-def members_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    def make(*members: int | _Box) -> pools.Pool:
-        return pools.joined(
-            [
-                pools.Dice(1, x.roll) if isinstance(x, _Box) else pools.Known((int(x),))
-                for x in members
-            ]
-        )
-
-    return strict(node, [_boxed(evaluator, node, at, mode) for at in range(len(node.args))], make)
-
-
-def join_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    return strict(node, _pools(evaluator, node, mode), lambda *parts: pools.joined(parts))
-
-
-def cancel_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    return strict(node, _pools(evaluator, node, mode), pools.cancelled)
-
-
-def draw_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    codes = [evaluator.child(node, 0, mode, number=True), evaluator.child(node, 1, mode)]
-    return strict(node, codes, lambda count, cards: rolling.deck(count, cards.roll))
-
-
-def ask_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    return strict(
-        node, evaluator.children(node, mode), lambda *n: rolling.statistic(node.value, *n)
+@compile_node.register
+def _listed_dice(node: plan.ListedDice, site: Site) -> Code:
+    count, values = (
+        site.whole(site.number(node.count)),
+        map(site.operand, node.faces + node.weights),
     )
+    return site.apply(lambda count, *values: _dice(count, _listed_die(values)), count, *values)
 
 
-def _notice_short(
-    evaluator: Evaluator, node: Node, pool: pools.Pool, keeps: Sequence[Keep]
-) -> None:
-    count = pools.size(pool)
-    for keep in keeps if count is not None else ():
-        if keep.number > (count or 0):
-            does = "drop" if keep.drop else "keep"
-            notice = (
-                f"{quoted(node.span.text)} can have too few dice to {does}, and then {does}s them "
-                "all."
+@compile_node.register
+def _repeated_rolls(node: plan.RepeatedRolls, site: Site) -> Code:
+    each = site.operand(node.each, may_use_tails=False)  # every die would be a use of its own
+    return site.apply(_dice, site.whole(site.number(node.count)), site.whole(each))
+
+
+@compile_node.register
+def _draw(node: plan.Draw, site: Site) -> Code:
+    def make(count: int, *values: int) -> Pool:
+        cards = _listed_die(values)
+        if not 0 <= count <= (size := cards.denominator):
+            raise DiceError(
+                f"This draws {count} from {counted(size, 'card')}. Draw from 0 to {size}."
             )
-            evaluator.notices[notice] = None
-        count = keep.window(count or 0)[1]
+        return engine.Deck(int(count), cards)
+
+    return site.apply(make, *map(site.number, node.children))
 
 
-def _as_far_as_it_matters(number: int | _Box, pool: pools.Pool) -> Roll:
-    """A test or a keep beyond all that a finite pool can reach is the same however far beyond."""
-    roll = number.roll if isinstance(number, _Box) else certain(number)
-    if isinstance(roll, Infinite) and pools.size(pool) is not None and not endless_dice(pool):
-        beyond = (measure.pool_norm(pool)(1) or 0) + 1
-        return roll.clamped(-beyond, beyond)
-    return roll
+@compile_node.register
+def _members(node: plan.Members, site: Site) -> Code:
+    def one_die(roll: Roll) -> Pool:
+        return engine.Rolled((roll.span()[0],)) if engine.is_certain(roll) else engine.dice(1, roll)
+
+    members = [site.whole(site.number(member)) for member in node.members]
+    return site.apply(lambda *rolls: engine.joined(map(one_die, rolls)), *members)
 
 
-def measure_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    pool_code = Code(described(evaluator, node, 0, mode), True)
-    numbers = [_boxed(evaluator, node, at, mode) for at in range(1, len(node.args))]
-
-    def measured(pool: pools.Pool, *given: int) -> Roll:
-        stat = rolling.statistic(node.value, *given)
-        if evaluator.labels and isinstance(pool, pools.Dice) and _has_labels(pool.die):
-            if stat != Stat(Score()):
-                raise DiceError("A die of labels has no order or count. Compare it with ==.")
-            return pool.die
-        if given and given[0] > 1:
-            _notice_short(evaluator, node, pool, stat.keeps)
-        return measure.measure(pool, stat)
-
-    def make(pool: pools.Pool, number: int | _Box | None = None) -> Value:
-        if number is None:
-            return measured(pool)
-        return bind(_as_far_as_it_matters(number, pool), partial(measured, pool))
-
-    if not node.rolls and node.args[0].kind == "ref" and not mode.tails:  # dice already rolled
-        return strict(
-            node, [pool_code, *numbers], lambda *args: next(iter(finite(measured(*args)).weights))
-        )
-    return strict(node, [pool_code, *numbers], make, direct=False)
+@compile_node.register
+def _join(node: plan.Join, site: Site) -> Code:
+    return site.apply(lambda *pools: engine.joined(pools), *map(site.pool, node.pools))
 
 
-def _has_labels(roll: Roll) -> bool:
-    return isinstance(roll, Finite) and not roll.numeric
+@compile_node.register
+def _cancel(node: plan.Cancel, site: Site) -> Code:
+    return site.apply(engine.cancelled, site.pool(node.pool), site.pool(node.by))
 
 
-def beats_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    return strict(node, _pools(evaluator, node, mode), measure.beats, direct=False)
+@compile_node.register
+def _modified(node: plan.Modified, site: Site) -> Code:
+    adds_dice = any(isinstance(one, engine.Explode) and not one.compound for one in node.modifiers)
+    keeps = [one for one in node.modifiers if isinstance(one, Keep) and not adds_dice]
+
+    def make(pool: Pool) -> Pool:
+        _note_too_few_dice(site, pool, keeps)
+        fresh = pool.die if isinstance(pool, engine.Dice) else None
+        for modifier, place in zip(node.modifiers, node.places, strict=True):
+            pool = with_error_span(place, engine.modify)(pool, modifier, fresh)
+        return pool
+
+    return site.apply(make, site.operand(node.pool))
 
 
-def listing_code(evaluator: Evaluator, node: Node, mode: Mode) -> Code:
-    def make(pool: pools.Pool) -> Roll:
-        def cut(reach: int) -> Cut:
-            shorter, error = cut_pool(pool, reach)
-            return Cut(fixed(shorter).then(rolls_of), error)
+def _note_too_few_dice(site: Site, pool: Pool, keeps: Iterable[Keep]) -> None:
+    if (size := engine.size(pool)) is None:
+        return
+    for keep in keeps:
+        if keep.number > size:
+            verb, text = "drop" if keep.drop else "keep", quoted(site.node.span.text)
+            notice = f"{text} can have too few dice to {verb}, and then {verb}s them all."
+            site.compiler.notices[notice] = None
+        size = keep.window(size)[1]
 
-        try:
-            return fixed(pool).then(rolls_of)
-        except Unending:
-            return Bounded(cut, measure.pool_norm(pool))
 
-    return strict(node, _pools(evaluator, node, mode), make, direct=False)
+@compile_node.register
+def _measure(node: plan.Measure, site: Site) -> Code:
+    pool, number = site.pool(node.pool), site.number(node.number)
+
+    def measure(pool: Pool, number: int) -> Roll:
+        asked, keeps = node.query.statistic(number)
+        if number > 1:
+            _note_too_few_dice(site, pool, keeps)
+        return engine.evaluate(engine.kept(pool, *keeps), asked)
+
+    def for_each_number(pool: Pool, numbers: Roll) -> Value:
+        # Beyond all that the pool can reach, a test or a keep is the same however far beyond.
+        if isinstance(numbers, Infinite) and (reach := engine.pool_reach(pool)) is not None:
+            site.note_operands([numbers, certain(reach)])
+            numbers = numbers.clamp(-reach - 1, reach + 1)
+        return engine.then(numbers, partial(measure, pool))
+
+    if not number.plain:
+        return site.apply(for_each_number, pool, site.whole(number), plain=False)
+    if isinstance(node.pool, plan.Reference) and not site.context.tails:  # it is rolled already
+        return site.apply(lambda *values: measure(*values).outcomes()[0], pool, number)
+    return site.apply(measure, pool, number, plain=False)
+
+
+@compile_node.register
+def _beats(node: plan.Beats, site: Site) -> Code:
+    return site.apply(engine.beats, site.pool(node.first), site.pool(node.second), plain=False)
+
+
+@compile_node.register
+def _sorted_roll(node: plan.SortedRoll, site: Site) -> Code:
+    roll = partial(engine.evaluate, measure=engine.SortedRoll())
+    return site.apply(roll, site.pool(node.pool), plain=False)

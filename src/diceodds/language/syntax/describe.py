@@ -1,14 +1,12 @@
 """A roll restated in words, so that the reader can see that it was read as they meant it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
-from diceodds.engine.pool.statistics import Test
+from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.errors import listing
-from diceodds.language.analysis.functions import Functions
-from diceodds.language.syntax.parse import Modifier
-from diceodds.language.syntax.tree import Node
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.definitions import Definitions
+from diceodds.language.syntax.tree import Block, Call, Dice, Literal, Node
 
 _OPERATORS = {
     "==": "{} is {}",
@@ -44,115 +42,108 @@ _FUNCTIONS = {
     ("cancel", 2): "{} after {} cancels equal dice",
     ("draw", 2): "{} drawn without replacement from {}",
 }
-_SPECIAL = {
-    "%": "numbered 1 to 100",
-    "f": "showing -1, 0 or 1",
-    "66": "of two d6 as tens and units",
-}
+_OF_A_LIST = {"min": "the lowest", "max": "the highest", "pool": "one pool"}
+_COMPOUND = (tree.Sum, tree.Operation, tree.If, Block, tree.Given, tree.Modified)
 
 
 def _test(test: Test | None) -> str:
     return "the top face" if test is None else _TESTS[test.symbol].format(test.target)
 
 
-def _modifier(modifier: Modifier) -> str:
-    name, test, failure, _ = modifier
-    number = test.target if test else 1
-    if name[0] in "kd":
-        end = "highest" if name in ("k", "kh", "dh") else "lowest"
-        return f"{'keeping' if name[0] == 'k' else 'dropping'} the {end}" + f" {number}" * (
-            number != 1
-        )
-    return {
-        "r": "rerolling {} once",
-        "ro": "rerolling {} once",
-        "rr": "rerolling {} until clear",
-        "!": "adding a die on {}",
-        "!!": "rolling on and adding to the same die on {}",
-        "!p": "adding a die less 1 on {}",
-        "min": "each at least {}",
-        "max": "each at most {}",
-        "cs": "counting each {}" + (f" less each {_test(failure)}" if failure else ""),
-    }[name].format(_test(test))
+def _modifier(modifier: tree.Modifier) -> str:
+    match modifier.action:
+        case Keep(high, number, drop):
+            words = f"{'dropping' if drop else 'keeping'} the {'highest' if high else 'lowest'}"
+            return words if number == 1 else f"{words} {number}"
+        case Reroll(test, once):
+            return f"rerolling {_test(test)} {'once' if once else 'until clear'}"
+        case Explode(on, compound=True):
+            return f"rolling on and adding to the same die on {_test(on)}"
+        case Explode(on, penalty=penalty):
+            return f"adding a die{f' less {penalty}' if penalty else ''} on {_test(on)}"
+        case Clamp(bound, floor):
+            return f"each at {'least' if floor else 'most'} {bound}"
+        case Score(success, failure):
+            less = f" less each {_test(failure)}" if failure else ""
+            return f"counting each {_test(success)}{less}"
 
 
-class Words:
-    def __init__(self, functions: Functions, constants: Mapping[str, Node]) -> None:
+class Describer:
+    """`constants` has the value, after any --set, of each plain binding at the top."""
+
+    def __init__(self, functions: Definitions, constants: Mapping[tree.Binding, str]) -> None:
         self.functions, self.constants = functions, constants
 
     def _part(self, node: Node) -> str:
         """An operand, in brackets where its own words would run into those around it."""
-        while node.kind == "block" and len(node.args) == 1:
-            node = node.args[0]
-        loose = node.kind in ("sum", "op", "if", "block", "given", "modified") and node.size > 2
-        listed = node.kind == "apply" and node.value in ("min", "max", "pool")
-        return f"({self.of(node)})" if loose or listed else self.of(node)
+        while isinstance(node, Block) and not node.statements:
+            node = node.result
+        compound = isinstance(node, _COMPOUND) and node.size > 2
+        listed = isinstance(node, Call) and node.name in _OF_A_LIST
+        return f"({self.words(node)})" if compound or listed else self.words(node)
 
     def _number(self, node: Node) -> str:
-        several = node.kind == "dice" and node.args[0].value != 1
-        return f"the total of {self.of(node)}" if several else self._part(node)
+        if isinstance(node, Dice) and not (
+            isinstance(node.count, Literal) and node.count.value == 1
+        ):
+            return f"the total of {self.words(node)}"
+        return self._part(node)
 
-    def of(self, node: Node) -> str:
-        args, value = node.args, node.value
-        match node.kind:
-            case "block":
-                return "; ".join(self.of(arg) for arg in args if arg.kind != "define")
-            case "const" if isinstance(value, int):
-                return str(value)
-            case "bind" if value in self.constants and self.constants[value].span is args[0].span:
-                settled = self.constants[value]  # --set may have replaced what was typed
-                shown = self.of(settled) if settled.kind == "const" else settled.value.name
-                return f"{value} is {shown}"
-            case "bind":
-                return f"{value} is {self.of(args[0])}"
-            case "given":
-                return f"{self.of(args[0])}, given that {self.of(args[1])}"
-            case "if":
-                return "if {} then {}, otherwise {}".format(*map(self.of, args))
-            case "op":
-                return _OPERATORS[value].format(*map(self._number, args))
-            case "sum":
-                terms = [
-                    f"{'plus' if k > 0 else 'minus'} {self._number(arg)}"
-                    for k, arg in zip(value, args, strict=True)
-                ]
+    def words(self, node: Node) -> str:
+        match node:
+            case Block():
+                parts = [part for part in node.children if not isinstance(part, tree.Definition)]
+                return "; ".join(map(self.words, parts))
+            case Literal(value=int()):
+                return str(node.value)
+            case tree.Binding():
+                return f"{node.name} is {self.constants.get(node) or self.words(node.value)}"
+            case tree.Given():
+                return f"{self.words(node.value)}, given that {self.words(node.condition)}"
+            case tree.If():
+                return "if {} then {}, otherwise {}".format(*map(self.words, node.children))
+            case tree.Operation():
+                return _OPERATORS[node.symbol].format(*map(self._number, node.operands))
+            case tree.Sum():
+                pairs = zip(node.signs, map(self._number, node.terms), strict=True)
+                terms = [f"{'plus' if sign > 0 else 'minus'} {term}" for sign, term in pairs]
                 return " ".join(terms).removeprefix("plus ")
-            case "test":
-                return _TESTS[value].format(self._part(args[0]))
-            case "dice":
-                return self._dice(*args)
-            case "modified":
-                return ", ".join([self.of(args[0]), *map(_modifier, value)])
-            case "apply":
-                return self._applied(node)
-            case "braces" if not any(arg.kind == "weighed" for arg in args):
-                return f"a pool of {listing(map(self._part, args)) or 'nothing'}"
+            case tree.TestArgument():
+                return _TESTS[node.symbol].format(self._part(node.target))
+            case Dice():
+                return self._dice(node)
+            case tree.Modified():
+                return ", ".join([self.words(node.pool), *map(_modifier, node.modifiers)])
+            case Call():
+                return self._call(node)
+            case tree.Braces() if tree.Weighted not in map(type, node.members):
+                return f"a pool of {listing(map(self._part, node.members)) or 'nothing'}"
         return " ".join(node.span.text.split())
 
-    def _dice(self, count: Node, die: Node) -> str:
-        number = self._part(count)
-        number = f"({number})" if count.kind != "const" and number[0] != "(" else number
-        dice = "die" if number == "1" else "dice"
-        if die.kind == "bracketed" and self.functions.rolls(die):
-            return (
-                f"{number} separate {'roll' if number == '1' else 'rolls'} of "
-                f"({self.of(die.args[0])})"
-            )
-        if die.kind == "faces":
-            return f"{number} {dice} with the faces {die.span.text[die.span.text.index('{') :]}"
-        if die.kind == "special":
-            return f"{number} {dice} {_SPECIAL[die.value]}"
-        sides = die.args[0].value if die.kind == "sides" else f"({self.of(die.args[0])})"
-        return f"{number} {dice} of {sides} sides"
+    def _dice(self, node: Dice) -> str:
+        count, die = self._part(node.count), node.die
+        one = isinstance(node.count, Literal) and node.count.value == 1
+        if not isinstance(node.count, Literal) and not count.startswith("("):
+            count = f"({count})"
+        dice = f"{count} {'die' if one else 'dice'}"
+        match die:
+            case Block() if self.functions.rolls(die):
+                return f"{count} separate {'roll' if one else 'rolls'} of ({self.words(die)})"
+            case Block():
+                return f"{dice} of ({self.words(die)}) sides"
+            case tree.Braces():
+                return f"{dice} with the faces {die.span.text[die.span.text.index('{') :]}"
+            case tree.SpecialDie():
+                return f"{dice} {die.in_words}"
+        return f"{dice} of {die.value} sides"
 
-    def _applied(self, node: Node) -> str:
-        name, parts = node.value, [self._part(arg) for arg in node.args]
+    def _call(self, node: Call) -> str:
+        name, parts = node.name, [self._part(argument) for argument in node.arguments]
         if name in self.functions:
-            return f"{name}({', '.join(map(self.of, node.args))})"
+            return f"{name}({', '.join(map(self.words, node.arguments))})"
         if name in ("ceil", "floor"):
-            top, bottom = map(self._part, node.args[0].args)
+            top, bottom = map(self._part, node.arguments[0].children)
             return f"{top} divided by {bottom} (rounded {'up' if name == 'ceil' else 'down'})"
-        if name in ("min", "max", "pool"):
-            lead = {"min": "the lowest", "max": "the highest", "pool": "one pool"}[name]
-            return f"{lead} of {listing(parts)}"
+        if name in _OF_A_LIST:
+            return f"{_OF_A_LIST[name]} of {listing(parts)}"
         return _FUNCTIONS[name, len(parts)].format(*parts)

@@ -1,102 +1,97 @@
 """Checks on dice as they were typed: refusing what people mean in different ways, and hinting."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 
-from diceodds.engine.dist.operations import COMPARISONS
-from diceodds.language.syntax.parse import Modifier
-from diceodds.language.syntax.tree import Mistake, Node, Span
-
-KEEPS = ("k", "kh", "kl", "d", "dh", "dl")
-EXPLOSIONS = ("!", "!!", "!p")
-REROLLS = ("r", "ro", "rr")
-SPECIAL_FACES: dict[str, Sequence[int]] = {
-    "%": range(1, 101),
-    "f": (-1, 0, 1),
-    "66": [10 * tens + units for tens in range(1, 7) for units in range(1, 7)],
-}
+from diceodds.engine import EXPLODES_ALREADY, Clamp, Explode, Keep, Reroll, Score, Test
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.source import Mistake, Span
+from diceodds.language.syntax.tree import Dice, Literal, Modified, Modifier, Node
 
 
-def _literal(node: Node) -> int | None:
-    if node.kind == "sum" and len(node.args) == 1 and (inner := _literal(node.args[0])):
-        return inner * int(node.value[0])
-    return node.value if node.kind == "const" and isinstance(node.value, int) else None
+def _number(node: Node) -> int | None:
+    """The value of a number that is written out, with or without a sign."""
+    match node:
+        case tree.Sum(signs=[sign], terms=[term]) if inner := _number(term):
+            return sign * inner
+        case tree.Weighted():
+            return _number(node.face)
+    return node.value if isinstance(node, Literal) and isinstance(node.value, int) else None
 
 
-def _meets(dice: Node, symbol: str, target: int) -> bool | None:
-    """Whether any face of a die passes a test, if its faces are written out."""
-    die = dice.args[1] if dice.kind == "dice" else dice
+def _can_pass(dice: Node, test: Test) -> bool | None:
+    """Whether any face of some dice passes a test, if their faces are written out."""
     faces: Sequence[int | None]
-    if die.kind == "sides" and (sides := die.args[0].value):
-        faces = [1, min(max(target, 1), sides), sides]
-    elif die.kind == "special":
-        faces = SPECIAL_FACES[die.value]
-    elif die.kind == "faces":
-        faces = [_literal(face.args[0] if face.kind == "weighed" else face) for face in die.args]
-    else:
-        return None
-    return None if None in faces else any(COMPARISONS[symbol](face, target) for face in faces)
+    match dice:
+        case Dice(die=Literal(value=int(sides))) if sides:
+            faces = [1, min(max(test.target, 1), sides), sides]
+        case Dice(die=tree.SpecialDie() as die):
+            faces = die.faces
+        case Dice(die=tree.Braces() as braces):
+            faces = [_number(face) for face in braces.members]
+        case _:
+            return None
+    return None if None in faces else any(map(test, faces))
 
 
-def check_modifiers(node: Node) -> Iterator[str]:
+def check_modifiers(node: Modified) -> Iterator[str]:
     """Refuse a chain of modifiers that is wrong or unclear, and give hints on one that is not."""
-    pool, modifiers = node.args[0], node.value
-    size, as_written = (_literal(pool.args[0]) if pool.kind == "dice" else None), True
-    for place, modifier in enumerate(modifiers):
-        name, test, failure, span = modifier
-        before = Span(span.source, node.span.start, span.start).text
-        earlier = [one.name for one in modifiers[:place]]
-        if "cs" in earlier:
-            raise Mistake(
-                f"'cs' ends the chain, since it makes a number. Put {span.text} first.", span
-            )
-        if name in EXPLOSIONS + REROLLS and pool.kind != "dice":
-            raise Mistake("Only dice reroll or explode. Put this on the dice inside.", span)
-        if name in EXPLOSIONS and set(earlier) & set(EXPLOSIONS):
-            raise Mistake("These dice explode already. Use one '!', as in d6!>=5.", span)
-        for one in filter(None, (test, failure)):
-            if (
-                as_written
-                and name in (*EXPLOSIONS, *REROLLS, "cs")
-                and _meets(pool, one.symbol, one.target) is False
-            ):
-                spaced = (
-                    f" For the chance of that total, put in a space: {before}{name} {one.symbol} "
-                    f"{one.target}."
-                )
-                advice = spaced if name in EXPLOSIONS else " Use a test that some face passes."
-                raise Mistake(f"No face of these dice is {one.symbol} {one.target}.{advice}", span)
-        if name == "cs":
-            _check_plus(modifier, before)
-        elif name == "r":
-            rest = span.text[1:]
+    for place, modifier in enumerate(node.modifiers):
+        earlier = [one.action for one in node.modifiers[:place]]
+        _check_order(node.pool, modifier, earlier)
+        if not any(map(_changes_faces, earlier)):
+            _check_tests(node, modifier)
+        if isinstance(modifier.action, Score):
+            _check_plus(node, modifier)
+        elif isinstance(modifier.action, Keep):
+            _check_bare_drop(node, modifier, modifier.action.number)
+            yield from _keep_hints(node.pool, modifier, modifier.action.number, earlier)
+        elif modifier.spelling == "r":
+            rest = modifier.span.text[1:]
             yield (
                 f"A bare 'r' rerolls once here, but tools differ: write ro{rest}, or rr{rest} to "
                 "reroll until clear."
             )
-        elif name in KEEPS:
-            number = test.target if test else 1
-            if name == "d":
-                _check_bare_drop(node, modifier, number, size if not place else None)
-            if "!" in earlier or "!p" in earlier:
-                yield (
-                    "Dice added by '!' join the pool before the keep. To add up each chain "
-                    "first, write '!!'."
-                )
-            elif pool.kind == "braces" and len(pool.args) <= max(1, number):
-                yield (
-                    "Each member of braces is one value, its total. To keep single dice, write "
-                    f"pool(4d6, 3d8){span.text}."
-                )
-        as_written = as_written and name not in ("!!", "!p", "min", "max")
-    if re.match(r"!=", node.span.source.text[node.span.end :]):
+    if node.span.source.text.startswith("!=", node.span.end):
         yield _not_equal(node)
 
 
-def _check_plus(modifier: Modifier, before: str) -> None:
-    source, _, end = modifier.span
+def _changes_faces(action: object) -> bool:
+    if isinstance(action, Explode):
+        return action.compound or action.penalty > 0
+    return isinstance(action, Clamp)
+
+
+def _text_before(node: Modified, modifier: Modifier) -> str:
+    return node.span._replace(end=modifier.span.start).text
+
+
+def _check_order(pool: Node, modifier: Modifier, earlier: Sequence[object]) -> None:
+    action, _, span = modifier
+    if Score in map(type, earlier):
+        raise Mistake(f"'cs' ends the chain, since it makes a number. Put {span.text} first.", span)
+    if isinstance(action, Explode | Reroll) and not isinstance(pool, Dice):
+        raise Mistake("Only dice reroll or explode. Put this on the dice inside.", span)
+    if isinstance(action, Explode) and Explode in map(type, earlier):
+        raise Mistake(EXPLODES_ALREADY, span)
+
+
+def _check_tests(node: Modified, modifier: Modifier) -> None:
+    action, spelling, span = modifier
+    tests = action.tests if isinstance(action, Score) else []
+    if isinstance(action, Explode | Reroll) and action.test:
+        tests = [action.test]
+    for test in tests:
+        if _can_pass(node.pool, test) is False:
+            advice, typed = "Use a test that some face passes", f"{test.symbol} {test.target}"
+            if isinstance(action, Explode):
+                spaced = f"{_text_before(node, modifier)}{spelling} {typed}"
+                advice = f"For the chance of that total, put in a space: {spaced}"
+            raise Mistake(f"No face of these dice is {typed}. {advice}.", span)
+
+
+def _check_plus(node: Modified, modifier: Modifier) -> None:
+    (source, _, end), before = modifier.span, _text_before(node, modifier)
     bare = re.fullmatch(r"cs(-?\d+)", modifier.span.text, re.IGNORECASE)
     if bare and (added := re.match(r"\+ *([\w({]\w*)", source.text[end:])):
         raise Mistake(
@@ -106,11 +101,12 @@ def _check_plus(modifier: Modifier, before: str) -> None:
         )
 
 
-def _check_bare_drop(node: Node, modifier: Modifier, number: int, size: int | None) -> None:
-    pool = node.args[0]
-    if size is not None and size > number and re.fullmatch(r"\d+d\d+", pool.span.text.lower()):
+def _check_bare_drop(node: Modified, modifier: Modifier, number: int) -> None:
+    """4d6d1 drops a die, but d12d4 is how some games write two dice."""
+    plain = re.fullmatch(r"(\d+)d\d+", _text_before(node, modifier).lower())
+    if modifier.spelling != "d" or (plain and int(plain[1]) > number):
         return
-    dice = [pool.span.text, *(one.span.text for one in node.value if one.name == "d")]
+    dice = [node.pool.span.text, *(one.span.text for one in node.modifiers if one.spelling == "d")]
     raise Mistake(
         f"{node.span.text} means different things to different players. For the highest die, "
         f"write max({', '.join(dice)}) or use the arc command; to drop the lowest dice, write "
@@ -119,22 +115,42 @@ def _check_bare_drop(node: Node, modifier: Modifier, number: int, size: int | No
     )
 
 
+def _keep_hints(
+    pool: Node, keep: Modifier, number: int, earlier: Sequence[object]
+) -> Iterator[str]:
+    if any(isinstance(action, Explode) and not action.compound for action in earlier):
+        yield (
+            "Dice added by '!' join the pool before the keep. To add up each chain first, write "
+            "'!!'."
+        )
+    elif isinstance(pool, tree.Braces) and len(pool.members) <= max(1, number):
+        yield (
+            "Each member of braces is one value, its total. To keep single dice, write "
+            f"pool(4d6, 3d8){keep.span.text}."
+        )
+
+
 def _not_equal(dice: Node) -> str:
     text = dice.span.text
     return f"{text}!=... is read as 'is not'. For a die that explodes, write {text}! == ..."
 
 
-def comparison_hints(node: Node) -> Iterator[str]:
-    left, right = node.args
-    written, chain = left, left.value if left.kind == "modified" else ()
-    left = left.args[0] if chain else left
-    one_left = any(m.name[0] == "k" and (not m.test or m.test.target == 1) for m in chain)
-    if left.kind != "dice" or one_left or any(modifier.name == "cs" for modifier in chain):
+def comparison_hints(node: tree.Operation) -> Iterator[str]:
+    """Hints where a comparison with dice may have been meant as a modifier."""
+    left, right = node.operands
+    dice, modifiers = (left.pool, left.modifiers) if isinstance(left, Modified) else (left, ())
+    actions = [modifier.action for modifier in modifiers]
+    keeps_one = any(isinstance(a, Keep) and a.number == 1 and not a.drop for a in actions)
+    if not isinstance(dice, Dice) or keeps_one or Score in map(type, actions):
         return
-    if node.value == "!=" and not chain and left.span.source.text[left.span.end] == "!":
-        yield _not_equal(left)
-    target = _literal(right)
-    several = node.value != "!=" and (_literal(left.args[0]) or 0) > 1
-    if several and target is not None and _meets(left, "==", target):
-        counting = f"{written.span.text}cs{node.value.removeprefix('==')}{target}"
+    target = _number(right)
+    if node.symbol == "!=":
+        if not modifiers and dice.span.source.text[dice.span.end] == "!":
+            yield _not_equal(dice)
+    elif (
+        (_number(dice.count) or 0) > 1
+        and target is not None
+        and _can_pass(dice, Test("==", target))
+    ):
+        counting = f"{left.span.text}cs{node.symbol.removeprefix('==')}{target}"
         yield f"This tests the total. To count the dice that pass, write {counting}."

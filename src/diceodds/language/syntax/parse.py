@@ -1,56 +1,45 @@
-"""From text to a tree. The input is only ever read by the grammar, never run.
-
-The kinds of node, with their arguments and [value]:
-
-    program(block, block?)  block(statement..., result)  bind(e)[name]  define(e)[name, parameters]
-    given(e, condition)  if(c, a, b)  op(a, b?)[symbol]  sum(term...)[signs]  const[value]
-    name[name]  apply(argument...)[name]  test(e)[symbol]  braces(member...)  weighed(e, weight)
-    dice(count, die)  modified(pool)[modifiers], where a die is one of
-    sides(e)  faces(member...)  special[letters]  bracketed(block)
-"""
-
-from __future__ import annotations
+"""From text to a tree. The input is only ever read by the grammar, never run."""
 
 import re
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from diceodds import limits
-from diceodds.engine.pool.statistics import Test
+from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.inputs.text import plain_text
-from diceodds.language.syntax import errors as refusals
-from diceodds.language.syntax.tree import Mistake, Node, Source, Span
+from diceodds.language.syntax import errors, tree
+from diceodds.language.syntax.source import Mistake, Source, Span
+from diceodds.language.syntax.tree import Block, Node
+
+N = TypeVar("N", bound=Node)
 
 _SYMBOLS = {"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
+_SPECIAL_DICE = {
+    "%": (tuple(range(1, 101)), "numbered 1 to 100"),
+    "f": ((-1, 0, 1), "showing -1, 0 or 1"),
+    "66": (tuple(n for n in range(11, 67) if 1 <= n % 10 <= 6), "of two d6 as tens and units"),
+}
 _TEST = r"(?:[<>=]=?|[≤≥])?-?[0-9]+\+?"
-_MODIFIER = re.compile(
-    rf"(?P<name>k[hl]?|d[hl]?|r[or]?|!!|!p|!|min|max|cs)(?P<first>{_TEST})?(?:f(?P<second>{_TEST}))?"
-)
+_MODIFIER = re.compile(rf"(k[hl]?|d[hl]?|r[or]?|!!|!p|!|min|max|cs)({_TEST})?(?:f({_TEST}))?")
 
 
-class Modifier(NamedTuple):
-    name: str
-    test: Test | None  # a keep's count, or a clamp's bound, is its target
-    failure: Test | None
-    span: Span
+def _span(first: Token | Node, last: Token | Node | None = None) -> Span:
+    if last is not None:
+        return _span(first).to(_span(last))
+    if isinstance(first, Node):
+        return first.span
+    return Span(first.value, first.start_pos or 0, first.end_pos or 0)
 
 
-def _node(kind: str, first: Any, last: Any, args: Any = (), value: Any = None) -> Node:
-    node = Node(kind, _span(first).to(_span(last)), args, value)
+def _shallow(node: N) -> N:
     if node.depth > 3 * limits.NESTING:
-        raise Mistake(refusals.TOO_DEEP, node.span._replace(end=node.span.start + 1))
+        raise Mistake(errors.TOO_DEEP, node.span._replace(end=node.span.start + 1))
     return node
 
 
-def _span(part: Token | Node) -> Span:
-    if isinstance(part, Node):
-        return part.span
-    return Span(part.value, part.start_pos or 0, part.end_pos or 0)
-
-
-def _whole(digits: str, span: Span) -> int:
+def _number(digits: str, span: Span) -> int:
     if len(digits) > limits.NUMBER_DIGITS:
         raise Mistake(f"A number has at most {limits.NUMBER_DIGITS} digits.", span)
     return int(digits)
@@ -61,112 +50,121 @@ def _test(text: str | None, span: Span) -> Test | None:
         return None
     number = text.lstrip("<>=≤≥")
     symbol = text.removesuffix(number) or (">=" if text.endswith("+") else "==")
-    return Test(_SYMBOLS.get(symbol, symbol), _whole(number.rstrip("+"), span))
+    return Test(_SYMBOLS.get(symbol, symbol), _number(number.rstrip("+"), span))
+
+
+def _modifier(form: re.Match[str], span: Span) -> tree.Modifier:
+    spelling, test = form[1], _test(form[2], span)
+    number = test.target if test else 1
+    action: Keep | Reroll | Clamp | Explode | Score
+    match spelling:
+        case "cs":
+            action = Score(test, _test(form[3], span))
+        case "!" | "!!" | "!p":
+            action = Explode(test, compound=spelling == "!!", penalty=int(spelling == "!p"))
+        case "r" | "ro" | "rr" if test:
+            action = Reroll(test, once=spelling != "rr")
+        case "min" | "max":
+            action = Clamp(number, floor=spelling == "min")
+        case _:
+            action = Keep(spelling in ("k", "kh", "dh"), number, drop=spelling[0] == "d")
+    return tree.Modifier(action, spelling, span)
 
 
 @v_args(inline=True)
 class _Build(Transformer[Token, Node]):
-    def program(self, *blocks: Node) -> Node:
-        return _node("program", blocks[0], blocks[-1], blocks)
+    """A method for each rule of the grammar."""
 
-    def block(self, *parts: Node) -> Node:
+    def block(self, *parts: Any) -> Block:
+        *statements, result = parts
         if len(parts) > 2 * limits.NESTING:
-            raise Mistake(f"A program has at most {2 * limits.NESTING} statements.", parts[-1].span)
-        return _node("block", parts[0], parts[-1], parts)
+            raise Mistake(f"A program has at most {2 * limits.NESTING} statements.", result.span)
+        return _shallow(Block(_span(parts[0], result), statements, result))
 
     def bind(self, name: Token, value: Node) -> Node:
-        return _node("bind", name, name, [value], name.lower())
+        return tree.Binding(_span(name), name.lower(), value)
 
-    def define(self, name: Token, _: Token, names: list[Node], __: Token, body: Node) -> Node:
-        return _node("define", name, name, [body], (name.lower(), names))
-
-    def parameters(self, *names: Token) -> list[Node]:
-        return [self.name(name) for name in names]
+    def define(self, name: Token, _: Token, names: list[Token], __: Token, body: Node) -> Node:
+        return tree.Definition(_span(name), name.lower(), tuple(map(self.name, names)), body)
 
     def given(self, value: Node, _: Token, condition: Node) -> Node:
-        return _node("given", value, condition, [value, condition])
+        return tree.Given(_span(value, condition), value, condition)
 
-    def choose(self, word: Token, *parts: Node) -> Node:
-        return _node("if", word, parts[-1], parts)
+    def choose(self, word: Token, condition: Node, yes: Node, no: Node) -> Node:
+        return _shallow(tree.If(_span(word, no), condition, yes, no))
 
     def infix(self, left: Node, symbol: Token, right: Node) -> Node:
-        return _node("op", left, right, [left, right], _SYMBOLS.get(symbol, symbol.lower()))
+        plain = _SYMBOLS.get(symbol, symbol.lower())
+        return _shallow(tree.Operation(_span(left, right), plain, [left, right]))
 
     def prefix(self, symbol: Token, operand: Node) -> Node:
         if symbol.type == "SIGN":
-            return _node("sum", symbol, operand, [operand], (int(f"{symbol}1"),))
-        return _node("op", symbol, operand, [operand], "not")
+            return _shallow(tree.Sum(_span(symbol, operand), (int(f"{symbol}1"),), [operand]))
+        return _shallow(tree.Operation(_span(symbol, operand), "not", [operand]))
 
     def terms(self, *parts: Any) -> Node:
         signs = (1, *(int(f"{sign}1") for sign in parts[1::2]))
-        return _node("sum", parts[0], parts[-1], parts[::2], signs)
+        return tree.Sum(_span(parts[0], parts[-1]), signs, list(parts[::2]))
 
     def number(self, digits: Token) -> Node:
-        return _node("const", digits, digits, value=_whole(digits, _span(digits)))
+        return tree.Literal(_span(digits), _number(digits, _span(digits)))
 
     def label(self, text: Token) -> Node:
-        return _node("const", text, text, value=str(text[1:-1]))
+        return tree.Literal(_span(text), str(text[1:-1]))
 
-    def name(self, name: Token) -> Node:
-        return _node("name", name, name, value=name.lower())
+    def name(self, name: Token) -> tree.Name:
+        return tree.Name(_span(name), name.lower())
 
-    def bracket(self, first: Token, block: Node, last: Token) -> Node:
-        return _node("block", first, last, block.args)
+    def bracket(self, first: Token, block: Block, last: Token) -> Node:
+        return Block(_span(first, last), block.statements, block.result)
 
-    def dice(self, start: Token, inside: Any = None, last: Token | None = None) -> Node:
-        span = _span(start)
-        digits, _, size = start.lower().partition("d")
-        count = Node("const", span, value=_whole(digits or "1", span))
-        if last is not None:
-            die = _node(
-                *(
-                    ("faces", start, last, inside)
-                    if size == "{"
-                    else ("bracketed", start, last, [inside])
-                )
+    def dice(self, start: Token, inside: Block | list[Node] | None = None, *last: Token) -> Node:
+        span = _span(start, *last)
+        digits, _, sides = start.lower().partition("d")
+        count = tree.Literal(_span(start), _number(digits or "1", span))
+        if inside is not None:
+            return tree.Dice(
+                span, count, tree.Braces(span, inside) if isinstance(inside, list) else inside
             )
-        elif size in ("%", "f", "66"):
-            die = Node("special", span, value=size)
-        else:
-            die = Node("sides", span, [Node("const", span, value=_whole(size, span))])
-        return _node("dice", start, die, [count, die])
+        if sides in _SPECIAL_DICE:
+            return tree.Dice(span, count, tree.SpecialDie(span, *_SPECIAL_DICE[sides]))
+        return tree.Dice(span, count, tree.Literal(span, _number(sides, span)))
 
-    def counted(self, count: Node, dice: Node) -> Node:
+    def counted(self, count: Node, dice: tree.Dice) -> Node:
         if count.span.end < dice.span.start or dice.span.text[0].isdigit():
-            raise refusals.side_by_side(count.span, dice.span)
-        return _node("dice", count, dice, [count, dice.args[1]])
+            raise errors.side_by_side(count.span, dice.span)
+        return tree.Dice(_span(count, dice), count, dice.die)
 
     def modified(self, pool: Node, chain: Token) -> Node:
         source, start, _ = _span(chain)
-        modifiers = []
-        for form in _MODIFIER.finditer(chain.lower()):
-            span = Span(source, start + form.start(), start + form.end())
-            tests = _test(form["first"], span), _test(form["second"], span)
-            modifiers.append(Modifier(form["name"], *tests, span))
-        return _node("modified", pool, chain, [pool], tuple(modifiers))
+        modifiers = tuple(
+            _modifier(form, Span(source, start + form.start(), start + form.end()))
+            for form in _MODIFIER.finditer(chain.lower())
+        )
+        return tree.Modified(_span(pool, chain), pool, modifiers)
 
     def braces(self, first: Token, members: list[Node], last: Token) -> Node:
-        return _node("braces", first, last, members)
+        return tree.Braces(_span(first, last), members)
 
     def call(self, name: Token, _: Token, arguments: list[Node], last: Token) -> Node:
-        return _node("apply", name, last, arguments, name.lower())
+        return tree.Call(_span(name, last), name.lower(), arguments)
 
-    def members(self, *parts: Node) -> list[Node]:
+    def members(self, *parts: Node | Token) -> list[Node | Token]:
         return list(parts)
 
-    arguments = members
+    program = arguments = parameters = members
 
-    def weighed(self, face: Node, weight: Node) -> Node:
-        return _node("weighed", face, weight, [face, weight])
+    def weighted(self, face: Node, weight: Node) -> Node:
+        return tree.Weighted(_span(face, weight), face, weight)
 
     def test(self, symbol: Token, target: Node) -> Node:
-        return _node("test", symbol, target, [target], _SYMBOLS.get(symbol, str(symbol)))
+        return tree.TestArgument(_span(symbol, target), _SYMBOLS.get(symbol, str(symbol)), target)
 
     def or_more(self, target: Node, plus: Token) -> Node:
-        return _node("test", target, plus, [target], ">=")
+        return tree.TestArgument(_span(target, plus), ">=", target)
 
 
-PARSER = Lark(
+_PARSER = Lark(
     files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8"),
     start="program",
     parser="lalr",
@@ -176,31 +174,26 @@ PARSER = Lark(
 )
 
 
-def parse(text: str, name: str = "") -> Node:
+def parse(text: str, name: str = "") -> list[Block]:
+    """A program's one side, or the two of a 'vs'. `name` is that of its file."""
     source = Source(plain_text(text), name)
     if len(text) > limits.scaled(limits.PROGRAM_CHARACTERS):
-        raise limits.too_large(
-            f"A program has at most {limits.PROGRAM_CHARACTERS:,} characters: shorten it"
-        )
-    refusals.check_brackets(source)
-    parser: Any = PARSER.parse_interactive(source.text)
+        most = limits.PROGRAM_CHARACTERS
+        raise limits.too_large(f"A program has at most {most:,} characters: shorten it")
+    errors.check_brackets(source)
+    parser: Any = _PARSER.parse_interactive(source.text)
     last = None
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):
-            if (
-                token.type == "NAME"
-                and token in ("v", "V")
-                and last
-                and last.type in refusals.OPERANDS
-            ):
+            if token in ("v", "V") and last and last.type in errors.OPERANDS:
                 token.type = "_VS"  # straight after an operand, it cannot be a name
             token.value = source  # a token's text is the token itself, so this slot is free
             parser.feed_token(token)
             last = token
-        tree: Node = parser.feed_eof(last)
+        sides: list[Block] = parser.feed_eof(last)
     except UnexpectedInput as error:
-        raise refusals.unexpected(error, source, last, parser.accepts()) from None
-    return tree
+        raise errors.unexpected(error, source, last, parser.accepts()) from None
+    return sides
 
 
 parse("0")  # Lark compiles its lexer on first use, which belongs to loading, not to a question

@@ -1,117 +1,167 @@
-"""The tree of a program, as it is parsed and as it is planned, and errors that point into it."""
+"""The tree of a program as it was typed."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, Self, TypeVar, cast, dataclass_transform
 
-from diceodds.errors import DiceError
+from diceodds import engine
+from diceodds.language.syntax.source import Span
 
-_WINDOW = 72  # characters of a long line that an error shows
-
-
-class Source(NamedTuple):
-    text: str
-    name: str = ""  # of its file
+N = TypeVar("N")
 
 
-class Span(NamedTuple):
-    source: Source
-    start: int
-    end: int
+@dataclass_transform(eq_default=False)
+class Tree(Generic[N]):
+    """A node of any tree. Each subclass is a dataclass.
 
-    @property
-    def text(self) -> str:
-        return self.source.text[self.start : self.end]
+    Its children are the fields that hold a node or a list of nodes; other sequences are tuples.
+    """
 
-    def to(self, last: Span) -> Span:
-        return Span(self.source, self.start, last.end)
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, eq=False, repr=False)
 
+    def __post_init__(self) -> None:
+        children: list[Tree[N]] = []
+        for value in self.fields():
+            if isinstance(value, Tree | list):
+                children += value if isinstance(value, list) else [value]
+        self.children = cast("Sequence[N]", children)
+        self.size: int = 1 + sum([child.size for child in children])
+        self.depth: int = 1 + max([child.depth for child in children], default=0)
 
-class Mistake(DiceError):
-    """An error with a caret under its place in the input."""
+    def fields(self) -> list[object]:
+        return [getattr(self, name) for name in getattr(self, "__match_args__", ())]
 
-    def __init__(self, message: str, span: Span) -> None:
-        from rich.cells import cell_len
+    def with_children(self, children: Iterable[N]) -> Self:
+        """A copy with other children, in the same order."""
+        new, fields = iter(children), self.fields()
+        for at, value in enumerate(fields):
+            if isinstance(value, Tree | list):
+                fields[at] = [next(new) for _ in value] if isinstance(value, list) else next(new)
+        return type(self)(*fields)
 
-        text, name = span.source
-        begin = text.rfind("\n", 0, span.start) + 1
-        line, column = text[begin:].partition("\n")[0], span.start - begin
-        skipped = max(0, column - _WINDOW // 2) if len(line) > _WINDOW else 0
-        before = "..." * bool(skipped) + line[skipped:column]
-        after = line[column : skipped + _WINDOW] + "..." * (len(line) > skipped + _WINDOW)
-        marks = "^" * max(1, cell_len(after[: span.end - span.start]))
-        if name or "\n" in text.strip():
-            number = text.count("\n", 0, begin) + 1
-            message = f"{name}, line {number}: {message}" if name else f"Line {number}: {message}"
-        super().__init__(f"{message}\n  {before}{after}\n  {' ' * cell_len(before)}{marks}")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return DiceError, self.args
-
-
-class Var:
-    """One binding of a name. The statistics of one named pool share a `source`."""
-
-    __slots__ = ("is_pool", "name", "source", "value")
-
-    def __init__(self, name: str, source: Var | None = None) -> None:
-        self.name, self.source = name, source or self
-        self.is_pool = False
-        self.value: Node | None = None
-
-
-POOLS = frozenset({"dice", "modified", "members", "join", "draw", "cancel"})
-_ROLLING = POOLS | {"call"}
-_NO_NAMES: frozenset[Var] = frozenset()
-
-
-class Node:
-    """A part of a program. `parse` lists the kinds that are typed, and `resolve` those planned."""
-
-    __slots__ = ("args", "as_pool", "depth", "free", "kind", "rolls", "size", "span", "value")
-
-    def __init__(
-        self,
-        kind: str,
-        span: Span,
-        args: Sequence[Node] = (),
-        value: Any = None,
-        *,
-        as_pool: bool = False,
-    ) -> None:
-        self.as_pool = as_pool  # for a ref: the dice are meant, not their total
-        self.kind, self.span, self.args, self.value = kind, span, tuple(args), value
-        self.free = frozenset([value]) if kind == "ref" else _NO_NAMES
-        self.rolls, self.depth, self.size = kind in _ROLLING, 1, 1
-        for arg in args:
-            self.free |= arg.free
-            self.rolls = self.rolls or arg.rolls
-            self.depth = max(self.depth, arg.depth + 1)
-            self.size += arg.size
-        if kind in ("let", "track"):
-            self.free -= set(self.binds)
-
-    @property
-    def binds(self) -> Sequence[Var]:
-        return (self.value,) if self.kind == "let" else self.value if self.kind == "track" else ()
-
-    @property
-    def is_pool(self) -> bool:
-        if self.kind in ("let", "track", "if"):
-            return self.args[-1].is_pool
-        return self.kind in POOLS or self.as_pool
-
-    def with_args(self, args: Sequence[Node]) -> Node:
-        return Node(self.kind, self.span, args, self.value, as_pool=self.as_pool)
-
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[N]:
+        """This node and all below it, in the order of the text."""
         waiting = [self]
         while waiting:
             node = waiting.pop()
-            yield node
-            waiting += reversed(node.args)
+            yield cast("N", node)
+            waiting += cast("list[Self]", node.children)[::-1]
 
-    def shape(self) -> tuple[Any, ...]:
-        """Equal for nodes that say the same thing, wherever they were typed."""
-        return self.kind, self.value, tuple(arg.shape() for arg in self.args)
+
+class Node(Tree["Node"]):
+    span: Span
+
+
+class Literal(Node):
+    value: int | str
+
+
+class Name(Node):
+    name: str
+
+
+class Sum(Node):
+    signs: tuple[int, ...]
+    terms: list[Node]
+
+
+class Operation(Node):
+    """A comparison, `*`, `/`, `and`, `or` or `not`."""
+
+    symbol: str
+    operands: list[Node]
+
+
+class If(Node):
+    condition: Node
+    yes: Node
+    no: Node
+
+
+class Given(Node):
+    value: Node
+    condition: Node
+
+
+class Call(Node):
+    """Of a built-in function, or of one that the program defines."""
+
+    name: str
+    arguments: list[Node]
+
+
+class TestArgument(Node):
+    """The `>= 4` of `count(p, >= 4)`."""
+
+    symbol: str
+    target: Node
+
+
+class Binding(Node):
+    """`name = value;`"""
+
+    name: str
+    value: Node
+
+
+class Definition(Node):
+    """`def name(parameters) = body;`"""
+
+    name: str
+    parameters: tuple[Name, ...]
+    body: Node
+
+
+class Block(Node):
+    """A side of a program, or a bracket."""
+
+    statements: list[Binding | Definition]
+    result: Node
+
+
+class Braces(Node):
+    """A pool of values, the faces of a die, or a deck."""
+
+    members: list[Node]
+
+
+class Weighted(Node):
+    """A member of braces with its weight, `0:5`."""
+
+    face: Node
+    weight: Node
+
+
+class SpecialDie(Node):
+    """`d%`, `dF` or `d66`."""
+
+    faces: tuple[int, ...]
+    in_words: str
+
+
+class Dice(Node):
+    """The die is `d6`, `d{1, 2}` or `d(...)`, or a special one."""
+
+    count: Node
+    die: Literal | Braces | Block | SpecialDie
+
+
+class Modifier(NamedTuple):
+    """One link of a chain such as `ro1kh3`. A Score, for `cs`, makes a number of the pool."""
+
+    action: engine.Modifier | engine.Score
+    spelling: str  # without its number or test
+    span: Span
+
+
+class Modified(Node):
+    pool: Node
+    modifiers: tuple[Modifier, ...]
+
+    @property
+    def score(self) -> engine.Score | None:
+        last = self.modifiers[-1].action
+        return last if isinstance(last, engine.Score) else None

@@ -1,0 +1,213 @@
+"""A result that waits on other states of a process, and the linear equations that it is part of.
+
+In `f() = if d6 == 6 then 1 else 1 + f()`, the body's result is pending on f(): it is 1 with the
+chance 1/6, and with the chance 5/6 it is f's own result with 1 added. Solving that gives f.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from diceodds import limits
+from diceodds.engine.dist import operations
+from diceodds.engine.dist.bounded import Bounded, Roll, mix_truncated
+from diceodds.engine.dist.finite import (
+    Finite,
+    Truncation,
+    certain,
+    coin,
+    mix,
+    mix_by_chance,
+    whole_weights,
+)
+from diceodds.engine.dist.infinite import geometric
+from diceodds.engine.dist.odds import Mixable
+from diceodds.engine.numbers.rational import ONE, ZERO, Rational
+from diceodds.engine.process.chain import FEWER_STATES, Chain, NeverEnds
+from diceodds.errors import DiceError
+
+_NO_CAP = "Put a cap on the loop's result, as in min(20, 1 + f())"
+_UNCHANGED = certain(0)
+
+
+class NotLinear(DiceError):
+    """A result needs a pending one twice over, which would make its equation not linear."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "This loop branches: one pass can need the loop's own result more than once, which "
+            "has no exact answer here. Make it call itself once at most, or pass a number that "
+            "counts down."
+        )
+
+
+class Pending(Mixable):
+    """A mixture of the results of some states, each changed somehow, and of one known roll.
+
+    `terms` has a chance and a Change for each state. `known` has the rest of the chance, if any.
+    """
+
+    generality = 3
+
+    def __init__(
+        self,
+        terms: dict[Hashable, tuple[Rational, Change]],
+        known: Sequence[tuple[Rational, Roll]] = (),
+    ) -> None:
+        self.terms, self.known = terms, known
+
+    @classmethod
+    def on(cls, state: Hashable, change: Change = _UNCHANGED) -> Pending:
+        return cls({state: (ONE, change)})
+
+    def _parts(self, without: Hashable = None) -> list[tuple[Rational, Value]]:
+        terms = [(state, term) for state, term in self.terms.items() if state != without]
+        return [(chance, Pending.on(state, change)) for state, (chance, change) in terms]
+
+    def apply(self, change: Change) -> Value:
+        """This result with something more done to it."""
+        parts: list[tuple[Rational, Value]] = [
+            (chance, Pending.on(state, _composed(first, change)))
+            for state, (chance, first) in self.terms.items()
+        ]
+        # After the known roll, a change may itself wait on a state: that is still linear.
+        return mix_by_chance([*parts, *((p, _changed(roll, change)) for p, roll in self.known)])
+
+    def substitute(self, state: Hashable, value: Value) -> Value:
+        """This result, now that more is known of one state that it waits on."""
+        chance, change = self.terms[state]
+        return mix_by_chance([*self._parts(state), *self.known, (chance, _applied(change, value))])
+
+    def solve_for(self, state: Hashable) -> Value:
+        """The result of a state that has this as its own result.
+
+        It leaves the loop in one of the other ways, after a geometric number of passes.
+        """
+        again, change = self.terms[state]
+        if again == 1:
+            raise NeverEnds(state)
+        exits = mix_by_chance([*self._parts(state), *self.known])
+        if callable(change):
+            return _applied(partial(_iterate, change, again), exits)
+        if change is _UNCHANGED:
+            return exits
+        return _applied(operations.repeat(geometric(again), change), exits)
+
+    def conditional(self, fails: Rational) -> Value:
+        """As the operation `conditional`. Where the condition fails, the 0 is in the known roll."""
+        known = [
+            (chance - fails, operations.conditional(roll, coin(1 - fails / chance)))
+            for chance, roll in self.known
+            if chance > fails
+        ]
+        return mix_by_chance([*self._parts(), *known])
+
+    @staticmethod
+    def mixture(parts: Sequence[tuple[int, Value]]) -> Pending:
+        limits.charge(60 * len(parts), FEWER_STATES)
+        total = sum(weight for weight, _ in parts)
+        changes: dict[Hashable, list[tuple[Rational, Change]]] = {}
+        known: list[tuple[Rational, Roll]] = []
+        for weight, value in parts:
+            share = Rational(weight, total)
+            pending = value if isinstance(value, Pending) else Pending({}, [(ONE, value)])
+            known += [(share * chance, roll) for chance, roll in pending.known]
+            for state, (chance, change) in pending.terms.items():
+                changes.setdefault(state, []).append((share * chance, change))
+        terms = {state: (_total(options), _one_of(options)) for state, options in changes.items()}
+        return Pending(terms, [(_total(known), mix_by_chance(known))] if known else [])
+
+
+Value = Roll | Pending
+# What is done to a state's result: a roll that is added to it, which has a closed form when it is
+# done again and again, or any function of it.
+Change = Roll | Callable[[Roll], Value]
+
+
+def not_pending(value: Value) -> Roll:
+    if isinstance(value, Pending):
+        raise NotLinear
+    return value
+
+
+def _total(options: Sequence[tuple[Rational, object]]) -> Rational:
+    return sum((chance for chance, _ in options), ZERO)
+
+
+def _changed(roll: Roll, change: Change) -> Value:
+    if callable(change):
+        return change(roll)
+    return roll if change is _UNCHANGED else operations.add(roll, change)
+
+
+def _applied(change: Change, value: Value) -> Value:
+    """The change done to a state's result, which has used up the one wait that it is allowed."""
+    if isinstance(value, Pending):
+        return value if change is _UNCHANGED else value.apply(change)
+    return not_pending(_changed(value, change))
+
+
+def _composed(first: Change, second: Change) -> Change:
+    if first is _UNCHANGED or second is _UNCHANGED:
+        return second if first is _UNCHANGED else first
+    if callable(first) or callable(second):
+        return lambda roll: _applied(second, _applied(first, roll))
+    return operations.add(first, second)
+
+
+def _one_of(options: Sequence[tuple[Rational, Change]]) -> Change:
+    changes = whole_weights(options)
+    if all(change is changes[0][1] for _, change in changes):
+        return changes[0][1]
+    added = [(weight, change) for weight, change in changes if not callable(change)]
+    if len(added) == len(changes):
+        return mix(added)
+    return lambda roll: mix([(weight, _applied(change, roll)) for weight, change in changes])
+
+
+class _Before(NamedTuple):
+    """A value that may be changed yet again."""
+
+    value: Any
+
+
+def _iterate(change: Change, again: Rational, roll: Roll) -> Roll:
+    """A roll after it is changed a geometric number of times: exactly, if its values are few."""
+    if isinstance(roll, Finite) and (moves := _reachable(change, roll)):
+        more, total = again.as_integer_ratio()
+
+        def step(state: _Before) -> Finite[Any]:
+            return mix([(total - more, certain(state.value)), (more, moves[state.value])])
+
+        with limits.open_ended(_NO_CAP):
+            return Chain(roll.map(_Before), step).ends()
+
+    def truncate(cutoff: int) -> Truncation:
+        passes = [(1 - again, roll)]
+        with limits.open_ended(_NO_CAP):
+            for _ in range(cutoff):
+                chance, last = passes[-1]
+                passes.append((chance * again, not_pending(_changed(last, change))))
+            dist, error, _ = mix_truncated(whole_weights(passes), cutoff)
+        return Truncation(dist, error + again ** (cutoff + 1))
+
+    return Bounded(truncate)
+
+
+def _reachable(change: Change, roll: Finite[Any]) -> dict[Any, Finite[_Before]] | None:
+    """What a change makes of each value that repeating it can reach, if those are few."""
+    moves: dict[Any, Finite[_Before]] = {}
+    values, seen = list(roll.weights), set(roll.weights)
+    with limits.open_ended(_NO_CAP):
+        for value in values:  # the list grows as the loop goes
+            huge = isinstance(value, int) and value.bit_length() > limits.LOOP_VALUE_BITS
+            if huge or len(moves) >= limits.LOOP_VALUES:
+                return None
+            if not isinstance(after := _applied(change, certain(value)), Finite):
+                return None
+            moves[value] = after.map(_Before)
+            values += [new for new in after.weights if new not in seen]
+            seen.update(after.weights)
+    return moves

@@ -1,0 +1,150 @@
+"""The one solver for processes: fights to the finish, loops, and functions that call themselves.
+
+A process is a start and a step. The step gives, for a state, a roll whose outcomes are ends or
+further states. Weight flows forward through those as a Chain. Where a step needs the result of
+another state before it can finish, states are worked out backward, as recursion would.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, cast
+
+from diceodds import limits
+from diceodds.engine.dist import operations
+from diceodds.engine.dist.finite import Finite, certain, mix
+from diceodds.engine.process.chain import FEWER_STATES, Chain
+from diceodds.engine.process.recursion import Pending, Value, not_pending
+
+
+def solve(start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> Finite[Any]:
+    """Where a process ends. Outcomes of the same type as those of `start` take another step."""
+    return cast("Finite[Any]", Process(step).solve(start))
+
+
+class State(tuple[Any, ...]):
+    """A state that knows its Process, which is its first item, and so can stand for its result."""
+
+    __slots__ = ()
+
+
+def resolve(value: Value) -> Value:
+    """A roll with each State among its outcomes replaced by the result of that state."""
+    if not isinstance(value, Finite) or State not in map(type, value.weights):
+        return value
+    return value.then(lambda x: x[0].result(x) if type(x) is State else certain(x))
+
+
+def then(first: Value, second: Callable[[Any], Value]) -> Value:
+    """A second roll that depends on the outcome of the first. Either may be of any kind."""
+    if isinstance(first, Pending):
+        return first.apply(lambda known: then(known, second))
+    if not isinstance(first, Finite):
+        return operations.then(first, lambda outcome: not_pending(resolve(second(outcome))))
+    parts = first.branches(second)
+    if any(type(part) is not Finite for _, part in parts):  # only a Finite can hold states
+        parts = [(weight, resolve(part)) for weight, part in parts]
+    return mix(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class _End:
+    """An end of a chain that is a whole roll, not one outcome."""
+
+    value: Value
+
+
+class _Unsolved(Exception):
+    """Suspends a step until this state is solved. Python's own stack would be too shallow."""
+
+
+class Process:
+    """Solves a process, and remembers what it has solved.
+
+    It is `nested` if a step can call `solve` for other states. `growth_advice` is for one whose
+    states may never run out: it limits the search for them, and is what the refusal says.
+    """
+
+    def __init__(
+        self, step: Callable[[Any], Value], *, nested: bool = False, growth_advice: str = ""
+    ) -> None:
+        self._step, self._nested, self._growth_advice = step, nested, growth_advice
+        self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
+        self._waiting: dict[Hashable, set[Hashable]] = {}  # on each state that is being solved
+        self._backward_steps = 0
+
+    def solve(self, start: Finite[Any]) -> Value:
+        """The result of the process from one of these states."""
+        if self._nested or self._waiting:
+            return start.then(self.result)
+        if start not in self._results:
+            self._results[start] = self._solve_forward(start)
+        return self._results[start]
+
+    def _solve_forward(self, start: Finite[Any]) -> Value:
+        with limits.one_question() as meter:
+            before = meter.spent - self._backward_steps
+
+            def step(state: Hashable) -> Finite[Any]:
+                self._check_search(meter.spent - self._backward_steps - before)
+                value = self._step(state)
+                return value if isinstance(value, Finite) else certain(_End(value))
+
+            ends = Chain(start, step).ends()
+        if _End not in map(type, ends.weights):
+            return ends
+        return ends.then(lambda end: end.value if type(end) is _End else certain(end))
+
+    def _check_search(self, steps: int) -> None:
+        if self._growth_advice and steps > limits.scaled(limits.OPEN_ENDED_STEPS):
+            raise limits.too_large(self._growth_advice)
+
+    def result(self, state: Hashable) -> Value:
+        """The result from one state. It is Pending if that leads to a state being solved."""
+        if state in self._results:
+            return self._results[state]
+        if state in self._waiting:
+            return Pending.on(state)
+        if self._waiting:
+            raise _Unsolved(state)
+        with limits.one_question() as meter:
+            before = meter.spent
+            try:
+                self._solve_backward(state, meter)
+            finally:  # after an error, nothing may be left half solved
+                self._backward_steps += meter.spent - before
+                for unfinished in set().union(*self._waiting.values()):
+                    del self._results[unfinished]
+                self._waiting.clear()
+        return self._results[state]
+
+    def _solve_backward(self, root: Hashable, meter: limits.Meter) -> None:
+        """Depth first, which is an order in which each loop can be eliminated as it closes."""
+        stack, searched = [root], 0
+        while stack:
+            state, before = stack[-1], meter.spent
+            self._waiting.setdefault(state, set())
+            try:
+                value = self._step(state) if self._nested else resolve(self._step(state))
+            except _Unsolved as unsolved:
+                stack.append(unsolved.args[0])
+                # Only the search for an end is open-ended; the way back can be estimated.
+                searched += meter.spent - before + 100
+                self._check_search(searched)
+            else:
+                self._finish(stack.pop(), value)
+
+    def _finish(self, state: Hashable, value: Value) -> None:
+        limits.charge(60, FEWER_STATES)
+        if isinstance(value, Pending) and state in value.terms:
+            value = value.solve_for(state)
+        self._store(state, value)
+        for other in self._waiting[state]:
+            self._store(other, cast("Pending", self._results[other]).substitute(state, value))
+        del self._waiting[state]
+
+    def _store(self, state: Hashable, value: Value) -> None:
+        if isinstance(value, Finite) and len(value.weights) < 9:
+            value = value.reduced()  # or the weights would grow with every level of calls
+        self._results[state] = value
+        for needed in value.terms if isinstance(value, Pending) else ():
+            self._waiting[needed].add(state)

@@ -1,0 +1,279 @@
+"""The plan of a program: a tree in which names are resolved, and pools are told from numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, NamedTuple
+
+from diceodds import engine
+from diceodds.engine import TOTAL, Keep, Score, Statistic, Test
+from diceodds.errors import DiceError
+from diceodds.language.analysis.operators import Operator
+from diceodds.language.syntax.source import Span
+from diceodds.language.syntax.tree import Tree
+
+
+class Variable:
+    """One binding of a name. The statistics of one named pool have that pool as their `source`."""
+
+    def __init__(self, name: str, source: Variable | None = None) -> None:
+        self.name = name
+        self.source: Variable = source or self
+        self.is_pool = False
+        self.value: Node | None = None  # a parameter or a letter has none
+
+
+class Function:
+    """A function that the program defines. If it recurses, `group` has all that are in its loop."""
+
+    body: Node
+
+    def __init__(self, name: str, parameters: Sequence[Variable]) -> None:
+        self.name, self.parameters = name, parameters
+        self.group: frozenset[Function] = frozenset()
+
+
+class Node(Tree["Node"]):
+    """`free` has the variables that it needs from outside, and `rolls` is whether it may roll."""
+
+    span: Span
+    makes_pool: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        needed = frozenset[Variable]().union(*[child.free for child in self.children])
+        self.free: frozenset[Variable] = needed.difference(self.binds)
+        self.rolls: bool = self.makes_pool or any(child.rolls for child in self.children)
+
+    @property
+    def binds(self) -> Sequence[Variable]:
+        return ()
+
+    @property
+    def branches(self) -> Sequence[Node]:
+        """The children whose value, when they are reached, is this node's own."""
+        return ()
+
+    @property
+    def is_pool(self) -> bool:
+        return self.branches[-1].is_pool if self.branches else self.makes_pool
+
+
+class Constant(Node):
+    value: int | str
+
+
+class Reference(Node):
+    """The use of a name. A name that holds a pool stands for its total, unless `as_pool`."""
+
+    variable: Variable
+    as_pool: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.free = frozenset([self.variable])
+
+    @property
+    def is_pool(self) -> bool:
+        return self.as_pool
+
+
+class Sum(Node):
+    factors: tuple[int, ...]
+    terms: list[Node]
+    constant: int
+
+    @property
+    def pairs(self) -> list[tuple[int, Node]]:
+        return list(zip(self.factors, self.terms, strict=True))
+
+
+class Operation(Node):
+    operator: Operator
+    operands: list[Node]
+
+
+class If(Node):
+    condition: Node
+    yes: Node
+    no: Node
+
+    @property
+    def branches(self) -> Sequence[Node]:
+        return self.yes, self.no
+
+
+class Binding(Node):
+    """A body under some variables, which come from one roll of `value`."""
+
+    variables: tuple[Variable, ...]
+    value: Node
+    body: Node
+
+    @property
+    def binds(self) -> Sequence[Variable]:
+        return self.variables
+
+    @property
+    def branches(self) -> Sequence[Node]:
+        return (self.body,)
+
+
+class Let(Binding):
+    """One variable, which holds the value."""
+
+
+class LetStatistics(Binding):
+    """The value is a pool, and each variable holds the answer to a query with its number."""
+
+    queries: tuple[Query, ...]
+    numbers: list[Node]
+
+
+class Given(Node):
+    """A value given a condition. `guarded` is the value where that holds, and otherwise no."""
+
+    guarded: Node
+    condition: Node
+
+
+class Call(Node):
+    function: Function
+    arguments: list[Node]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.rolls = True
+
+
+class Count(NamedTuple):
+    """How many dice compare in this way with the query's number."""
+
+    symbol: str
+
+
+class Best(NamedTuple):
+    """The total of the query's number of highest, or lowest, dice."""
+
+    high: bool
+
+
+class Query(NamedTuple):
+    """What is asked of a pool, after some keeps. Two kinds take a number, which may be rolled."""
+
+    asks: engine.Measure | Count | Best = TOTAL
+    keeps: tuple[Keep, ...] = ()
+
+    def statistic(self, number: int) -> Statistic:
+        match self.asks:
+            case Count(symbol):
+                return Statistic(Score(Test(symbol, number)), self.keeps)
+            case Best(high) if number < 0:
+                name = "highest" if high else "lowest"
+                raise DiceError(f"{name} cannot keep {number} dice. Use max(0, ...).")
+            case Best(high):
+                return Statistic(TOTAL, (*self.keeps, Keep(high, int(number))))
+        return Statistic(self.asks, self.keeps)
+
+
+class Measure(Node):
+    """The answer to a query of a pool."""
+
+    pool: Node
+    query: Query
+    number: Node
+
+
+class Beats(Node):
+    first: Node
+    second: Node
+
+
+class SortedRoll(Node):
+    """A pool rolled once, so that a variable or an argument can hold its very dice."""
+
+    pool: Node
+
+
+class NewPool(Node):
+    makes_pool = True
+
+
+class Dice(NewPool):
+    count: Node
+
+
+class NumberedDice(Dice):
+    sides: Node
+
+
+class ListedDice(Dice):
+    faces: list[Node]
+    weights: list[Node]
+
+
+class RepeatedRolls(Dice):
+    """Dice that are each a separate roll of an expression."""
+
+    each: Node
+
+
+class Draw(NewPool):
+    count: Node
+    cards: list[Node]
+    copies: list[Node]
+
+
+class Members(NewPool):
+    """A pool with one die for each value."""
+
+    members: list[Node]
+
+
+class Join(NewPool):
+    pools: list[Node]
+
+
+class Cancel(NewPool):
+    pool: Node
+    by: Node
+
+
+class Modified(NewPool):
+    pool: Node
+    modifiers: tuple[engine.Modifier, ...]
+    places: tuple[Span, ...]  # of each modifier, for its errors
+
+
+def is_yes_no(node: Node, assumed: frozenset[Function] = frozenset()) -> bool:
+    """Whether the result is a yes or a no. The functions `assumed` are being checked already."""
+    match node:
+        case Constant():
+            return isinstance(node.value, bool)
+        case Operation():
+            return node.operator.yes_no
+        case Given():
+            return is_yes_no(node.guarded, assumed)
+        case Reference():
+            return node.variable.value is not None and is_yes_no(node.variable.value, assumed)
+        case Call(function=function):
+            return function in assumed or is_yes_no(function.body, assumed | {function})
+    return bool(node.branches) and all(is_yes_no(branch, assumed) for branch in node.branches)
+
+
+def labels(node: Node, seen: set[Variable | Function]) -> Iterator[str]:
+    """The labels that the text could give as its result, whether or not they can be rolled."""
+    parts = node.branches
+    match node:
+        case Constant(value=str(label)):
+            yield label
+        case Given() | Measure() | Dice():
+            parts = node.children
+        case Reference(variable=variable) if variable not in seen and variable.value:
+            seen.add(variable)
+            parts = [variable.value]
+        case Call(function=function) if function not in seen:
+            seen.add(function)
+            parts = [function.body, *node.arguments]
+    for part in parts:
+        yield from labels(part, seen)

@@ -1,0 +1,69 @@
+"""Bounds on the size of a result that has no exact method, which its mean needs."""
+
+from diceodds import engine, limits
+from diceodds.engine import Bounded, Finite, Value, product_if_known, sum_if_known
+from diceodds.errors import DiceError
+from diceodds.language.analysis import operators, plan
+from diceodds.language.analysis.plan import Node, Variable
+from diceodds.language.run.compiler import Compiler, Site
+from diceodds.language.run.tails import Env
+
+
+def with_norm(value: Value, site: Site, env: Env) -> Value:
+    """A node's result, with a bound read from the plan if it is Bounded and has none."""
+    if not isinstance(value, Bounded) or site.context.tails:
+        return value
+    norms = _Norms(site.compiler, {variable: env[variable] for variable in site.node.free})
+    norm = value.norm
+    return Bounded(value.truncate, lambda p: norm(p) or norms.of_parts(site.node, p, {}), value.low)
+
+
+class _Norms:
+    """Bounds on the p-th root of the mean of |result| ** p, given the values of some variables.
+
+    The inequalities of Minkowski and Hölder need no independence, so any other variable is simply
+    bounded as the roll that it names.
+    """
+
+    def __init__(self, compiler: Compiler, known: Env) -> None:
+        self.compiler, self.known = compiler, known
+
+    def of(self, node: Node, power: int, named: dict[Variable, Node]) -> int | None:
+        if power > limits.HIGHEST_MOMENT:
+            return None
+        if node.free <= self.known.keys():
+            return self._by_evaluating(node, power)
+        return self.of_parts(node, power, named)
+
+    def of_parts(self, node: Node, power: int, named: dict[Variable, Node]) -> int | None:
+        def added(parts: list[Node], power: int = power) -> int | None:
+            return sum_if_known([*(self.of(part, power, named) for part in parts), len(parts)])
+
+        match node:
+            case plan.Reference():
+                return self.of(named[node.variable], power, named)
+            case plan.Binding():
+                return self.of(node.body, power, named | dict.fromkeys(node.variables, node.value))
+            case plan.Sum():
+                terms = [product_if_known(abs(k), self.of(x, power, named)) for k, x in node.pairs]
+                return sum_if_known([*terms, abs(node.constant)])
+            case plan.Operation() if node.operator.yes_no:
+                return 1
+            case plan.Dice() | plan.Operation(operator=operators.TIMES):
+                first, *rest = node.children
+                return product_if_known(self.of(first, 2 * power, named), added(rest, 2 * power))
+            case plan.Call() | plan.Given() | plan.Modified() | plan.Draw():
+                return None
+            case plan.Measure():
+                return added([node.pool])
+        return added(list(node.branches or node.children))
+
+    def _by_evaluating(self, node: Node, power: int) -> int | None:
+        try:
+            roll = self.compiler.evaluate(node, self.known)
+        except DiceError:  # it stands in a branch that is never taken with these values
+            return None
+        if isinstance(roll, Finite) and (node.is_pool or isinstance(node, plan.SortedRoll)):
+            sizes = [engine.pool_norm(pool, power) for pool in roll.weights]
+            return None if None in sizes else max(size or 0 for size in sizes)
+        return roll.norm(power)

@@ -1,0 +1,64 @@
+"""The text of a program, places in it, and errors that point at a place."""
+
+from collections.abc import Callable
+from typing import NamedTuple, ParamSpec, Self, TypeVar
+
+from diceodds.errors import DiceError, TooLarge
+
+P = ParamSpec("P")
+T = TypeVar("T")
+_WINDOW = 72  # characters of a long line that an error shows
+
+
+class Source(NamedTuple):
+    text: str
+    name: str = ""  # of its file
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def to(self, last: "Span") -> Self:
+        return self._replace(end=last.end)
+
+
+class Mistake(DiceError):
+    """An error with a caret under its place in the input."""
+
+    def __init__(self, message: str, span: Span) -> None:
+        from rich.cells import cell_len
+
+        text, name = span.source
+        begin = text.rfind("\n", 0, span.start) + 1
+        line, column = text[begin:].partition("\n")[0], span.start - begin
+        skipped = max(0, column - _WINDOW // 2) if len(line) > _WINDOW else 0
+        before = ("..." if skipped else "") + line[skipped:column]
+        after = line[column : skipped + _WINDOW] + ("..." if len(line) > skipped + _WINDOW else "")
+        marks = "^" * max(1, cell_len(after[: span.end - span.start]))
+        if name or "\n" in text.strip():
+            number = text.count("\n", 0, begin) + 1
+            message = f"{name}, line {number}: {message}" if name else f"Line {number}: {message}"
+        super().__init__(f"{message}\n  {before}{after}\n  {' ' * cell_len(before)}{marks}")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DiceError, self.args
+
+
+def with_error_span(span: Span, function: Callable[P, T]) -> Callable[P, T]:
+    """The same function, but an error that has no place in the input is given this one."""
+
+    def placing(*arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            return function(*arguments, **options)
+        except (Mistake, TooLarge):
+            raise
+        except DiceError as error:
+            raise Mistake(str(error), span) from None
+
+    return placing

@@ -1,0 +1,75 @@
+"""The working that --explain shows for a program: a line for each named roll and each term."""
+
+from collections.abc import Iterator, Sequence
+from textwrap import shorten
+
+from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
+from diceodds.language.program import Side
+from diceodds.language.syntax import tree
+from diceodds.questions.report import Chance, Step
+
+_MOST_TERMS = 16
+
+
+def working(sides: Sequence[Side]) -> Iterator[Step]:
+    for side in sides:
+        block = side.block
+        definitions = [one for one in block.statements if isinstance(one, tree.Definition)]
+        bindings = [one for one in block.statements if isinstance(one, tree.Binding)]
+        # Each line's text, the part that it is about, and the bindings that the part can use.
+        lines = [
+            (f"{one.name} = {one.value.span.text}", one.value, bindings[:at])
+            for at, one in enumerate(bindings)
+            if one not in side.resolver.constants
+        ]
+        terms = {term.span.text: term for term in _terms(block.result)}
+        lines += [(text, term, bindings) for text, term in list(terms.items())[-_MOST_TERMS:]]
+        for text, part, before in lines:
+            name = shorten(text, 60, placeholder=" ...")
+            alone = tree.Block(block.span, [*definitions, *before], part)
+            try:
+                yield _summary(name, Side(alone, side.settings))
+            except TooLarge:
+                raise
+            except DiceError:
+                yield [f"{name}: it has a value only where the rest of the program guards it."]
+        if isinstance(block.result, tree.Given) or not lines:
+            yield _summary("With the condition met" if lines else "The result", side)
+
+
+def _terms(node: tree.Node) -> Iterator[tree.Node]:
+    """The parts of an expression, innermost first, leaving out numbers and names."""
+    match node:
+        case tree.Name() | tree.Weighted():
+            return
+        case _ if all(isinstance(part, tree.Literal | tree.Sum) for part in node.walk()):
+            return
+        case tree.Block(statements=[]) | tree.Given() | tree.TestArgument():
+            yield from (term for child in node.children for term in _terms(child))
+            return
+        case tree.Call(name="draw"):
+            pass
+        case tree.Sum() | tree.Operation() | tree.If() | tree.Call():
+            yield from (term for child in node.children for term in _terms(child))
+    yield node
+
+
+def _summary(name: str, side: Side) -> Step:
+    odds = side.odds
+    if side.yes_no:
+        return [f"{name}: yes with the chance ", Chance(odds.exactly(True)), "."]
+    if not odds.numeric:
+        return [f"{name}: one of {listing(odds.outcomes(), 'or')}."]
+    match odds.span():
+        case None, None:
+            span = "with no fixed ends"
+        case low, None:
+            span = f"from {low} up"
+        case None, high:
+            span = f"up to {high}"
+        case low, high:
+            span = f"from {low} to {high}"
+    try:
+        return [f"{name}: {span}, mean ", odds.mean(), "."]
+    except NoAnswer:
+        return [f"{name}: {span}."]
