@@ -17,10 +17,6 @@ def _square(distance: Any) -> Any:
         raise NoAnswer(f"A distance is a number, such as 2.5, not {quoted(distance)}.") from None
 
 
-def _square_roots_cost(count: int) -> limits.Cost:
-    return limits.Cost(5000 * count)
-
-
 class Distances(Odds):
     """How far a random point is from the origin."""
 
@@ -50,7 +46,7 @@ class Distances(Odds):
     def mean(self) -> Number:
         import sympy
 
-        limits.charge(_square_roots_cost(len(self.squares.weights)), "Use a shorter reach")
+        limits.charge(limits.Cost(5000 * len(self.squares.weights)), "Use a shorter reach")
         roots = [weight * sympy.sqrt(square) for square, weight in self.squares.items()]
         return from_sympy(sympy.Add(*roots) / self.squares.denominator)
 
