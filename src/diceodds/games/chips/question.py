@@ -1,55 +1,29 @@
 """How does the cup compare with an initiative roll, and with taking turns?"""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
-from typing import NamedTuple
 
 from diceodds.engine import Finite
 from diceodds.errors import DiceError, counted
-from diceodds.games.chips import rules
+from diceodds.games.chips.rules import MEASURES, Cup, Measure, position, rolled_order
 from diceodds.inputs.text import split_two_sides
 from diceodds.inputs.values import IntLike, read_int
+from diceodds.questions import report
 from diceodds.questions.option import Int, Option, OptionalInt
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import (
-    Cell,
-    Figure,
-    Named,
-    Report,
-    Step,
-    Table,
-    distribution,
-    figure,
-    lazy,
-    step,
-)
+from diceodds.questions.report import Figure, Report, Step, Table, distribution, figure, lazy, step
 
 _LIKE = "diceodds chips 8 vs 6"
-Activation = rules.Cup | rules.Orders
-_RULES: dict[str, Callable[[int, int], Activation]] = {
-    "cup": rules.Cup,
-    "initiative": rules.initiative,
-    "alternation": rules.alternation,
-}
-
-
-class Measure(NamedTuple):
-    """Something to ask about the order in which the units act."""
-
-    label: str
-    of: Callable[[Activation], Finite[int]]
-    yes_or_no: bool = False
-
-
-_USUAL_MEASURES = {
-    "first": Measure("Own chip first", lambda rule: rule.first(), yes_or_no=True),
-    "last": Measure("Own chip last", lambda rule: rule.last(), yes_or_no=True),
-    "opening": Measure("Own chips before the first enemy one", lambda rule: rule.opening()),
-    "closing": Measure("Own chips after the last enemy one", lambda rule: rule.closing()),
-    "run": Measure("Longest own streak", lambda rule: rule.run()),
-    "longest-run": Measure("Longest streak of either side", lambda rule: rule.longest_run()),
-    "switches": Measure("Changes of side", lambda rule: rule.switches()),
+_RULES = ("cup", "initiative", "alternation")
+_LABELS = {
+    "first": "Own chip first",
+    "last": "Own chip last",
+    "opening": "Own chips before the first enemy one",
+    "closing": "Own chips after the last enemy one",
+    "run": "Longest own streak",
+    "longest-run": "Longest streak of either side",
+    "switches": "Changes of side",
 }
 
 
@@ -93,18 +67,18 @@ class Chips(Question, kw_only=False):
         enemy = _chips_left(self.enemy, self.enemy_two_chip, self.enemy_spent, "--enemy-")
         if not own + enemy:
             raise DiceError(f"The cup is empty, so there is nothing to draw. Try {_LIKE}")
-        asked = {}
+        asked, labels = {}, dict(_LABELS)
         if self.draws is not None:
             draws = read_int(self.draws, "--draws", 1, own + enemy)
-            label = f"Own chips in the first {counted(draws, 'draw')}"
-            asked["drawn"] = Measure(label, lambda rule: rule.drawn(draws))
+            labels["drawn"] = f"Own chips in the first {counted(draws, 'draw')}"
+            asked["drawn"] = Measure(lambda order: sum(order[:draws]), lambda cup: cup.drawn(draws))
         if self.nth is not None:
             if not own:
                 raise DiceError(f"--nth needs an own chip in the cup. Try {_LIKE} --nth 3")
             nth = read_int(self.nth, "--nth", 1, own)
-            label = f"The draw that brings own chip {nth}"
-            asked["position"] = Measure(label, lambda rule: rule.position(nth))
-        return _report(own, enemy, asked)
+            labels["position"] = f"The draw that brings own chip {nth}"
+            asked["position"] = Measure(partial(position, nth=nth), lambda cup: cup.position(nth))
+        return _report(Cup(own, enemy), asked, labels)
 
 
 chips = library_function(Chips, "chips")
@@ -116,43 +90,46 @@ def _chips_left(units: int, two_chip: int, spent: int, flag_start: str) -> int:
     return put_in - read_int(spent, f"{flag_start}spent", 0, put_in)
 
 
-def _report(own: int, enemy: int, asked: dict[str, Measure]) -> Report:
+def _report(cup: Cup, asked: dict[str, Measure], labels: dict[str, str]) -> Report:
     """The measures that were asked for, and then the usual ones, under each rule."""
-    measures, shown = asked | _USUAL_MEASURES, list(asked) or ["run"]
-    activations = {rule: lazy(partial(make, own, enemy)) for rule, make in _RULES.items()}
+    measures, shown = asked | MEASURES, list(asked) or ["run"]
+    rolled = partial(rolled_order, cup.own, cup.enemy)
+    orders = {rule: lazy(partial(rolled, alternate=rule == "alternation")) for rule in _RULES[1:]}
 
-    def part(rule: str, name: str) -> Named:
-        label, measure, yes_or_no = measures[name]
+    def part(rule: str, key: str) -> report.Named:
+        def measured() -> Finite[int]:
+            of_order, of_cup = measures[key]
+            return of_cup(cup) if rule == "cup" else orders[rule]().map(of_order)
+
+        name, label = key, labels[key]
         if rule != "cup":
             name, label = f"{rule}-{name}", f"{label} ({rule})"
-        if yes_or_no:
-            return figure(name, label, lambda: measure(activations[rule]()).chance(), shown=False)
-        return distribution(name, label, lambda: measure(activations[rule]()), shown=name in shown)
+        if key in ("first", "last"):
+            return figure(name, label, lambda: measured().chance(), shown=False)
+        return distribution(name, label, measured, shown=name in shown)
 
     # The costliest comes first, so that a cup too large is refused before any other work.
-    order = sorted(measures, key=lambda name: name != "longest-run")
-    parts = {(rule, name): part(rule, name) for rule in _RULES for name in order}
+    order = sorted(measures, key=lambda key: key != "longest-run")
+    parts = {(rule, key): part(rule, key) for rule in _RULES for key in order}
 
-    def rows() -> list[list[Cell]]:
+    def rows() -> list[list[report.Cell]]:
         cells = {
-            key: one.cell() if isinstance(one, Figure) else one.value().mean()
-            for key, one in parts.items()
+            place: one.cell() if isinstance(one, Figure) else one.value().mean()
+            for place, one in parts.items()
         }
-        return [
-            [measures[name].label, *(cells[rule, name] for rule in _RULES)] for name in measures
-        ]
+        return [[labels[key], *(cells[rule, key] for rule in _RULES)] for key in measures]
 
-    columns = ["Chance, or mean", *(rule.capitalize() for rule in _RULES)]
+    held = f"{counted(cup.own, 'own chip')} and {counted(cup.enemy, 'enemy chip')}"
     return Report(
-        f"Chip draw: {counted(own, 'own chip')} and {counted(enemy, 'enemy chip')} in the cup",
+        f"Chip draw: {held} in the cup",
         "Beside it, one fair initiative roll and strict alternation of the same activations.",
-        [Table("", columns, lazy(rows)), *parts.values()],
+        [Table("", ["Chance, or mean", *map(str.capitalize, _RULES)], lazy(rows)), *parts.values()],
         headline=[*(f"{name}.mean" for name in asked), "first", "run.mean", "closing.mean"],
-        steps=partial(_working, rules.Cup(own, enemy)),
+        steps=partial(_working, cup),
     )
 
 
-def _working(cup: rules.Cup) -> Iterator[Step]:
+def _working(cup: Cup) -> Iterator[Step]:
     yield step(f"Every order of {cup.own} own and {cup.enemy} enemy chips is equally likely.")
     line = "The first chip is one of {} among {}: {%}. So is the last."
     yield step(line, cup.own, cup.chips, cup.first().chance())

@@ -1,8 +1,10 @@
 """The orders in which a cup can be emptied, counted and never listed."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import groupby, pairwise
 from math import comb
+from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.engine import Finite, Rational, certain, coin, die, from_cumulative
@@ -39,8 +41,6 @@ class Cup:
             return certain(self.own)
         limits.charge(self._binomials_cost(self.own), _FEWER_CHIPS)
         return Finite({k: comb(self.chips - k - 1, self.enemy - 1) for k in range(self.own + 1)})
-
-    last, closing = first, opening  # an order is as likely backwards
 
     def run(self) -> Finite[int]:
         """The longest own streak.
@@ -83,9 +83,8 @@ class Cup:
         for most in range(1, max(self.own, self.enemy) + 1):
             mine, theirs = self._streaks(self.own, most), self._streaks(self.enemy, most)
             around = zip(mine[1:], theirs, theirs[1:], theirs[2:], strict=False)
-            within.append(
-                sum(ways * (fewer + 2 * same + more) for ways, fewer, same, more in around)
-            )
+            orders = (ways * (fewer + 2 * same + more) for ways, fewer, same, more in around)
+            within.append(sum(orders))
         return from_cumulative(1, within)
 
     def switches(self) -> Finite[int]:
@@ -104,71 +103,51 @@ class Cup:
     def drawn(self, draws: int) -> Finite[int]:
         """The own chips among the first draws, which is hypergeometric."""
         limits.charge(self._binomials_cost(2 * draws), _FEWER_CHIPS)
-        return Finite(
-            {k: comb(self.own, k) * comb(self.enemy, draws - k) for k in range(draws + 1)}
-        )
+        ways = {k: comb(self.own, k) * comb(self.enemy, draws - k) for k in range(draws + 1)}
+        return Finite(ways)
 
     def position(self, nth: int) -> Finite[int]:
         """The draw that brings the nth own chip."""
         limits.charge(self._binomials_cost(2 * self.enemy), _FEWER_CHIPS)
         places = range(nth, nth + self.enemy + 1)
-        return Finite(
-            {p: comb(p - 1, nth - 1) * comb(self.chips - p, self.own - nth) for p in places}
-        )
+        ways = {p: comb(p - 1, nth - 1) * comb(self.chips - p, self.own - nth) for p in places}
+        return Finite(ways)
 
 
 Order = tuple[bool, ...]  # whether each activation is our own
 
 
-class Orders:
-    """A rule under which a fair roll picks one of two orders. It answers as a Cup does."""
+class Measure(NamedTuple):
+    """Something to ask about the order in which the units act."""
 
-    def __init__(self, winning: Order, losing: Order) -> None:
-        self.orders: Finite[Order] = die([winning, losing])
-
-    def first(self) -> Finite[bool]:
-        return self.orders.map(lambda order: order[0])
-
-    def last(self) -> Finite[bool]:
-        return self.orders.map(lambda order: order[-1])
-
-    def opening(self) -> Finite[int]:
-        return self.orders.map(lambda order: (*order, False).index(False))
-
-    def closing(self) -> Finite[int]:
-        return self.orders.map(lambda order: (*order[::-1], False).index(False))
-
-    def run(self) -> Finite[int]:
-        return self.orders.map(lambda order: max(sum(streak) for _, streak in groupby(order)))
-
-    def longest_run(self) -> Finite[int]:
-        return self.orders.map(lambda order: max(len(list(streak)) for _, streak in groupby(order)))
-
-    def switches(self) -> Finite[int]:
-        return self.orders.map(lambda order: sum(a != b for a, b in pairwise(order)))
-
-    def drawn(self, draws: int) -> Finite[int]:
-        return self.orders.map(lambda order: sum(order[:draws]))
-
-    def position(self, nth: int) -> Finite[int]:
-        return self.orders.map(
-            lambda order: [at for at, own in enumerate(order, 1) if own][nth - 1]
-        )
+    of_order: Callable[[Order], int]  # its definition
+    of_cup: Callable[[Cup], Finite[int]]  # the same, counted over all the orders of a cup
 
 
-def _orders_cost(chips: int) -> limits.Cost:
-    return limits.Cost(5 * chips, 100 * chips)
+# An order of the cup is as likely backwards, so its end is counted as its start is.
+MEASURES = {
+    "first": Measure(lambda order: order[0], Cup.first),
+    "last": Measure(lambda order: order[-1], Cup.first),
+    "opening": Measure(lambda order: sum(_streaks_in(order)[0]), Cup.opening),
+    "closing": Measure(lambda order: sum(_streaks_in(order)[-1]), Cup.opening),
+    "run": Measure(lambda order: max(map(sum, _streaks_in(order))), Cup.run),
+    "longest-run": Measure(lambda order: max(map(len, _streaks_in(order))), Cup.longest_run),
+    "switches": Measure(lambda order: len(_streaks_in(order)) - 1, Cup.switches),
+}
 
 
-def initiative(own: int, enemy: int) -> Orders:
-    """One side moves everything first."""
-    limits.charge(_orders_cost(own + enemy), _FEWER_CHIPS)
-    mine, theirs = (True,) * own, (False,) * enemy
-    return Orders(mine + theirs, theirs + mine)
+def _streaks_in(order: Order) -> list[Order]:
+    return [tuple(streak) for _, streak in groupby(order)]
 
 
-def alternation(own: int, enemy: int) -> Orders:
-    """The sides take turns, and leftover units go last."""
-    limits.charge(_orders_cost(own + enemy), _FEWER_CHIPS)
+def position(order: Order, nth: int) -> int:
+    return [at for at, own in enumerate(order, 1) if own][nth - 1]
+
+
+def rolled_order(own: int, enemy: int, *, alternate: bool) -> Finite[Order]:
+    """A fair roll picks who starts. That side moves everything first, unless they alternate."""
+    limits.charge(limits.Cost(5 * (own + enemy), 100 * (own + enemy)), _FEWER_CHIPS)
+    if not alternate:
+        return die([(True,) * own + (False,) * enemy, (False,) * enemy + (True,) * own])
     pairs, leftover = min(own, enemy), (own > enemy,) * abs(own - enemy)
-    return Orders((True, False) * pairs + leftover, (False, True) * pairs + leftover)
+    return die([(True, False) * pairs + leftover, (False, True) * pairs + leftover])
