@@ -1,7 +1,7 @@
 """Is the test passed, who wins an opposed one, and does the attack wound?"""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, replace
 from functools import partial
 
@@ -10,23 +10,13 @@ from diceodds.errors import DiceError, counted, quoted
 from diceodds.games.shattered.rules import Attack, Scoring, net, score
 from diceodds.inputs.text import split_sides, unquoted
 from diceodds.inputs.values import IntLike, read_int, read_letter
+from diceodds.questions import report
 from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import (
-    Cell,
-    Chance,
-    Part,
-    Report,
-    Step,
-    Table,
-    distribution,
-    figure,
-    lazy,
-    step,
-)
+from diceodds.questions.report import Chance, Report, Step, Table, distribution, figure, lazy, step
 
 _LIKE = "diceodds shattered 7 vs 4"
-_ALTERNATIVES = "Under each reading of failures"
+Row = Sequence[report.Cell]
 
 
 def read_pool(value: object, name: str, like: str = _LIKE) -> int:
@@ -43,8 +33,6 @@ def read_pool(value: object, name: str, like: str = _LIKE) -> int:
 
 
 class Pool(Option[IntLike, int | None]):
-    """A number of dice with any modifiers."""
-
     accepts = IntLike
 
     def read(self, value: object) -> int:
@@ -71,6 +59,11 @@ class OpenRules(Options):
     @property
     def scoring(self) -> Scoring:
         return Scoring(self.ones, self.misses, self.floor)
+
+    def test(self, attack: int, defence: int, damage: int | None, armour: int) -> Attack:
+        """No pool has fewer than 0 dice, but the damage pool has yet to gain the margin."""
+        pools = max(0, attack), max(0, defence), damage, max(0, armour)
+        return Attack(*pools, self.scoring, least_margin=0 if self.ties == "hit" else 1)
 
 
 class Shattered(Question, OpenRules, kw_only=False):
@@ -111,9 +104,7 @@ class Shattered(Question, OpenRules, kw_only=False):
             )
         if (self.damage is None) != (self.armour is None):
             raise DiceError("The damage test needs both pools. Try --damage 5 --armour 4+1.")
-        pools = self.attack, self.defence, self.damage or 0, max(0, self.armour or 0)
-        attack = Attack(*pools, self.scoring, ties_hit=self.ties == "hit")
-        return opposed_report(attack, with_damage=self.damage is not None)
+        return opposed_report(self.test(self.attack, self.defence, self.damage, self.armour or 0))
 
 
 shattered = library_function(Shattered, "shattered")
@@ -121,15 +112,19 @@ shattered = library_function(Shattered, "shattered")
 
 def _reading(scoring: Scoring) -> str:
     floor = "stops at 0" if scoring.floor else "may be negative"
-    return (
-        f"A 1 scores {scoring.ones} and a 2 to 6 scores {scoring.misses} (--ones, --misses). "
-        f"A net {floor} (--floor)."
-    )
+    scores = f"A 1 scores {scoring.ones} and a 2 to 6 scores {scoring.misses} (--ones, --misses)."
+    return f"{scores} A net {floor} (--floor)."
 
 
-def _row_label(scoring: Scoring, used: Scoring) -> str:
-    label = f"--ones {scoring.ones} --misses {scoring.misses}"
-    return f"{label} (used here)" if scoring == used else label
+def _alternatives(used: Scoring, columns: list[str], row: Callable[[Scoring], Row]) -> Table:
+    """The same question under each likely reading of the rules."""
+
+    def labelled_row(scoring: Scoring) -> Row:
+        label = f"--ones {scoring.ones} --misses {scoring.misses}"
+        return [f"{label} (used here)" if scoring == used else label, *row(scoring)]
+
+    rows = lazy(lambda: [labelled_row(scoring) for scoring in used.alternatives()])
+    return Table("Under each reading of failures", ["Reading", *columns], rows)
 
 
 def _one_die_step(scoring: Scoring) -> Step:
@@ -143,25 +138,20 @@ def _simple_report(dice: int, need: int | None, scoring: Scoring) -> Report:
     nets = distribution("net", "Net successes", lambda: net(dice, scoring))
     pool = counted(dice, "die", "dice")
 
-    def row(other: Scoring) -> list[Cell]:
-        roll = net(dice, other)
-        result = roll.mean() if need is None else Chance(roll.at_least(need))
-        return [_row_label(other, scoring), result]
-
     def working() -> Iterator[Step]:
         yield _one_die_step(scoring)
         yield step("{} add up to a mean net of {}.", pool, nets.value().mean())
         if need is not None:
             yield step("The net is {} or more {%}.", need, nets.value().at_least(need))
 
-    title, passes, column = f"Shattered Earth: {pool}", [], "Mean net"
+    title, passes = f"Shattered Earth: {pool}", []
+    table = _alternatives(scoring, ["Mean net"], lambda s: [net(dice, s).mean()])
     if need is not None:
         title += f", needing {counted(need, 'net success', 'net successes')}"
-        passes, column = [nets.at_least(need, "Pass", "pass")], "Pass"
-    rows = lazy(lambda: [row(other) for other in scoring.alternatives()])
-    parts: list[Part] = [*passes, nets, Table(_ALTERNATIVES, ["Reading", column], rows)]
+        passes = [nets.at_least(need, "Pass", "pass")]
+        table = _alternatives(scoring, ["Pass"], lambda s: [Chance(net(dice, s).at_least(need))])
     headline = [*(one.name for one in passes), "net.mean"]
-    return Report(title, "", parts, [_reading(scoring)], headline=headline, steps=working)
+    return Report(title, "", [*passes, nets, table], [_reading(scoring)], [], headline, working)
 
 
 def _formula_report(letter: str, need: int | None, scoring: Scoring) -> Report:
@@ -169,70 +159,49 @@ def _formula_report(letter: str, need: int | None, scoring: Scoring) -> Report:
         raise engine.no_formula("a net that stops at 0")
     total = engine.SumOfDice(engine.symbol(letter), score(scoring))
     nets = distribution("net", "Net successes", lambda: total, shown=False)
-    figures = [
-        nets.mean("Mean net"),
-        figure("net.variance", "Variance", total.variance, chance=False),
-    ]
-    if need is not None:
-        figures.insert(0, nets.at_least(need, "Pass", "pass"))
-    return Report(
-        f"Shattered Earth: {letter} dice",
-        parts=[*figures, nets],
-        readings=[_reading(scoring)],
-        headline=[one.name for one in figures],
-        steps=lambda: [
-            _one_die_step(scoring),
-            [f"Means and variances add over the {letter} dice."],
-        ],
-    )
+    passes = [] if need is None else [nets.at_least(need, "Pass", "pass")]
+    variance = figure("net.variance", "Variance", total.variance, chance=False)
+    figures = [*passes, nets.mean("Mean net"), variance]
+    title, headline = f"Shattered Earth: {letter} dice", [one.name for one in figures]
+    steps = [_one_die_step(scoring), [f"Means and variances add over the {letter} dice."]]
+    return Report(title, "", [*figures, nets], [_reading(scoring)], [], headline, lambda: steps)
 
 
-def pools_in_words(test: Attack, *, with_damage: bool) -> str:
-    words = f"{counted(test.attack, 'die', 'dice')} against {test.defence}"
-    if with_damage:
-        words += f", then damage {test.damage_dice} plus the margin against armour {test.armour}"
-    return words
+def opposed_report(test: Attack) -> Report:
+    scoring, with_damage = test.scoring, test.damage_dice is not None
+    ties_hit = test.least_margin == 0
 
-
-def opposed_report(test: Attack, *, with_damage: bool) -> Report:
-    def row(scoring: Scoring) -> list[Cell]:
-        other = test if scoring == test.scoring else replace(test, scoring=scoring)
+    def row(alternative: Scoring) -> Row:
+        other = test if alternative == scoring else replace(test, scoring=alternative)
         wound = [Chance(other.wound())] if with_damage else []
-        return [_row_label(scoring, test.scoring), Chance(other.margin.at_least(1)), *wound]
+        return [Chance(other.margin.at_least(1)), *wound]
 
-    nets = partial(net, test.attack, test.scoring)
-    parts: list[Part] = [
+    def working() -> Iterator[Step]:
+        yield _one_die_step(scoring)
+        for side, dice in (("attack", test.attack), ("defence", test.defence)):
+            pool, mean = counted(dice, "die", "dice"), net(dice, scoring).mean()
+            yield step("The {}, {}, has a mean net of {}.", side, pool, mean)
+        yield step("The attack's net is the higher {%}.", test.margin.at_least(1))
+        if with_damage and test.hit():
+            line = "After a hit, the margin brings the damage pool to {} dice on average."
+            yield step(line, test.damage_pool.mean())
+            yield step("That pool beats the armour {%}.", test.wound() / test.hit())
+            yield step("So both tests are won {%}.", test.wound())
+
+    nets = partial(net, test.attack, scoring)
+    parts: list[report.Part] = [
         figure("win", "Attack wins", lambda: test.margin.at_least(1)),
         figure("tie", "Tie", lambda: test.margin.exactly(0)),
         figure("lose", "Defence wins", lambda: test.margin.at_most(-1)),
-        figure("hit", "Hit", test.hit, shown=test.ties_hit),
+        figure("hit", "Hit", test.hit, shown=ties_hit),
         distribution("margin", "Margin", lambda: test.margin, shown=not with_damage),
         distribution("net", "The attack's net successes", nets, shown=False),
     ]
-    columns, headline = ["Reading", "Attack wins"], ["win", "tie", "lose"]
+    columns, headline = ["Attack wins"], ["win", "tie", "lose"]
     if with_damage:
         parts.insert(0, figure("wound", "Wound (both tests won)", test.wound))
         parts.append(distribution("damage", "Damage margin", lambda: test.damage))
         columns, headline = [*columns, "Wound"], ["wound", "win", "damage.mean"]
-    rows = lazy(lambda: [row(scoring) for scoring in test.scoring.alternatives()])
-    ties = f"A tied attack {'hits' if test.ties_hit else 'is no hit'} (--ties)."
-    return Report(
-        f"Shattered Earth: {pools_in_words(test, with_damage=with_damage)}",
-        parts=[*parts, Table(_ALTERNATIVES, columns, rows)],
-        readings=[_reading(test.scoring), ties],
-        headline=headline,
-        steps=partial(_opposed_working, test, with_damage=with_damage),
-    )
-
-
-def _opposed_working(test: Attack, *, with_damage: bool) -> Iterator[Step]:
-    yield _one_die_step(test.scoring)
-    for side, dice in (("attack", test.attack), ("defence", test.defence)):
-        pool, mean = counted(dice, "die", "dice"), net(dice, test.scoring).mean()
-        yield step("The {}, {}, has a mean net of {}.", side, pool, mean)
-    yield step("The attack's net is the higher {%}.", test.margin.at_least(1))
-    if with_damage and test.hit():
-        mean = test.damage_pool.mean()
-        yield step("After a hit, the margin brings the damage pool to {} dice on average.", mean)
-        yield step("That pool beats the armour {%}.", test.wound() / test.hit())
-        yield step("So both tests are won {%}.", test.wound())
+    parts.append(_alternatives(scoring, columns, row))
+    readings = [_reading(scoring), f"A tied attack {'hits' if ties_hit else 'is no hit'} (--ties)."]
+    return Report(f"Shattered Earth: {test}", "", parts, readings, [], headline, working)

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from diceodds.errors import DiceError, quoted
-from diceodds.games.shattered.question import OpenRules, opposed_report, pools_in_words, read_pool
-from diceodds.games.shattered.rules import Attack
+from diceodds.games.shattered.question import OpenRules, opposed_report, read_pool
 from diceodds.questions.entries import Document, Entry, find
-from diceodds.questions.option import Int, Options
+from diceodds.questions.option import Int
 from diceodds.questions.report import Report
-from diceodds.questions.roster import one_defender, with_unmodelled, with_value_for_points
+from diceodds.questions.roster import Roster, one_defender, with_unmodelled, with_value_for_points
 
 _POOLS = ("attack", "damage", "defence", "armour")
 
@@ -50,10 +49,8 @@ def _read_model(entry: Entry) -> Model:
     return Model(entry.name, given, entry.integer("points", 1), entry.unmodelled())
 
 
-class ShatteredRoster:
-    """The Roster for Shattered Earth."""
-
-    OPTIONS: ClassVar[type[Options]] = Situation
+class ShatteredRoster(Roster):
+    OPTIONS = Situation
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
         self.situation = Situation.read(given)
@@ -65,18 +62,13 @@ class ShatteredRoster:
     def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
         _, ours = find(attacker, self.models, "model")
         _, theirs = find(one_defender(defenders), self.models, "model")
-        test = Attack(
-            max(0, ours.pool("attack") + self.situation.attack_modifier),
-            max(0, theirs.pool("defence") + self.situation.defence_modifier),
+        test = self.situation.test(
+            ours.pool("attack") + self.situation.attack_modifier,
+            theirs.pool("defence") + self.situation.defence_modifier,
             ours.pool("damage") + self.situation.damage_modifier,
-            max(0, theirs.pool("armour") + self.situation.armour_modifier),
-            self.situation.scoring,
-            ties_hit=self.situation.ties == "hit",
+            theirs.pool("armour") + self.situation.armour_modifier,
         )
-        report = replace(
-            opposed_report(test, with_damage=True),
-            title=f"Shattered Earth: {ours.name} against {theirs.name}",
-            question=f"{pools_in_words(test, with_damage=True)}.",
-        )
+        title = f"Shattered Earth: {ours.name} against {theirs.name}"
+        report = replace(opposed_report(test), title=title, question=f"{test}.")
         report = with_value_for_points(report, ours.points, "wound", "wounds")
         return with_unmodelled(report, ours.unmodelled + theirs.unmodelled)

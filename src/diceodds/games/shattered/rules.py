@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from diceodds.engine import Finite, Rational, certain, coin, die
+from diceodds.errors import counted
 
 
 class Scoring(NamedTuple):
@@ -45,14 +46,15 @@ class Attack:
 
     attack: int
     defence: int
-    damage_dice: int  # before the margin is added, so it may be below 0
+    damage_dice: int | None  # before the margin is added, so it may be below 0; None for no test
     armour: int
     scoring: Scoring
-    ties_hit: bool
+    least_margin: int  # that hits
 
-    @property
-    def least_margin(self) -> int:
-        return 0 if self.ties_hit else 1
+    def __str__(self) -> str:
+        words = f"{counted(self.attack, 'die', 'dice')} against {self.defence}"
+        damage = f"damage {self.damage_dice} plus the margin against armour {self.armour}"
+        return words if self.damage_dice is None else f"{words}, then {damage}"
 
     @cached_property
     def margin(self) -> Finite[int]:
@@ -70,17 +72,16 @@ class Attack:
     def damage_pool(self) -> Finite[int]:
         """The number of damage dice, given a hit."""
         hits = self.margin.given(lambda margin: margin >= self.least_margin)
-        return hits.map(lambda margin: max(0, self.damage_dice + margin))
+        return hits.map(lambda margin: max(0, (self.damage_dice or 0) + margin))
 
     @cached_property
     def damage(self) -> Finite[int]:
         """The margin of the damage test, or 0 if either test is not won."""
-
-        def damage_test() -> Finite[int]:
-            margins = net(self.damage_pool, self.scoring) - net(self.armour, self.scoring)
-            return margins.map(lambda margin: max(margin, 0))
-
-        return coin(self.hit()).then(lambda hit: damage_test() if hit else certain(0))
+        if not self.hit():
+            return certain(0)
+        margins = net(self.damage_pool, self.scoring) - net(self.armour, self.scoring)
+        if_hit = margins.map(lambda margin: max(margin, 0))
+        return coin(self.hit()).then(lambda hit: if_hit if hit else certain(0))
 
     def wound(self) -> Rational:
         return self.damage.at_least(1)
