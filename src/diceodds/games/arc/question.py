@@ -1,65 +1,22 @@
 """ARC's question: does it hit, will it unload, and which mode should be fired?"""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
-from itertools import combinations_with_replacement, pairwise
+from functools import cached_property, partial
+from itertools import combinations_with_replacement, groupby
 
 from diceodds import limits
-from diceodds.errors import DiceError, listing, quoted
+from diceodds.engine import ZERO, Rational, certain
+from diceodds.errors import DiceError, counted, listing
 from diceodds.games.arc import rules
-from diceodds.games.arc.answer import Combat
-from diceodds.games.arc.reading import LIKE, read_matchup, read_roll
-from diceodds.games.arc.rules import SIDES, HitRule, Roll
-from diceodds.inputs.values import one_or_many, read_choice, read_int, read_list
-from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Options
+from diceodds.games.arc.reading import LIKE, Defences, Hits, Modes, read_matchup
+from diceodds.games.arc.rules import SIDES, Roll
+from diceodds.questions import report
+from diceodds.questions.option import Choice, Flag, Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Report, distinct_labels
+from diceodds.questions.report import Named, Report, Step, distribution, figure, in_case, step
 
 _TABLE = "diceodds arc --table"
-Dice = str | Iterable[str]
-
-
-class Modes(Option[Dice | Mapping[str, str], list[tuple[str | None, Roll]]]):
-    """An attack, or several fire modes, with their names if they are given as a dict."""
-
-    accepts, repeats = Dice | Mapping[str, str], True
-
-    def read(self, value: object) -> list[tuple[str | None, Roll]]:
-        if isinstance(value, Mapping):
-            return [(str(name), read_roll(dice, attack=True)) for name, dice in value.items()]
-        attacks = [] if value is None else one_or_many(value)
-        return [(None, read_roll(dice, attack=True)) for dice in attacks]
-
-
-class Defences(Option[Dice, list[Roll]]):
-    """A defence, or several."""
-
-    accepts, repeats = Dice, True
-
-    def read(self, value: object) -> list[Roll]:
-        defences = [] if value is None else one_or_many(value)
-        return [read_roll(dice, attack=False) for dice in defences]
-
-
-class Hits(Option[str | Iterable[int], tuple[HitRule, str]]):
-    """A rule for the number of hits, with the words that state it in an answer."""
-
-    accepts, default, metavar = str | Iterable[int], "margin", "margin|ratio|1,3,6"
-
-    def read(self, value: object) -> tuple[HitRule, str]:
-        items = read_list(value)
-        if len(items) == 1 and not items[0][:1].isdigit() and items[0][:1] not in "+-":
-            if read_choice(items[0], "--hits", ("margin", "ratio", "1,3,6")) == "margin":
-                words = "Hits are attack minus defence (--hits ratio or 1,3,6 for others)."
-                return rules.by_margin, words
-            return (
-                rules.by_ratio,
-                "Hits are attack divided by defence, rounded down (--hits ratio).",
-            )
-        margins = [read_int(item, "--hits", 1, like="--hits 1,3,6") for item in items]
-        if not margins or any(a > b for a, b in pairwise(margins)):
-            raise DiceError(f"--hits lists rising margins, not {quoted(value)}. Try --hits 1,3,6.")
-        return rules.by_table(margins), f"Hits land at the margins {listing(margins)} (--hits)."
 
 
 class CombatOptions(Options):
@@ -96,58 +53,35 @@ class Arc(Question, CombatOptions, kw_only=False):
 
     @classmethod
     def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
-        return dict(zip(("attack", "defence"), read_matchup(words), strict=True)) if words else {}
+        return read_matchup(words) if words else {}
 
     def answer(self) -> Report:
         """ARC combat. Several attacks, or a dict, are modes; several defences face a blast."""
-        if not self.table:
-            return self.combat().report()
-        if self.attack or self.defence:
-            raise DiceError(f"--table covers every pool, so it takes no dice. Try: {_TABLE}")
-        return self._crib_sheet()
+        if self.table:
+            return self._crib_sheet()
+        self._check_options()
+        parts: list[report.Part] = []
+        if self.turns is not None:
+            parts += self._plan_parts(self.turns)
+        notices = []
+        for name, mode in self.modes.items():
+            found = self._mode_parts(mode)
+            parts += in_case(found, "mode", name) if len(self.modes) > 1 else found
+            if self.reloads is not None and not self._unload_chance(mode):
+                notices.append(f"{name} never unloads, so it has no number of shots until dry.")
+        question = "Each side takes its highest die, and the attack must exceed the defence."
+        readings, headline = list(self._readings()), list(self._headline())
+        return Report(f"ARC: {self}", question, parts, readings, notices, headline, self._working)
 
-    def combat(self) -> Combat:
-        """What to work out, once the options are known to go together."""
-        if not self.attack or not self.defence:
-            problem = "Each side needs dice" if self.attack or self.defence else "Nothing to roll"
-            raise DiceError(f"{problem}. Try {LIKE}")
-        modes = self._modes()
-        limits.check_budget(_report_cost(len(modes), len(self.defence)), "Compare fewer rolls")
-        if all(mode.unload is None for mode in modes.values()):
-            reason = "without an unload value: add --unload 5, or write d12d4:5"
-            self.reject_unused_options(reason, "unload_rule", "reloads")
-        if self.turns is None or self.reloads is None:
-            self.reject_unused_options("without --turns and --reloads", "reload_turns")
-        if self.suppress and self.stun and self.stun < self.suppress:
-            raise DiceError(
-                "Stunned takes no fewer hits than Suppressed. Try --suppress 1 --stun 3."
-            )
-        needed = {"suppressed": self.suppress, "stunned": self.stun}
-        return Combat(
-            modes,
-            self.defence,
-            *self.hits,
-            below=self.unload_rule == "below",
-            effects={name: hits for name, hits in needed.items() if hits},
-            reloads=self.reloads,
-            turns=self.turns,
-            reload_turns=self.reload_turns,
-        )
-
-    def _modes(self) -> dict[str, Roll]:
-        """Each attack by its name, with --unload for any that has no value of its own."""
-        if all(roll.unload is not None for _, roll in self.attack):
-            self.reject_unused_options(
-                "where each attack has its own value after a colon", "unload"
-            )
-        modes = [(name, roll.with_default_unload(self.unload)) for name, roll in self.attack]
-        names = distinct_labels([name or str(roll) for name, roll in modes])
-        return dict(zip(names, (roll for _, roll in modes), strict=True))
+    def __str__(self) -> str:
+        return f"{listing(self.modes.values(), 'or')} against {listing(self.defence)}"
 
     def _crib_sheet(self) -> Report:
         """Every one- and two-die attack against every such defence."""
         from diceodds.questions.grid import Axis, Grid
 
+        if self.attack or self.defence:
+            raise DiceError(f"--table covers every pool, so it takes no dice. Try: {_TABLE}")
         pools = [pool for n in (1, 2) for pool in combinations_with_replacement(SIDES[::-1], n)]
         rolls = [Roll(pool) for pool in sorted(pools, key=lambda pool: (len(pool), pool))]
 
@@ -157,9 +91,151 @@ class Arc(Question, CombatOptions, kw_only=False):
         axes = [Axis("attack", rolls), Axis("defence", rolls)]
         return Grid("ARC crib sheet", "", axes, ask).report()
 
+    def _check_options(self) -> None:
+        reject = self.reject_unused_options
+        if not self.attack or not self.defence:
+            problem = "Each side needs dice" if self.attack or self.defence else "Nothing to roll"
+            raise DiceError(f"{problem}. Try {LIKE}")
+        if all(roll.unload is not None for _, roll in self.attack):
+            reject("where each attack has its own value after a colon", "unload")
+        pairs = len(self.modes) * len(self.defence)
+        limits.check_budget(limits.Cost(1500 * pairs), "Compare fewer rolls")
+        if not rules.have_unload_value(self.modes.values()):
+            reason = "without an unload value: add --unload 5, or write d12d4:5"
+            reject(reason, "unload_rule", "reloads")
+        if self.turns is None or self.reloads is None:
+            reject("without --turns and --reloads", "reload_turns")
+        if self.suppress and self.stun and self.stun < self.suppress:
+            problem = "Stunned takes no fewer hits than Suppressed"
+            raise DiceError(f"{problem}. Try --suppress 1 --stun 3.")
 
-def _report_cost(modes: int, defences: int) -> limits.Cost:
-    return limits.Cost(1500 * modes * defences)
+    @cached_property
+    def modes(self) -> dict[str, Roll]:
+        """Each attack by its name, with --unload for any that has no value of its own."""
+        modes = [(name, roll.with_default_unload(self.unload)) for name, roll in self.attack]
+        names = report.distinct_labels([name or str(roll) for name, roll in modes])
+        return dict(zip(names, (roll for _, roll in modes), strict=True))
+
+    def _effects(self) -> dict[str, int]:
+        """The effects on a target that were asked about, with the hits that each needs."""
+        needed = {"suppressed": self.suppress, "stunned": self.stun}
+        return {name: hits for name, hits in needed.items() if hits}
+
+    def _unloads_on(self, mode: Roll) -> int:
+        """The weapon unloads if its primary die shows this or less."""
+        return (mode.unload or 0) - (self.unload_rule == "below")
+
+    def _unload_chance(self, mode: Roll) -> Rational:
+        return rules.unload_chance(mode, self._unloads_on(mode))
+
+    def _readings(self) -> Iterator[str]:
+        yield self.hits.reading
+        if rules.have_unload_value(self.modes.values()):
+            below = self.unload_rule == "below"
+            how, other = ("below", "at-most") if below else ("at most", "below")
+            rule = f"A weapon unloads when its largest die, unmodified, is {how} the unload value"
+            yield f"{rule} (--unload-rule {other} for the other reading)."
+        if self.turns is not None:
+            reload = f"a reload takes {counted(self.reload_turns, 'turn')}"
+            yield f"The weapon starts loaded, fires once a turn, and {reload} (--reload-turns)."
+
+    def _headline(self) -> Iterator[str]:
+        if self.turns is not None:
+            yield "best-hits"
+        yield from ["hit", "hits.mean"] if len(self.defence) == 1 else ["defenders-hit.mean"]
+        if rules.have_unload_value(self.modes.values()):
+            yield "unload"
+        if self.reloads is not None and any(map(self._unload_chance, self.modes.values())):
+            yield "shots.mean"
+        yield from self._effects()
+
+    def _mode_parts(self, mode: Roll) -> list[Named]:
+        blast = len(self.defence) > 1
+        work = partial(rules.defenders_hit, mode, self.defence, self.hits.rule)
+        defenders_hit = distribution("defenders-hit", "Defenders hit", work, shown=blast)
+        parts: list[Named] = []
+        if blast:
+            parts += [defenders_hit.at_least(1, "Hits at least one"), defenders_hit]
+            labels = report.distinct_labels([str(defence) for defence in self.defence])
+            for label, defence in zip(labels, self.defence, strict=True):
+                parts += in_case(self._pair_parts(mode, defence), "defender", label)
+        else:
+            parts += [*self._pair_parts(mode, self.defence[0]), defenders_hit]
+        parts.append(distribution("attack", "Attack", partial(rules.result, mode), shown=False))
+        unload = self._unload_chance(mode)
+        if mode.unload is not None:
+            place = [part.name for part in parts].index("hit-and-unload")
+            parts.insert(place, figure("unload", "Unload", lambda: unload))
+        if unload:
+            until_dry = partial(rules.shots_until_dry, unload, self.reloads or 0)
+            parts.append(shots := distribution("shots", "Shots until dry", until_dry, shown=False))
+            if self.reloads is not None:
+                parts.append(shots.mean("Mean shots until dry"))
+        return parts
+
+    def _pair_parts(self, mode: Roll, defence: Roll) -> Iterator[Named]:
+        """One mode against one defender."""
+        pair, blast = (mode, defence, self.hits.rule), len(self.defence) > 1
+        hits = distribution("hits", "Hits", partial(rules.hits, *pair), shown=not blast)
+        yield hits.at_least(1, "Hit", "hit")
+        for name, least in self._effects().items():
+            yield hits.at_least(least, f"{name.capitalize()} ({least}+ hits)", name)
+        if mode.unload is not None:
+            both = partial(rules.hit_and_unload, *pair, self._unloads_on(mode))
+            yield figure("hit-and-unload", "Hit and unload", both)
+        yield hits.mean("Mean hits", shown=blast)
+        yield hits
+        yield distribution("defence", "Defence", partial(rules.result, defence), shown=False)
+        yield distribution("margin", "Margin", partial(rules.margin, mode, defence), shown=False)
+
+    @cached_property
+    def _plans(self) -> list[list[rules.Plan]]:
+        modes = {}
+        for name, mode in self.modes.items():
+            means = (rules.hits(mode, defence, self.hits.rule).mean() for defence in self.defence)
+            modes[name] = sum(means, ZERO), self._unload_chance(mode)
+        return rules.best_plans(modes, self.turns or 0, self.reloads or 0, self.reload_turns)
+
+    def _plan_parts(self, turns: int) -> Iterator[report.Part]:
+        """The mean hits with the best choice of mode in each turn, and a table of those choices."""
+
+        def choices(left: int) -> list[str]:
+            return [listing(plan.modes, "or") for plan in self._plans[left]]
+
+        def rows() -> Iterator[list[str]]:
+            for best, (first, *later) in groupby(range(1, turns + 1), key=choices):
+                yield [f"{first} to {later[-1]}" if later else str(first), *best]
+
+        label = f"Mean hits in {counted(turns, 'turn')}, at best"
+        yield figure("best-hits", label, lambda: self._plans[-1][-1].hits, chance=False)
+        if len(self.modes) > 1:
+            spares = range(min(self.reloads or 0, turns) + 1)
+            columns = ["Turns left", *(counted(spare, "reload") for spare in spares)]
+            yield report.Table("The mode to fire", columns, report.lazy(lambda: list(rows())))
+
+    def _working(self) -> Iterator[Step]:
+        for mode in self.modes.values():
+            attack = rules.result(mode)
+            yield step("The attack {} comes to {} on average.", str(mode), attack.mean())
+            for defence in self.defence:
+                against = rules.result(defence)
+                line = "{} is {} with the chance {%}, and then it hits {%}."
+                for rolled in against.outcomes():
+                    hit = attack.combine(certain(rolled), self.hits.rule).at_least(1)
+                    yield step(line, str(defence), rolled, against.exactly(rolled), hit)
+                hit = attack.combine(against, self.hits.rule).at_least(1)
+                line = "Adding up those products, {} hits {} {%}."
+                yield step(line, str(mode), str(defence), hit)
+            if mode.unload is not None:
+                line = "Its d{} unloads on {} or less: {%}."
+                yield step(line, max(mode.dice), self._unloads_on(mode), self._unload_chance(mode))
+        if self.turns is not None:
+            hits = self._plans[-1][-1].hits
+            yield step("Working back from the last turn, the best modes give {} hits.", hits)
+        for unload in map(self._unload_chance, self.modes.values()):
+            if unload and self.reloads is not None:
+                line = "A load lasts one over that chance, so all the loads last {} shots."
+                yield step(line, (self.reloads + 1) / unload)
 
 
 arc = library_function(Arc, "arc")

@@ -1,15 +1,62 @@
-"""ARC's dice as players write them: d12d4, d12d4-1, d12d4:5."""
+"""What players write for ARC: dice such as d12d4, d12d4-1 or d12d4:5, and the rule for hits."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from diceodds.errors import DiceError, listing, quoted
-from diceodds.games.arc.rules import MOST_DICE, SIDES, Roll
+from diceodds.games.arc.rules import MOST_DICE, SIDES, HitRule, Roll, by_margin, by_ratio, by_table
 from diceodds.inputs.text import RANGE, VERSUS, split_two_sides, unquoted
-from diceodds.inputs.values import read_int
+from diceodds.inputs.values import one_or_many, read_choice, read_int, read_list
+from diceodds.questions.option import Option
 
 LIKE = "diceodds arc d12d4 vs d8d6"
 _ROLL = re.compile(r"((?:d[0-9]{1,9})+)([+-][0-9]{1,9})?(?::([0-9]{1,9}))?")
+Dice = str | Iterable[str]
+
+
+class Modes(Option[Dice | Mapping[str, str], list[tuple[str, Roll]]]):
+    """An attack, or several fire modes, with their names if they are given as a dict."""
+
+    accepts, repeats = Dice | Mapping[str, str], True
+
+    def read(self, value: object) -> list[tuple[str, Roll]]:
+        if isinstance(value, Mapping):
+            return [(str(name), read_roll(dice, attack=True)) for name, dice in value.items()]
+        attacks = [] if value is None else one_or_many(value)
+        return [("", read_roll(dice, attack=True)) for dice in attacks]
+
+
+class Defences(Option[Dice, list[Roll]]):
+    accepts, repeats = Dice, True
+
+    def read(self, value: object) -> list[Roll]:
+        defences = [] if value is None else one_or_many(value)
+        return [read_roll(dice, attack=False) for dice in defences]
+
+
+class StatedRule(NamedTuple):
+    rule: HitRule
+    reading: str  # as an answer states it
+
+
+class Hits(Option[str | Iterable[int], StatedRule]):
+    accepts, default, metavar = str | Iterable[int], "margin", "margin|ratio|1,3,6"
+
+    def read(self, value: object) -> StatedRule:
+        items = read_list(value)
+        if len(items) == 1 and not items[0][:1].isdigit() and items[0][:1] not in "+-":
+            if read_choice(items[0], "--hits", ("margin", "ratio", "1,3,6")) == "margin":
+                words = "Hits are attack minus defence (--hits ratio or 1,3,6 for others)."
+                return StatedRule(by_margin, words)
+            words = "Hits are attack divided by defence, rounded down (--hits ratio)."
+            return StatedRule(by_ratio, words)
+        margins = [read_int(item, "--hits", 1, like="--hits 1,3,6") for item in items]
+        if not margins or any(a > b for a, b in pairwise(margins)):
+            raise DiceError(f"--hits lists rising margins, not {quoted(value)}. Try --hits 1,3,6.")
+        words = f"Hits land at the margins {listing(margins)} (--hits)."
+        return StatedRule(by_table(margins), words)
 
 
 def _without_spaces(text: str) -> str:
@@ -20,10 +67,8 @@ def read_roll(value: object, *, attack: bool) -> Roll:
     """A roll that the rules allow, from its text or from a Roll that has not been checked."""
     roll = value if isinstance(value, Roll) else _parse(str(value))
     if len(roll.dice) > MOST_DICE or not set(roll.dice) <= set(SIDES):
-        raise DiceError(
-            f"ARC rolls one to three of {listing(f'd{sides}' for sides in SIDES)}, not "
-            f"{quoted(value)}. Try d12d4, or for other dice: diceodds calc"
-        )
+        rule = f"ARC rolls one to three of {listing(f'd{sides}' for sides in SIDES)}"
+        raise DiceError(f"{rule}, not {quoted(value)}. Try d12d4, or for other dice: diceodds calc")
     if roll.unload is not None and not attack:
         raise DiceError(f"The defence {quoted(value)} has an unload value. Put it on the attack.")
     read_int(roll.unload or 0, "An unload value", 0, max(SIDES), like="d12d4:5")
@@ -40,22 +85,21 @@ def _parse(text: str) -> Roll:
     return Roll(dice, int(form[2] or 0), int(form[3]) if form[3] else None)
 
 
-def read_matchup(words: Sequence[str]) -> tuple[list[str], list[str]]:
+def read_matchup(words: Sequence[str]) -> dict[str, list[str]]:
     """The texts of the attacks and of the defences. A modifier joins the roll before it."""
     split_two_sides(words, LIKE)  # for its errors
-    attacks: list[str] = []
-    defences: list[str] = []
-    side = attacks
+    sides: dict[str, list[str]] = {"attack": [], "defence": []}
+    side = sides["attack"]
     for word in words:
         pieces = re.split(VERSUS, unquoted(word))
         for place, piece in enumerate(pieces):
-            side = defences if place else side
+            side = sides["defence"] if place else side
             for roll in _split_rolls(piece, in_quoted_matchup=len(pieces) > 1):
                 if side and (roll[0] in "+-:" or side[-1][-1] in "+-:"):
                     side[-1] += f" {roll}"
                 else:
                     side.append(roll)
-    return attacks, defences
+    return sides
 
 
 def _split_rolls(text: str, *, in_quoted_matchup: bool) -> list[str]:

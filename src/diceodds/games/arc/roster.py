@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from diceodds.errors import DiceError, listing
 from diceodds.games.arc.question import Arc, CombatOptions
 from diceodds.games.arc.reading import read_roll
-from diceodds.games.arc.rules import NO_DICE, SIDES, Roll
+from diceodds.games.arc.rules import NO_DICE, SIDES, Roll, have_unload_value
 from diceodds.questions.entries import Document, Entry, as_list, find, name_key, read_text
-from diceodds.questions.option import Option, Options
+from diceodds.questions.option import Option
 from diceodds.questions.report import Report
-from diceodds.questions.roster import one_defender, with_unmodelled, with_value_for_points
+from diceodds.questions.roster import Roster, one_defender, with_unmodelled, with_value_for_points
 
 
 class CoverDie(Option[str, Roll | None]):
-    """Dice that join a defence."""
-
     def read(self, value: object) -> Roll:
         return read_roll(value, attack=False)
 
@@ -28,17 +26,13 @@ class Situation(CombatOptions):
 
 
 class Weapon(NamedTuple):
-    """A weapon as the roster gives it, with its fire modes by name."""
-
-    modes: dict[str, Roll]
+    modes: dict[str, Roll]  # by name
     reloads: int | None
     points: int | None
     unmodelled: list[str]
 
 
 class Character(NamedTuple):
-    """A defender as the roster gives it."""
-
     name: str
     defence: Roll
     unmodelled: list[str]
@@ -57,7 +51,7 @@ def _read_weapon(entry: Entry) -> Weapon:
     if not named:
         example = 'modes = { semi = "d10d4:3", burst = "d12d4:5" }'
         entry.add_mistake("modes", f"A weapon needs its dice: {example}.")
-    elif entry.has("reloads") and modes and all(mode.unload is None for mode in modes.values()):
+    elif entry.has("reloads") and modes and not have_unload_value(modes.values()):
         message = "It has no effect unless a mode has an unload value, as d12d4:5 has."
         entry.add_mistake("reloads", message)
     return Weapon(modes, entry.integer("reloads"), entry.integer("points", 1), entry.unmodelled())
@@ -70,10 +64,10 @@ def _read_character(entry: Entry) -> Character:
     return Character(entry.name, defence or NO_DICE, entry.unmodelled())
 
 
-class ArcRoster:
-    """The Roster for ARC. A weapon can be named whole, or in one of its modes."""
+class ArcRoster(Roster):
+    """A weapon can be named whole, or in one of its modes."""
 
-    OPTIONS: ClassVar[type[Options]] = Situation
+    OPTIONS = Situation
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
         self.situation = Situation.read(given)
@@ -97,13 +91,13 @@ class ArcRoster:
         given = {"attack": weapon.modes, "reloads": weapon.reloads, **self.situation.given}
         given["defence"] = [target.defence.with_cover(cover or NO_DICE) for target in targets]
         given.pop("cover_die", None)
-        if in_grid and all(mode.unload is None for mode in weapon.modes.values()):
+        if in_grid and not have_unload_value(weapon.modes.values()):
             given |= dict.fromkeys(("unload_rule", "reloads", "reload_turns"))
-        combat = Arc.read(given).combat()
+        combat = Arc.read(given)
         title = f"ARC: {name} against {listing(target.name for target in targets)}"
         if cover:
             title += f" in {cover} cover"
-        report = replace(combat.report(), title=title, question=f"{combat.in_words()}.")
+        report = replace(combat.answer(), title=title, question=f"{combat}.")
         report = with_value_for_points(report, weapon.points, "hits.mean", "hits")
         abilities = [ability for target in targets for ability in target.unmodelled]
         return with_unmodelled(report, weapon.unmodelled + abilities)

@@ -1,6 +1,6 @@
 """Attack against defence, unloading, and the choice of fire mode."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -42,9 +42,8 @@ def primary_and_result(roll: Roll) -> Finite[tuple[int, int]]:
     highest = certain(1)
     for sides in others:
         highest = highest.combine(die(sides), max)
-    return die(primary).combine(
-        highest, lambda face, other: (face, max(1, max(face, other) + roll.modifier))
-    )
+    faces = die(primary).combine(highest, lambda face, other: (face, max(face, other)))
+    return faces.map(lambda both: (both[0], max(1, both[1] + roll.modifier)))
 
 
 @cache
@@ -73,26 +72,20 @@ def hits(attack: Roll, defence: Roll, rule: HitRule) -> Finite[int]:
     return result(attack).combine(result(defence), rule)
 
 
-def hit_chance_against(attack: Roll, defence: int, rule: HitRule) -> Rational:
-    return result(attack).chance(lambda rolled: rule(rolled, defence) > 0)
+def have_unload_value(modes: Iterable[Roll]) -> bool:
+    return any(mode.unload is not None for mode in modes)
 
 
-def highest_unloading_face(attack: Roll, *, below: bool) -> int:
-    """The weapon unloads if its primary die shows this or less."""
-    value = attack.unload or 0
-    return value - 1 if below else value
+def unload_chance(attack: Roll, unloads_on: int) -> Rational:
+    return die(max(attack.dice)).at_most(unloads_on)
 
 
-def unload_chance(attack: Roll, *, below: bool) -> Rational:
-    return die(max(attack.dice)).at_most(highest_unloading_face(attack, below=below))
-
-
-def hit_and_unload(attack: Roll, defence: Roll, rule: HitRule, *, below: bool) -> Rational:
+def hit_and_unload(attack: Roll, defence: Roll, rule: HitRule, unloads_on: int) -> Rational:
     """The two share the primary die, so they are not independent."""
 
     def both(rolled: tuple[int, int], against: int) -> bool:
         primary, total = rolled
-        return rule(total, against) > 0 and primary <= highest_unloading_face(attack, below=below)
+        return rule(total, against) > 0 and primary <= unloads_on
 
     return primary_and_result(attack).combine(result(defence), both).chance()
 
@@ -116,31 +109,29 @@ class Plan(NamedTuple):
     """The best that a loaded weapon can do."""
 
     hits: Rational  # on average, from here on
-    modes: tuple[int, ...]  # the best to fire now; several if they are equally good
+    modes: list[str]  # the best to fire now; several if they are equally good
 
 
 def best_plans(
-    modes: Sequence[tuple[Rational, Rational]], turns: int, reloads: int, reload_turns: int
+    modes: Mapping[str, tuple[Rational, Rational]], turns: int, reloads: int, reload_turns: int
 ) -> list[list[Plan]]:
     """The Plan for each number of turns left, and within that of reloads left.
 
     A mode is its mean hits and its chance to unload.
     """
-    limits.charge(_planning_cost(turns, reloads, len(modes)), "Plan fewer turns")
-    plans = [[Plan(ZERO, ())] * (reloads + 1)]
+    reloads = min(reloads, turns)  # there is no time to use more
+    choices = turns * (reloads + 1) * len(modes)
+    cost = limits.Cost(choices * (80 + turns // 8), choices * (300 + turns))  # fractions lengthen
+    limits.charge(cost, "Plan fewer turns")
+    plans = [[Plan(ZERO, [])] * (reloads + 1)]
     for left in range(1, turns + 1):
         row = []
         for spare in range(reloads + 1):
             loaded = plans[left - 1][spare].hits
             empty = plans[max(0, left - 1 - reload_turns)][spare - 1].hits if spare else ZERO
-            worth = [mean + unload * empty + (1 - unload) * loaded for mean, unload in modes]
-            best = max(worth)
-            row.append(Plan(best, tuple(at for at, value in enumerate(worth) if value == best)))
+            lost = loaded - empty  # by unloading now
+            worth = {name: mean + loaded - unload * lost for name, (mean, unload) in modes.items()}
+            best = max(worth.values())
+            row.append(Plan(best, [name for name in modes if worth[name] == best]))
         plans.append(row)
     return plans
-
-
-def _planning_cost(turns: int, reloads: int, modes: int) -> limits.Cost:
-    """Each turn makes the fractions longer."""
-    choices = turns * (reloads + 1) * modes
-    return limits.Cost(choices * (80 + turns // 8), choices * (300 + turns))
