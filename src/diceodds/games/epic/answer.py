@@ -1,32 +1,16 @@
 """The Report of shooting: its figures, its readings of the rules and its working."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from diceodds import engine
-from diceodds.engine import Finite, Odds, coin
+from diceodds.engine import coin
 from diceodds.errors import counted, quoted
 from diceodds.games.epic import rules
-from diceodds.games.epic.rules import ACTIONS, Save
+from diceodds.games.epic.rules import Save
 from diceodds.games.epic.volley import Shot, Target, Volley, aimed
 from diceodds.games.epic.weapons import Weapon, with_one_barrage
-from diceodds.questions.report import (
-    Case,
-    Cell,
-    Chance,
-    Figure,
-    Named,
-    Part,
-    Report,
-    Step,
-    Table,
-    case_label,
-    distinct_labels,
-    distribution,
-    figure,
-    lazy,
-    step,
-)
+from diceodds.questions import report
+from diceodds.questions.report import Figure, Named, Report, Step, distribution, figure, step
 
 _COLUMNS = ("Weapon", "Needs", "Rolled as", "Hits", "Unsaved")
 
@@ -34,44 +18,46 @@ _COLUMNS = ("Weapon", "Needs", "Rolled as", "Hits", "Unsaved")
 class Shoot:
     """Each alternative set of weapons fired under each action, for comparing side by side.
 
-    A `letter` stands for the number of shots, and asks for formulas.
+    `actions` has what each adds to the roll needed. A `letter` stands for the number of shots, and
+    asks for formulas.
     """
 
     def __init__(
-        self,
-        alternatives: Sequence[Sequence[Weapon]],
-        target: Target,
-        actions: Sequence[str],
-        modifier: int,
-        letter: str | None = None,
+        self, alternatives: list[list[Weapon]], target: Target, actions: dict[str, int], letter: str
     ) -> None:
         self.target, self.letter, self.weapons = target, letter, alternatives[0]
         self.several_actions, self.several_alternatives = len(actions) > 1, len(alternatives) > 1
-        self.volleys: list[tuple[str, Case, Volley]] = []  # each with its action
-        for action in actions:
+        self.volleys: list[tuple[str, report.Case, Volley]] = []  # each with its action
+        for action, modifier in actions.items():
             for weapons in alternatives:
-                case: Case = (("action", action),) if self.several_actions else ()
+                case: report.Case = (("action", action),) if self.several_actions else ()
                 if self.several_alternatives:
                     case += (("weapon", weapons[0].line),)
                 fired, self.barrage_notices = with_one_barrage(weapons)
-                volley = Volley(fired, target, modifier + ACTIONS[action])
-                self.volleys.append((action, case, volley))
+                self.volleys.append((action, case, Volley(fired, target, modifier)))
         self.shots = self.volleys[0][2].shots
         self.one_die = [shot.dice.span() for shot in self.shots] == [(1, 1)]
         # With one die, and nothing to spread it over or add it to, the table of shots says it all.
         has_state = target.is_formation or target.capacity or target.markers
         self.table_only = self.one_die and not letter and not has_state
 
-    def report(self, title: str, notices: Sequence[str], *, about_one_shot: bool = False) -> Report:
+    def answer(self, title: str, notices: Sequence[str], *, about_one_shot: bool = False) -> Report:
         """If the question was about one shot, a sweep shows that shot's chances and not kills."""
-        parts: list[Part] = []
-        for _, case, volley in self.volleys:
+        parts: list[report.Part] = []
+        named_shots = []
+        for action, case, volley in self.volleys:
             figures, distributions = self._results(volley)
             parts += [part._replace(case=case) for part in (*figures, *distributions)]
-            parts += _figures_for_each_shot(volley, case)
+            names = report.distinct_labels([shot.weapon.line for shot in volley.shots])
+            for name, shot in zip(names, volley.shots, strict=True):
+                own = (*case, ("weapon", name)) if len(names) > 1 else case
+                hit = Figure("hit", "One shot hits", shot.lands.chance, own, shown=False)
+                unsaved = Figure("unsaved", "One shot is unsaved", shot.unsaved, own, shown=False)
+                parts += [hit, unsaved]
+                named_shots.append((f"{action} {name}" if self.several_actions else name, shot))
         if self.shots:
-            caption = "" if self.one_die else "Each shot"
-            parts.append(Table(caption, _COLUMNS, lazy(self._rows), "bar"))
+            rows = report.lazy(lambda: [_row(name, shot) for name, shot in named_shots])
+            parts.append(report.Table("" if self.one_die else "Each shot", _COLUMNS, rows, "bar"))
         headline = [one.name for one in figures]
         if self.table_only and about_one_shot:
             headline = ["unsaved", "hit"]
@@ -82,35 +68,20 @@ class Shoot:
         if self.letter:
             return _formulas(volley, self.letter)
         in_full = not self.several_alternatives  # five distributions would bury the answer
-        hits = distribution("hits", "Hits", lambda: volley.hits, shown=False)
+        hits = distribution("hits", "Hits", volley.hits, shown=False)
         if self.target.capacity:
             damage = distribution("damage", "Damage", lambda: volley.damage, shown=in_full)
             destroyed = damage.at_least(self.target.capacity, "Destroyed", "destroyed")
             critical = figure("critical", "At least one critical hit", volley.critical)
             return [destroyed, critical, damage.mean("Mean damage")], [damage, hits]
         shown = not self.table_only
-        kills = distribution("kills", "Kills", lambda: volley.kills, shown=shown and in_full)
-        markers = distribution("markers", "Blast markers", lambda: volley.markers, shown=False)
-        figures = [
-            kills.mean("Mean kills", shown=shown),
-            kills.at_least(1, "At least one kill", shown=shown),
-        ]
+        kills = distribution("kills", "Kills", volley.kills, shown=shown and in_full)
+        markers = distribution("markers", "Blast markers", volley.markers, shown=False)
+        any_kill = kills.at_least(1, "At least one kill", shown=shown)
+        figures = [kills.mean("Mean kills", shown=shown), any_kill]
         if self.target.is_formation:
             figures.append(figure("broken", "Broken", volley.broken))
         return [*figures, markers.mean("Mean Blast markers", shown=shown)], [kills, markers, hits]
-
-    def _rows(self) -> list[list[Cell]]:
-        return [
-            [
-                f"{action} {name}" if self.several_actions else name,
-                f"{max(shot.needed, 2)}+",
-                rules.rolled_as(shot.needed),
-                Chance(shot.lands.chance()),
-                Chance(volley.unsaved(shot)),
-            ]
-            for action, _, volley in self.volleys
-            for name, shot in _named_shots(volley)
-        ]
 
     def _readings(self) -> Iterator[str]:
         target, hits = self.target, [shot.hit for shot in self.shots]
@@ -161,75 +132,60 @@ class Shoot:
     def _working(self) -> Iterator[Step]:
         for _, case, volley in self.volleys:
             if self.several_actions:
-                yield step("For {}:", case_label(case))
+                yield step("For {}:", report.case_label(case))
             for shot in volley.shots:
-                yield _hit_step(shot)
-                yield from _save_steps(volley, shot)
+                yield from _shot_steps(shot)
             if self.letter:
                 yield [f"The {self.letter} shots are independent, so their kills are binomial."]
             elif not self.table_only:
-                yield step("The volley lands {} hits on average.", volley.hits.mean())
-                yield from _damage_steps(volley) if self.target.capacity else _kill_steps(volley)
+                yield from _volley_steps(volley)
 
 
 def _formulas(volley: Volley, letter: str) -> tuple[list[Figure], list[Named]]:
-    def over_all_shots(one_shot: Finite[int]) -> Odds:
-        return engine.SumOfDice(engine.symbol(letter), one_shot)
-
-    (shot,) = volley.shots
-    total = over_all_shots(coin(volley.unsaved(shot)).map(int))
+    (shot,), count = volley.shots, engine.symbol(letter)
+    total = engine.SumOfDice(count, coin(shot.unsaved()).map(int))
     kills = distribution("kills", "Kills", lambda: total, shown=False)
-    hits = distribution("hits", "Hits", lambda: over_all_shots(shot.lands), shown=False)
+    hits = distribution("hits", "Hits", lambda: engine.SumOfDice(count, shot.lands), shown=False)
     variance = figure("kills.variance", "Variance", total.variance, chance=False)
     figures = [kills.mean("Mean kills"), variance, kills.at_least(1, "At least one kill")]
     return figures, [kills, hits]
 
 
-def _named_shots(volley: Volley) -> Iterator[tuple[str, Shot]]:
-    names = distinct_labels([shot.weapon.line for shot in volley.shots])
-    return zip(names, volley.shots, strict=True)
+def _row(name: str, shot: Shot) -> list[report.Cell]:
+    chances = map(report.Chance, (shot.lands.chance(), shot.unsaved()))
+    return [name, f"{max(shot.needed, 2)}+", rules.rolled_as(shot.needed), *chances]
 
 
-def _figures_for_each_shot(volley: Volley, case: Case) -> Iterator[Figure]:
-    for name, shot in _named_shots(volley):
-        own = (*case, ("weapon", name)) if len(volley.shots) > 1 else case
-        unsaved = partial(volley.unsaved, shot)
-        yield Figure("hit", "One shot hits", shot.lands.chance, own, shown=False)
-        yield Figure("unsaved", "One shot is unsaved", unsaved, own, shown=False)
-
-
-def _hit_step(shot: Shot) -> Step:
+def _shot_steps(shot: Shot) -> Iterator[Step]:
     needed, chance = shot.needed, shot.lands.chance()
     start = f"{shot.weapon.line} needs {needed}+"
     if needed < 2:
-        return step("{}: a 1 always misses, so {%}.", start, chance)
-    if needed <= 6:
-        return step("{}: one d6, so {%}.", start, chance)
-    if needed > 9:
-        return step("{}: it cannot hit, so {%}.", start, chance)
-    six, second = rules.hits(6).chance(), rules.hits(needed - 3).chance()
-    then = rules.rolled_as(needed - 3)
-    return step("{}: a 6, {%}, then {}, {%}, so {%}.", start, six, then, second, chance)
+        yield step("{}: a 1 always misses, so {%}.", start, chance)
+    elif needed <= 6:
+        yield step("{}: one d6, so {%}.", start, chance)
+    elif needed <= 9:
+        six, second = rules.hits(6).chance(), rules.hits(needed - 3).chance()
+        then = rules.rolled_as(needed - 3)
+        yield step("{}: a 6, {%}, then {}, {%}, so {%}.", start, six, then, second, chance)
+    else:
+        yield step("{}: it cannot hit, so {%}.", start, chance)
+    for save, needed in shot.saves:
+        yield step("The {}+ {} fails {%}.", needed, save.value, rules.all_fail([(save, needed)]))
+    so = "So" if shot.saves else "There is no save, so"
+    yield step("{} a shot is unsaved {%}.", so, shot.unsaved())
 
 
-def _save_steps(volley: Volley, shot: Shot) -> Iterator[Step]:
-    saves = rules.saves(shot.unit, shot.hit, volley.target.position)
-    for save, needed in saves:
-        yield step("The {}+ {} fails {%}.", needed, save.value, rules.fails(needed))
-    so = "So" if saves else "There is no save, so"
-    yield step("{} a shot is unsaved {%}.", so, volley.unsaved(shot))
-
-
-def _damage_steps(volley: Volley) -> Iterator[Step]:
-    shields, capacity = volley.target.shields, str(volley.target.capacity)
-    defences = f"{counted(shields, 'shield')} and the saves" if shields else "the saves"
-    yield step("After {}, the mean damage is {} of {}.", defences, volley.damage.mean(), capacity)
-    yield step("Each point is a critical on a 6, so there is one {%}.", volley.critical())
-
-
-def _kill_steps(volley: Volley) -> Iterator[Step]:
-    they = "Spread evenly before the saves, they" if volley.target.is_formation else "They"
-    yield step("{} kill {} on average.", they, volley.kills.mean())
-    yield step("Being shot at and the kills bring the markers to {}.", volley.markers.mean())
-    if volley.target.is_formation:
+def _volley_steps(volley: Volley) -> Iterator[Step]:
+    target = volley.target
+    yield step("The volley lands {} hits on average.", volley.hits().mean())
+    if target.capacity:
+        shields = f"{counted(target.shields, 'shield')} and " if target.shields else ""
+        line = "After {}, the mean damage is {} of {}."
+        yield step(line, f"{shields}the saves", volley.damage.mean(), target.capacity)
+        yield step("Each point is a critical on a 6, so there is one {%}.", volley.critical())
+        return
+    they = "Spread evenly before the saves, they" if target.is_formation else "They"
+    yield step("{} kill {} on average.", they, volley.kills().mean())
+    yield step("Being shot at and the kills bring the markers to {}.", volley.markers().mean())
+    if target.is_formation:
         yield step("The markers are enough to break it {%}.", volley.broken())

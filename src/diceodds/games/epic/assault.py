@@ -1,14 +1,14 @@
 """The assault question: who wins, and at what cost?"""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 
+from diceodds.engine import Finite
 from diceodds.errors import DiceError, counted
-from diceodds.games.epic.fight import RESULT_ROLL, Fight, Round, Side
+from diceodds.games.epic.fight import RESULT_ROLL, Ending, Fight, Round, Side
 from diceodds.games.epic.rules import Unit
 from diceodds.questions.option import Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Part, Report, Step, distribution, figure, step
+from diceodds.questions.report import Report, Step, distribution, figure, step
 
 
 class AssaultSituation(Options):
@@ -68,49 +68,41 @@ def _result_roll_report(bonus: int) -> Report:
     margin = RESULT_ROLL + bonus
 
     def working() -> Iterator[Step]:
-        tie, win = RESULT_ROLL.exactly(0), margin.at_least(1)
-        yield step("Each side takes the higher of 2d6. Before the bonus, they tie {%}.", tie)
+        line = "Each side takes the higher of 2d6. Before the bonus, they tie {%}."
+        yield step(line, RESULT_ROLL.exactly(0))
         line = "With {} the attacker needs a difference of {} or more: {%}."
-        yield step(line, f"{bonus:+}", 1 - bonus, win)
+        yield step(line, f"{bonus:+}", 1 - bonus, margin.at_least(1))
 
-    return Report(
-        f"Epic assault result: the higher of 2d6 each, {bonus:+} for the attacker",
-        parts=[
-            figure("win", "Attacker wins", lambda: margin.at_least(1)),
-            figure("tie", "Tie, fought again", lambda: margin.exactly(0)),
-            figure("lose", "Defender wins", lambda: margin.at_most(-1)),
-            distribution("margin", "Margin", lambda: margin),
-        ],
-        headline=["win", "tie", "lose"],
-        steps=working,
-    )
+    win = figure("win", "Attacker wins", lambda: margin.at_least(1))
+    tie = figure("tie", "Tie, fought again", lambda: margin.exactly(0))
+    lose = figure("lose", "Defender wins", lambda: margin.at_most(-1))
+    parts = win, tie, lose, distribution("margin", "Margin", lambda: margin)
+    title = f"Epic assault result: the higher of 2d6 each, {bonus:+} for the attacker"
+    return Report(title, parts=parts, headline=["win", "tie", "lose"], steps=working)
 
 
 def fight_report(title: str, fight: Fight) -> Report:
-    parts: list[Part] = [
-        figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won)),
-        figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won)),
-        distribution("attackers-lost", "Attackers lost", fight.attackers_lost),
-        distribution("defenders-lost", "Defenders lost", fight.defenders_lost),
-    ]
-    return Report(
-        f"{title}, {fight.bonus:+} for the attacker" if fight.bonus else title,
-        parts=parts,
-        readings=["Blast markers stay as given throughout, and there is no supporting fire."],
-        headline=["win", "attackers-lost.mean", "defenders-lost.mean"],
-        steps=partial(_fight_working, fight),
-    )
+    def odds(of: Callable[[Ending], int]) -> Callable[[], Finite[int]]:
+        return lambda: fight.ending.map(of)
 
+    win = figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won))
+    lose = figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won))
+    ours = distribution("attackers-lost", "Attackers lost", odds(lambda end: end.attackers_lost))
+    theirs = distribution("defenders-lost", "Defenders lost", odds(lambda end: end.defenders_lost))
 
-def _fight_working(fight: Fight) -> Iterator[Step]:
-    sides = {"attackers": fight.attackers, "defenders": fight.defenders}
-    for (name, side), losses in zip(sides.items(), fight.losses_after(Round()), strict=True):
-        hits = sum(roll.mean() for roll in side.hits(0))
-        line = "In the first round the {} land {} hits and lose {} units on average."
-        yield step(line, name, hits, losses.map(side.formation.kills).mean())
-    lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
-    yield step(f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll.")
-    again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
-    yield step("The first round is tied, and fought again, {%}.", again)
-    win = fight.ending.chance(lambda end: end.won)
-    yield step("Over all rounds, however many, the attacker wins {%}.", win)
+    def working() -> Iterator[Step]:
+        sides = {"attackers": fight.attackers, "defenders": fight.defenders}
+        for (name, side), losses in zip(sides.items(), fight.losses_after(Round()), strict=True):
+            hits = sum(roll.mean() for roll in side.hits(0))
+            line = "In the first round the {} land {} hits and lose {} units on average."
+            yield step(line, name, hits, losses.map(side.formation.kills).mean())
+        lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
+        yield [f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll."]
+        again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
+        yield step("The first round is tied, and fought again, {%}.", again)
+        yield step("Over all rounds, however many, the attacker wins {%}.", win.value())
+
+    title = f"{title}, {fight.bonus:+} for the attacker" if fight.bonus else title
+    readings = ["Blast markers stay as given throughout, and there is no supporting fire."]
+    headline = ["win", "attackers-lost.mean", "defenders-lost.mean"]
+    return Report(title, "", [win, lose, ours, theirs], readings, [], headline, working)

@@ -8,7 +8,7 @@ from diceodds import engine, limits
 from diceodds.engine import D6, Finite, certain, weighted
 from diceodds.games.epic import rules
 from diceodds.games.epic.formation import Formation, Groups, Losses
-from diceodds.games.epic.rules import MACRO, Hit
+from diceodds.games.epic.rules import MACRO, Hit, Position
 
 _BEST_OF_TWO = D6.combine(D6, max)
 RESULT_ROLL = _BEST_OF_TWO - _BEST_OF_TWO  # the attacker's roll less the defender's
@@ -28,7 +28,7 @@ class Side:
     """A formation in close combat, or in a firefight."""
 
     def __init__(self, groups: Groups, markers: int, *, close: bool) -> None:
-        self.formation, self.markers, self.close = Formation(groups), markers, close
+        self.formation, self.markers, self.close = Formation(groups, Position()), markers, close
         self.hits, self.standing = cache(self._hits), cache(self._standing)
         self.losses_after = cache(self._losses_after)
 
@@ -123,7 +123,7 @@ class Fight:
     def step(self, now: Round) -> Finite[Round | int]:
         """One round: on a tie it leads to the next, and otherwise to the standings that decide."""
         ours, theirs = self.losses_after(now)
-        limits.charge(_round_cost(ours, theirs), _SMALLER)
+        limits.charge(limits.Cost(5 * len(ours.weights) * len(theirs.weights)), _SMALLER)
         weights: dict[Round | int, int] = {}
         rolls = RESULT_ROLL.denominator
         for our_losses, our_weight in ours.weights.items():
@@ -153,16 +153,6 @@ class Fight:
         ends = engine.solve(certain(Round()), self.step)
         standings = list(self._standings)
         return ends.then(lambda end: self._decide(*standings[end]))
-
-    def attackers_lost(self) -> Finite[int]:
-        return self.ending.map(lambda end: end.attackers_lost)
-
-    def defenders_lost(self) -> Finite[int]:
-        return self.ending.map(lambda end: end.defenders_lost)
-
-
-def _round_cost(ours: Finite[Losses], theirs: Finite[Losses]) -> limits.Cost:
-    return limits.Cost(5 * len(ours.weights) * len(theirs.weights))
 
 
 def _fight_cost(*sides: Side) -> limits.Cost:

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 from math import prod
-from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.engine import ONE, Finite, Packing, certain, coin, joint
-from diceodds.games.epic.rules import IN_THE_OPEN, ORDINARY, Hit, Position, Unit, unsaved
+from diceodds.games.epic.rules import ORDINARY, Hit, Position, Unit, all_fail, saves
 
 _FEWER = "Use fewer shots, fewer units or fewer kinds of weapon"
 _MOST_MARKERS = 2**62  # far more hits than any budget can roll
@@ -17,23 +16,17 @@ _MOST_MARKERS = 2**62  # far more hits than any budget can roll
 Groups = Sequence[tuple[int, Unit]]  # counts of like units, nearest first
 HitRoll = tuple[Hit, Finite[int]]  # a kind of hit, and the chances of how many land
 HitCounts = tuple[tuple[Hit, int], ...]  # kinds of hit, and how many did land
+# A barrage rolls once for each unit under it. This has its kind of hit, and for each group the
+# chances of a hit on one unit: never, if that group is not under the templates.
+Barrage = tuple[Hit, Sequence[Finite[int]]]
 # Each group's kills and then the Blast markers that Disrupt adds, packed so that they add up.
 Losses = int
-
-
-class Barrage(NamedTuple):
-    """A barrage rolls once for each unit under its templates."""
-
-    hit: Hit
-    lands: Sequence[Finite[int]]  # on one unit of each group: never, if that is not under them
 
 
 class Formation:
     """The units that are shot at, and where they stand."""
 
-    def __init__(
-        self, groups: Groups, position: Position = IN_THE_OPEN, *, disrupt_first: bool = True
-    ) -> None:
+    def __init__(self, groups: Groups, position: Position, disrupt_first: bool = True) -> None:
         self.groups, self.position, self.disrupt_first = tuple(groups), position, disrupt_first
         self.size = sum(count for count, _ in groups)
         self._packing = Packing([*((0, count) for count, _ in groups), (0, _MOST_MARKERS)])
@@ -61,7 +54,7 @@ class Formation:
         rolls = sorted(rolls, key=lambda roll: roll[0].power)
         for ordinary in (True, False):
             now = [(hit, count) for hit, count in rolls if (hit.power == ORDINARY) == ordinary]
-            if barrage and (barrage.hit.power == ORDINARY) == ordinary:
+            if barrage and (barrage[0].power == ORDINARY) == ordinary:
                 result = self._round(result, now, barrage)
                 continue
             rounds = [now]
@@ -81,18 +74,17 @@ class Formation:
         for hit, alike in groupby(rolls, key=lambda roll: roll[0]):
             kinds.append(hit)
             totals.append(sum((count for _, count in alike), certain(0)))
-        limits.check_budget(_round_cost([before, *totals], self.size), _FEWER)
+        cases = prod(len(roll.weights) for roll in (before, *totals))  # each is spread afresh
+        cost = limits.Cost(cases * (20 + self.size), 1000 * cases + 100 * self.size)
+        limits.check_budget(cost, _FEWER)
         landed = joint(totals).map(lambda counts: tuple(zip(kinds, counts, strict=True)))
         shell, lands = barrage or (None, [certain(0)] * len(self.groups))
 
         @cache
         def further_losses(alive: tuple[int, ...]) -> Finite[Losses]:
             shelled = joint(one.total(count) for one, count in zip(lands, alive, strict=True))
-            losses: Finite[Losses] = shelled.then(
-                lambda counts: landed.then(
-                    lambda hits: self._after_saves(alive, hits, shell, counts)
-                )
-            )
+            after_saves = partial(self._after_saves, alive, shell)
+            losses = shelled.then(lambda counts: landed.then(partial(after_saves, counts)))
             if shell and shell.disrupt:  # the barrage was rolled before any unit fell
                 for one, (count, _), left in zip(lands, self.groups, alive, strict=True):
                     losses += one.total(count - left) * self._one_marker
@@ -101,14 +93,12 @@ class Formation:
         return before.then(lambda losses: further_losses(self.alive(losses)) + losses)
 
     def _spread_and_save(
-        self, alive: tuple[int, ...], landed: HitCounts, shell: Hit | None, shelled: tuple[int, ...]
+        self, alive: tuple[int, ...], shell: Hit | None, shelled: tuple[int, ...], landed: HitCounts
     ) -> Finite[Losses]:
         """The losses to hits that landed. The first `shelled` of each group hold a barrage hit."""
-        limits.charge(_spreading_cost(sum(alive), len(landed)), _FEWER)
+        limits.charge(limits.Cost(150 + 8 * sum(alive) * (len(landed) + 1)), _FEWER)
         units = [group for group, count in enumerate(alive) for _ in range(count)]
-        held = [
-            int(at < shelled[group]) for group, count in enumerate(alive) for at in range(count)
-        ]
+        held = [int(at < shelled[group]) for group, n in enumerate(alive) for at in range(n)]
         shares = [held.copy()]  # of each kind of hit, how many each unit takes
         for hit, count in landed:
             takers = [at for at, group in enumerate(units) if self.groups[group][1].can_take(hit)]
@@ -129,14 +119,14 @@ class Formation:
         """One unit under its hits. A kill by Disrupt takes back the marker that it will add."""
         unit, kill = self.groups[group][1], self._one_kill[group]
 
-        def saves(*, disrupt: bool, if_passed: Finite[Losses]) -> Finite[Losses]:
+        def roll(*, disrupt: bool, if_passed: Finite[Losses]) -> Finite[Losses]:
             hits = [(hit, count) for hit, count in taken if hit.disrupt == disrupt]
-            chances = [(1 - unsaved(unit, hit, self.position)) ** count for hit, count in hits]
+            chances = [(1 - all_fail(saves(unit, hit, self.position))) ** n for hit, n in hits]
             killed = certain(kill - self._one_marker if disrupt else kill)
             return coin(prod(chances, start=ONE)).then(lambda saved: if_passed if saved else killed)
 
-        later = saves(disrupt=not self.disrupt_first, if_passed=certain(0))
-        return saves(disrupt=self.disrupt_first, if_passed=later)
+        later = roll(disrupt=not self.disrupt_first, if_passed=certain(0))
+        return roll(disrupt=self.disrupt_first, if_passed=later)
 
 
 def _spread(held: list[int], takers: Sequence[int], hits: int) -> None:
@@ -148,13 +138,3 @@ def _spread(held: list[int], takers: Sequence[int], hits: int) -> None:
         for at in next_in_line:
             held[at] += each
         hits -= each * len(next_in_line)
-
-
-def _round_cost(rolls: Sequence[Finite[int]], units: int) -> limits.Cost:
-    """Hits are spread afresh for every way that these rolls can fall."""
-    cases = prod(len(roll.weights) for roll in rolls)
-    return limits.Cost(cases * (20 + units), 1000 * cases + 100 * units)
-
-
-def _spreading_cost(units: int, kinds: int) -> limits.Cost:
-    return limits.Cost(150 + 8 * units * (kinds + 1))

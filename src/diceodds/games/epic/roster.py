@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from diceodds.errors import DiceError, listing, quoted
 from diceodds.games.epic.answer import Shoot
@@ -12,17 +12,18 @@ from diceodds.games.epic.assault import AssaultSituation, fight_report
 from diceodds.games.epic.fight import Fight, Side
 from diceodds.games.epic.formation import Groups
 from diceodds.games.epic.rules import TYPES, Unit
-from diceodds.games.epic.shooting import ShootingSituation
+from diceodds.games.epic.shooting import ON_A_WAR_ENGINE, ShootingSituation
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
 from diceodds.inputs.text import spelling, unquoted
 from diceodds.inputs.values import read_choice
 from diceodds.questions.entries import Document, Entry, find, read_text
-from diceodds.questions.option import OptionalChoice, Options
+from diceodds.questions.option import OptionalChoice
 from diceodds.questions.report import Report
-from diceodds.questions.roster import one_defender, with_unmodelled, with_value_for_points
+from diceodds.questions.roster import Roster, one_defender, with_unmodelled, with_value_for_points
 
 _ABILITIES = ("reinforced", "invulnerable", "thick-rear", "inspiring", "fearless")
+_COUNT_AND_UNIT = r"(?:([0-9]{1,9})(?: *[x×*] +| *[x×*](?=[A-Z])| +))?(.+)"
 
 
 class AssaultChoice(AssaultSituation):
@@ -52,20 +53,11 @@ class Force(NamedTuple):
     name: str
     members: list[tuple[int, Profile]]
     points: int | None
+    unmodelled: list[str]  # its own abilities, and those of its units
     markers_per_unit: int = 1
-    abilities: Sequence[str] = ()  # of the whole formation, where none is modelled
 
     def groups(self) -> Groups:
         return [(count, profile.unit) for count, profile in self.members]
-
-    def profiles(self) -> list[Profile]:
-        return [profile for _, profile in self.members]
-
-    def unmodelled(self) -> list[str]:
-        return [
-            *self.abilities,
-            *(one for profile in self.profiles() for one in profile.unmodelled),
-        ]
 
     def weapons(self) -> list[Weapon]:
         """Every weapon, with those of like units together."""
@@ -78,12 +70,10 @@ class Force(NamedTuple):
             for (name, weapon), count in counts.items()
         ]
 
-    def as_target(self, aim: str) -> Target:
+    def war_engine(self) -> Profile | None:
         """Only a war engine that stands alone is shot at as a war engine."""
         (count, first), *others = self.members
-        if first.capacity and count == 1 and not others:
-            return Target(self.groups(), False, aim, capacity=first.capacity, shields=first.shields)
-        return Target(self.groups(), True, aim, self.markers_per_unit)
+        return first if first.capacity and count == 1 and not others else None
 
     def __str__(self) -> str:
         return listing(f"{count}x {profile.name}" for count, profile in self.members)
@@ -116,9 +106,7 @@ def _read_profile(entry: Entry) -> Profile:
 
 def _read_formation(entry: Entry, profiles: Mapping[str, Profile]) -> Force:
     def member(line: str) -> tuple[int, Profile]:
-        form = re.fullmatch(
-            r"(?:([0-9]{1,9})(?: *[x×*] +| *[x×*](?=[A-Z])| +))?(.+)", unquoted(line)
-        )
+        form = re.fullmatch(_COUNT_AND_UNIT, unquoted(line))
         if not form or (form[1] and not int(form[1])):
             raise DiceError(f'Write a count and a unit, as in "6x Tactical", not {quoted(line)}.')
         return int(form[1] or 1), find(form[2], profiles, "unit")[1]
@@ -128,23 +116,23 @@ def _read_formation(entry: Entry, profiles: Mapping[str, Profile]) -> Force:
         entry.add_mistake("units", message)
     markers = entry.integer("markers-per-unit", 1) or 1
     members, points = entry.each("units", member), entry.integer("points", 1)
-    return Force(entry.name, members, points, markers, entry.unmodelled())
+    unmodelled = entry.unmodelled() + [one for _, unit in members for one in unit.unmodelled]
+    return Force(entry.name, members, points, unmodelled, markers)
 
 
-class EpicRoster:
-    """The Roster for Epic. A grid is of its formations, or if it has none of its units."""
+class EpicRoster(Roster):
+    """A grid is of the roster's formations, or if it has none of its units."""
 
-    OPTIONS: ClassVar[type[Options]] = Situation
+    OPTIONS = Situation
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
         self.situation = Situation.read(given)
         profiles, alone = {}, {}
         for entry in document.entries("unit"):
-            profile = profiles[entry.name] = _read_profile(entry)
-            alone[entry.name] = Force(entry.name, [(1, profile)], entry.integer("points", 1))
-        formations = {
-            one.name: _read_formation(one, profiles) for one in document.entries("formation")
-        }
+            unit = profiles[entry.name] = _read_profile(entry)
+            points = entry.integer("points", 1)
+            alone[entry.name] = Force(entry.name, [(1, unit)], points, unit.unmodelled)
+        formations = {e.name: _read_formation(e, profiles) for e in document.entries("formation")}
         self.forces = formations | {name: alone[name] for name in alone if name not in formations}
         self.attackers = self.defenders = list(formations or profiles)
         self.headline = ["win" if self.situation.assault else "kills.mean", "kills-per-100"]
@@ -154,9 +142,14 @@ class EpicRoster:
         _, theirs = find(one_defender(defenders), self.forces, "formation or unit")
         if self.situation.assault:
             report = self._assault(ours, theirs, self.situation.assault)
+            as_units = ours.members + theirs.members
         else:
             report = self._shooting(ours, theirs, in_grid=in_grid)
-        return replace(report, question=f"{ours} against {theirs}.")
+            as_units = [] if theirs.war_engine() else theirs.members
+        unmodelled = ours.unmodelled + theirs.unmodelled
+        for name in [unit.name for _, unit in as_units if unit.capacity]:
+            unmodelled.append(f"{name}: its damage capacity and shields, so it is one unit here")
+        return with_unmodelled(replace(report, question=f"{ours} against {theirs}."), unmodelled)
 
     def _assault(self, ours: Force, theirs: Force, kind: str) -> Report:
         situation, close = self.situation, kind == "close"
@@ -165,23 +158,23 @@ class EpicRoster:
         defenders = Side(theirs.groups(), situation.defender_markers, close=close)
         title = f"Epic {'close combat' if close else kind}: {ours.name} against {theirs.name}"
         report = fight_report(title, Fight(attackers, defenders, situation.bonus))
-        profiles = ours.profiles() + theirs.profiles()
+        profiles = [profile for _, profile in ours.members + theirs.members]
         unarmed = {one.name: None for one in profiles if not one.unit.assault_value(close=close)}
         notices = [f"{name} has no {kind} value, and rolls no dice." for name in unarmed]
         report = replace(report, notices=notices)
-        report = with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
-        unmodelled = ours.unmodelled() + theirs.unmodelled() + _as_units(profiles)
-        return with_unmodelled(report, unmodelled)
+        return with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
 
     def _shooting(self, ours: Force, theirs: Force, *, in_grid: bool) -> Report:
         situation, weapons, under = self.situation, ours.weapons(), self.situation.under
         reject = situation.reject_unused_options
         reject("without --assault firefight or close", *AssaultSituation.options)
         aim, readings, notices = self._aim(theirs, in_grid=in_grid)
-        target = theirs.as_target(aim)
+        target = Target(theirs.groups(), True, aim, theirs.markers_per_unit)
+        if engine := theirs.war_engine():
+            target = Target(theirs.groups(), False, aim, 1, engine.capacity, engine.shields)
         if not in_grid:
             if target.capacity:
-                reject("on a war engine, whose answer is its damage", "markers")
+                reject(ON_A_WAR_ENGINE, "markers")
             situation.check_against(weapons, target)
         elif not any(weapon.barrage_points for weapon in weapons):
             under = None
@@ -189,19 +182,16 @@ class EpicRoster:
             weapons = [weapon for weapon in weapons if not weapon.barrage_points]
             notices.append(f"The barrage of {ours.name} is left out: give --under to count it.")
         target = situation.place(target, min(under or 0, target.size))
-        shoot = Shoot([weapons], target, situation.actions(), situation.modifiers)
+        shoot = Shoot([weapons], target, situation.actions(), letter="")
         if not weapons:
             notices.append(f"{ours.name} has no weapon to fire.")
         if not in_grid:  # where it goes without saying that some weapon cannot hurt some target
             notices += shoot.notices()
         words = [f"Epic shooting: {ours.name} at {theirs.name}", *situation.in_words(target)]
-        report = shoot.report(", ".join(words), notices)
+        report = shoot.answer(", ".join(words), notices)
         report = replace(report, readings=[*report.readings, *readings])
-        unmodelled = ours.unmodelled() + theirs.unmodelled()
-        if target.is_formation:
-            report = with_value_for_points(report, ours.points, "kills.mean", "kills")
-            unmodelled += _as_units(theirs.profiles())
-        return with_unmodelled(report, unmodelled)
+        points = ours.points if target.is_formation else None
+        return with_value_for_points(report, points, "kills.mean", "kills")
 
     def _aim(self, theirs: Force, *, in_grid: bool) -> tuple[str, list[str], list[str]]:
         """The type of unit to fire at, with the readings and the notices that say so."""
@@ -216,12 +206,3 @@ class EpicRoster:
         numerous = "the more numerous type" if in_grid else f"the more numerous type, {aim}"
         reading = f"A weapon with both AP and AT values fires at {aim if asked else numerous}"
         return aim, [f"{reading} (--target)."] if len(types) > 1 else [], notices
-
-
-def _as_units(profiles: Sequence[Profile]) -> list[str]:
-    """What is left out when war engines are counted as ordinary units."""
-    return [
-        f"{profile.name}: its damage capacity and shields, so it is one unit here"
-        for profile in profiles
-        if profile.capacity
-    ]

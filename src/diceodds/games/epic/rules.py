@@ -5,7 +5,7 @@ from functools import cache
 from math import prod
 from typing import NamedTuple
 
-from diceodds.engine import D6, ONE, Finite, Rational, certain
+from diceodds.engine import D6, Finite, Rational, certain
 
 ORDINARY, MACRO, TITAN_KILLER = range(3)  # a hit's power, in the order of resolving them
 TYPES = ("infantry", "vehicle", "light")
@@ -54,9 +54,6 @@ class Position(NamedTuple):
     crossfire: bool = False
 
 
-IN_THE_OPEN = Position()
-
-
 class Save(Enum):
     """The kinds of save, with the words for them."""
 
@@ -99,14 +96,9 @@ def saves(unit: Unit, hit: Hit, position: Position) -> list[tuple[Save, int]]:
     return [*rolls, (Save.INVULNERABLE, 6)] if unit.invulnerable else rolls
 
 
-def fails(save: int) -> Rational:
-    return D6.at_most(save - 1)
-
-
-@cache
-def unsaved(unit: Unit, hit: Hit, position: Position) -> Rational:
-    """The chance that a hit gets past every save."""
-    return prod((fails(needed) for _, needed in saves(unit, hit, position)), start=ONE)
+def all_fail(rolls: list[tuple[Save, int]]) -> Rational:
+    """The chance that a hit gets past every one of these saves."""
+    return Rational(prod(needed - 1 for _, needed in rolls), 6 ** len(rolls))
 
 
 def barrage_values(points: int) -> tuple[int, int]:

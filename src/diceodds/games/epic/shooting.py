@@ -14,6 +14,9 @@ from diceodds.questions.option import Choice, Flag, Int, OptionalChoice, Optiona
 from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import Report
 
+ON_A_WAR_ENGINE = "on a war engine, whose answer is its damage"  # why an option has no effect
+_HIT_EXAMPLE = "--hit 5, and --modifiers for a roll above 6"
+
 
 class Shots(option.Integer[int | str]):
     """A number of dice, or a letter that asks for formulas."""
@@ -23,8 +26,6 @@ class Shots(option.Integer[int | str]):
 
 
 class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
-    """A stat line, or several."""
-
     accepts, default, repeats, metavar = str | Iterable[str], (), True, "LINE"
 
     def read(self, value: object) -> list[Weapon]:
@@ -67,8 +68,8 @@ class ShootingSituation(option.Options):
     under: OptionalInt = OptionalInt("Units beneath a barrage's templates.", low=1)
     disrupt_saves: Choice = Choice("When Disrupt hits are saved.", ("first", "last"))
 
-    def actions(self) -> list[str]:
-        """The action that a flag names, or those to compare."""
+    def actions(self) -> dict[str, int]:
+        """The action that a flag names, or those to compare, with what is added to the roll."""
         flags = [name for name in ACTIONS if name in self.given]
         named = [*flags, "action"] if self.action else flags
         if len(named) > 1:
@@ -76,7 +77,8 @@ class ShootingSituation(option.Options):
                 f"--{named[0]} and --{named[1]} exclude each other: a formation takes one action. "
                 f"To compare them, use --action {','.join([*self.action, *flags])}."
             )
-        return flags or self.action or ["advance"]
+        chosen = flags or self.action or ["advance"]
+        return {action: ACTIONS[action] + self.modifiers for action in chosen}
 
     def check_against(self, weapons: Sequence[Weapon], target: Target) -> None:
         """Some options are only for some weapons, and a barrage cannot do without --under."""
@@ -133,10 +135,7 @@ class Shooting(Question, ShootingSituation):
     )
 
     hit: OptionalInt = OptionalInt(
-        "The weapon's value. Without it, a row for each.",
-        low=2,
-        high=6,
-        example="--hit 5, and --modifiers for a roll above 6",
+        "The weapon's value. Without it, a row for each.", low=2, high=6, example=_HIT_EXAMPLE
     )
     shots: Shots = Shots("How many dice; a letter gives formulas.", default=1)
     weapon: Weapons = Weapons("A stat line. Repeat it for a volley.")
@@ -154,20 +153,20 @@ class Shooting(Question, ShootingSituation):
         actions, aim = self.actions(), self.target or ("vehicle" if self.capacity else "infantry")
         self._check_options(aim)
         unit = Unit(aim, self.save, self.reinforced, self.invulnerable, self.thick_rear)
-        groups, is_formation = [(self.units or 1, unit)], self.units is not None
-        target = Target(
-            groups, is_formation, aim, self.markers_per_unit, self.capacity, self.shields
-        )
+        groups, each = [(self.units or 1, unit)], self.markers_per_unit
+        target = Target(groups, bool(self.units), aim, each, self.capacity, self.shields)
         self.check_against(self.weapon, target)
         target = self.place(target, self.under)
         words = [*self._firing_in_words(), *self.in_words(target), *self._target_in_words(aim)]
-        letter = self.shots if isinstance(self.shots, str) else None
-        shoot = Shoot(self._alternatives(), target, actions, self.modifiers, letter)
-        return shoot.report(
-            f"Epic shooting: {', '.join(words)}",
-            [*self._notices(), *shoot.notices()],
-            about_one_shot=not self.given.keys() & {"shots", "markers", "weapon"},
-        )
+        letter = self.shots if isinstance(self.shots, str) else ""
+        shoot, notices = Shoot(self._alternatives(), target, actions, letter), []
+        if self.target and not self.weapon:
+            notices.append("--target picks a value from a --weapon line, and there is none here.")
+        if self.thick_rear and not self.crossfire:
+            notices.append("--thick-rear matters only in a --crossfire.")
+        title = f"Epic shooting: {', '.join(words)}"
+        one_shot = not self.given.keys() & {"shots", "markers", "weapon"}
+        return shoot.answer(title, notices + shoot.notices(), about_one_shot=one_shot)
 
     def _check_options(self, aim: str) -> None:
         reject = self.reject_unused_options
@@ -176,17 +175,14 @@ class Shooting(Question, ShootingSituation):
         if self.capacity is None:
             reject("without --capacity, a war engine's damage capacity", "shields")
         else:
-            reject(
-                "on a war engine, whose answer is its damage", "units", "markers", "disrupt_saves"
-            )
+            reject(ON_A_WAR_ENGINE, "units", "markers", "disrupt_saves")
         if self.units is None:
             reject("without --units", "markers_per_unit")
         if self.save is None:
             reject("without an armour save to roll again: add --save 4", "reinforced")
         if self.cover_save and aim != "infantry":
-            raise DiceError(
-                "Only infantry take a --cover-save. For the harder shot alone, use --cover."
-            )
+            problem = "Only infantry take a --cover-save"
+            raise DiceError(f"{problem}. For the harder shot alone, use --cover.")
         if isinstance(self.shots, str):
             reject("on the formulas, which are for hits and kills", "markers")
             if self.units or self.capacity:
@@ -202,12 +198,6 @@ class Shooting(Question, ShootingSituation):
         dice = certain(self.shots if isinstance(self.shots, int) else 1)
         values = [self.hit] if self.hit else range(2, 7)
         return [[Weapon(f"{value}+", dice, value, value)] for value in values]
-
-    def _notices(self) -> Iterator[str]:
-        if self.target and not self.weapon:
-            yield "--target picks a value from a --weapon line, and there is none here."
-        if self.thick_rear and not self.crossfire:
-            yield "--thick-rear matters only in a --crossfire."
 
     def _firing_in_words(self) -> Iterator[str]:
         if self.weapon:

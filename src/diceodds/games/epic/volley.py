@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from diceodds.engine import D6, Finite, Packing, Rational, certain, coin
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Barrage, Formation, Groups
-from diceodds.games.epic.rules import IN_THE_OPEN, Hit, Position, Unit
+from diceodds.games.epic.formation import Formation, Groups
+from diceodds.games.epic.rules import Hit, Position, Unit
 from diceodds.games.epic.weapons import Weapon
 
 # A grid fires many volleys at one formation, and they share the saves that it has worked out.
@@ -23,7 +23,7 @@ class Target(NamedTuple):
     markers_per_unit: int = 1
     capacity: int | None = None
     shields: int = 0
-    position: Position = IN_THE_OPEN
+    position: Position = Position()
     markers: int = 0
     under: int = 0  # units beneath a barrage's templates
     disrupt_first: bool = True
@@ -53,7 +53,7 @@ class Shot(NamedTuple):
     needed: int
     hit: Hit
     dice: Finite[int]
-    unit: Unit  # the nearest that it can hit
+    saves: list[tuple[rules.Save, int]]  # of the nearest unit that it can hit
 
     @property
     def lands(self) -> Finite[int]:
@@ -62,6 +62,10 @@ class Shot(NamedTuple):
 
     def hits(self) -> Finite[int]:
         return self.lands.total(self.dice)
+
+    def unsaved(self) -> Rational:
+        """The chance that one die hits and the hit is not saved."""
+        return self.lands.chance() * rules.all_fail(self.saves)
 
 
 def aimed(weapon: Weapon, target: Target) -> tuple[int, Hit, Unit] | None:
@@ -87,41 +91,29 @@ class Volley:
         """A barrage rolls for each unit under it, with the value for that unit's type."""
         if not (found := aimed(weapon, self.target)):
             return
-        value, hit, nearest = found
-        modifier = self.modifier + (self.target.position.cover and not hit.ignore_cover)
+        (value, hit, nearest), position = found, self.target.position
+        modifier = self.modifier + (position.cover and not hit.ignore_cover)
+        saves = partial(rules.saves, hit=hit, position=position)
         if not weapon.barrage_points:
-            yield Shot(weapon, value + modifier, hit, weapon.shots, nearest)
+            yield Shot(weapon, value + modifier, hit, weapon.shots, saves(nearest))
             return
         for count, unit in self.target.split_by_templates()[0]:
             value, hit = weapon.against(unit.type) or (value, hit)
-            yield Shot(weapon, value + modifier, hit, certain(count), unit)
+            yield Shot(weapon, value + modifier, hit, certain(count), saves(unit))
 
-    def _fails_saves(self, shot: Shot) -> Rational:
-        return rules.unsaved(shot.unit, shot.hit, self.target.position)
-
-    def unsaved(self, shot: Shot) -> Rational:
-        """The chance that one die hits and the hit is not saved."""
-        return shot.lands.chance() * self._fails_saves(shot)
-
-    @cached_property
     def hits(self) -> Finite[int]:
         return sum((shot.hits() for shot in self.shots), certain(0))
 
     @cached_property
     def _losses(self) -> Finite[tuple[int, ...]]:
         """The kills, and the Blast markers that Disrupt adds to theirs."""
-        return self._formation_losses() if self.target.is_formation else self._unspread_losses()
-
-    def _formation_losses(self) -> Finite[tuple[int, ...]]:
-        target = self.target
-        under, outside = target.split_by_templates()
-        formation = _formation(
-            (*under, *outside), target.position, disrupt_first=target.disrupt_first
-        )
+        if not self.target.is_formation:
+            return self._unspread_losses()
+        (under, outside), position = self.target.split_by_templates(), self.target.position
+        formation = _formation((*under, *outside), position, self.target.disrupt_first)
         barrage = None
         if shells := [shot for shot in self.shots if shot.weapon.barrage_points]:
-            lands = [*(shot.lands for shot in shells), *(certain(0) for _ in outside)]
-            barrage = Barrage(shells[0].hit, lands)
+            barrage = shells[0].hit, [shot.lands for shot in shells] + [certain(0)] * len(outside)
         rolls = [(shot.hit, shot.hits()) for shot in self.shots if not shot.weapon.barrage_points]
         losses = formation.under_fire(rolls, barrage)
         return losses.map(lambda lost: (formation.kills(lost), formation.disrupt_markers(lost)))
@@ -134,13 +126,12 @@ class Volley:
 
         def one_die(shot: Shot) -> Finite[int]:
             if_saved = marker if shot.hit.disrupt else 0
-            save = coin(self._fails_saves(shot)).map(lambda fails: kill if fails else if_saved)
+            save = coin(rules.all_fail(shot.saves)).map(lambda fails: kill if fails else if_saved)
             return shot.lands.then(lambda hits: save if hits else certain(0)).reduced()
 
         by_weapon = (one_die(shot).total(shot.dice) for shot in self.shots)
         return sum(by_weapon, certain(0)).map(packing.unpack)
 
-    @cached_property
     def kills(self) -> Finite[int]:
         return self._losses.map(lambda losses: losses[0])
 
@@ -150,7 +141,6 @@ class Volley:
         shot_at = bool(self.shots) + self.barrage_markers
         return self.target.markers + shot_at + kills + from_disrupt + crossfire
 
-    @cached_property
     def markers(self) -> Finite[int]:
         return self._losses.map(lambda losses: self._markers(*losses))
 
@@ -165,7 +155,7 @@ class Volley:
         capacity = self.target.capacity or 0
         damage: Finite[int] = certain(-self.target.shields)  # below 0 while shields stand
         for shot in sorted(self.shots, key=lambda shot: shot.hit.power):
-            points, fails = shot.hit.damage.total(shot.hits()), coin(self._fails_saves(shot))
+            points, fails = shot.hit.damage.total(shot.hits()), coin(rules.all_fail(shot.saves))
             damage = damage.then(partial(_take_damage, points, fails)).map(partial(min, capacity))
         return damage.map(lambda lost: max(lost, 0))
 
