@@ -31,13 +31,14 @@ def quoted(text: object) -> str:
     return f"'{shown}'" if len(shown) <= 60 else f"'{shown[:57]}...'"
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or nothing if none is near."""
+def did_you_mean(word: str, known: Iterable[str], *, otherwise: str = "") -> str:
+    """A sentence that offers the nearest known word. `otherwise` starts one that lists them all."""
     from difflib import get_close_matches
 
     spellings = {name.casefold(): name for name in known}
-    near = get_close_matches(word.casefold()[:100], spellings, n=1)
-    return f" Did you mean '{spellings[near[0]]}'?" if near else ""
+    if near := get_close_matches(word.casefold()[:100], spellings, n=1):
+        return f" Did you mean '{spellings[near[0]]}'?"
+    return f" {otherwise} {listing(spellings.values())}." if otherwise else ""
 
 
 def listing(words: Iterable[object], last: str = "and") -> str:

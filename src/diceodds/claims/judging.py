@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.claims.reading import Claim, read_claims
-from diceodds.errors import DiceError, quoted, unexpected
+from diceodds.errors import DiceError, listing, quoted, unexpected
 from diceodds.inputs.printed import read_printed
 from diceodds.inputs.text import arguments_as_meant, plain_text
 from diceodds.questions.command_line import Catalogue
@@ -66,7 +66,12 @@ def judge(claim: Claim, questions: Catalogue) -> Verdict:
     fields = claim.fields
     printed = read_printed(fields["printed"])
     erratum = read_printed(fields["erratum"]) if fields.get("erratum") else None
-    request = questions.read(_arguments(fields["run"]), claim.path.parent)
+    line = _arguments(fields["run"])
+    if "--help" in line or not (request := questions.read(line, claim.path.parent)):
+        raise DiceError(
+            f"run must be a question that starts with {listing(questions.names(), 'or')}, as in "
+            f'"arc d12d4 vs d8d6", not {quoted(" ".join(line))}.'
+        )
     reason = "in a claim, which only asks for the figure in 'get'"
     request.output.reject_unused_options(reason, "get", "plot", "budget")
     report = request.answer(fields["get"])

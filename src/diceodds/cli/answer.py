@@ -15,8 +15,8 @@ from diceodds.render import cells, numbers, terminal
 from diceodds.render.numbers import Style
 
 
-def deliver(request: Request) -> bool:
-    """Show the answer, and say whether any goal was met.
+def deliver(request: Request) -> int:
+    """Show the answer, and give the exit status: 1 for a goal that was not reached.
 
     All is worked out before anything is written, so an error never follows half an answer.
     """
@@ -32,7 +32,7 @@ def deliver(request: Request) -> bool:
             if draw:
                 draw(report.only(get) if get is not None and report.focus else report)
     write()
-    return report.met
+    return 0 if report.met else 1
 
 
 def _painter(path: Path) -> Callable[[Report], None]:

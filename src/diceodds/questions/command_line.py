@@ -8,26 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from diceodds import limits
-from diceodds.errors import DiceError, did_you_mean, listing, quoted
+from diceodds.errors import DiceError, did_you_mean, quoted
 from diceodds.inputs.files import Source
-from diceodds.questions.option import (
-    AnyOption,
-    File,
-    Flag,
-    Int,
-    OptionalChoice,
-    OptionalInt,
-    Options,
-    Text,
-)
-from diceodds.questions.question import Question
+from diceodds.questions.goal import search
+from diceodds.questions.option import ByName, File, Flag, Int, OptionalChoice, OptionalInt, Text
+from diceodds.questions.question import Declaration, Question
 from diceodds.questions.report import Report
+from diceodds.questions.sweep import RangedQuestion
 
 FORMATS = ("table", "json", "csv", "markdown", "html")
-Typed = Mapping[str, Sequence[str] | bool]  # by option: each value typed for it, or True for a flag
+Typed = Mapping[str, Sequence[str]]  # each option that was typed, with its values: a flag has none
 
 
-class Budget(Options):
+class Budget(Declaration):
     """The option that `check` has too."""
 
     budget: Int = Int("Allow N times the usual time and memory.", low=1, default=1)
@@ -56,30 +49,22 @@ class Request(NamedTuple):
 
     def answer(self, figure: str | None) -> Report:
         """The question's own Report, or a goal's, or that of a sweep of this figure."""
-        from diceodds.questions.ranges import RangedQuestion  # each loads only when it is needed
-
         ranged = RangedQuestion(self.question, self.given)
         if self.output.goal is not None:
-            from diceodds.questions.goal import search
-
             return search(ranged, self.output.goal, self.line)
-        if ranged.ranges:
-            from diceodds.questions.sweep import sweep
-
-            return sweep(ranged, figure, self.line)
-        return self.question.ask(self.given)
+        return ranged.sweep(figure, self.line) if ranged.ranges else self.question.ask(self.given)
 
 
 def misuse(problem: str, command: str = "diceodds") -> DiceError:
     return DiceError(f"{problem} See '{command} --help' for examples.")
 
 
-def given_once(options: Mapping[str, AnyOption], typed: Typed) -> dict[str, object]:
+def given_once(options: ByName, typed: Typed) -> dict[str, object]:
     """The value of each option that was typed. A second value must not replace the first."""
     given: dict[str, object] = {}
     for name, values in typed.items():
-        if isinstance(values, bool):
-            given[name] = values
+        if isinstance(options[name], Flag):
+            given[name] = True
         elif options[name].repeats:
             given[name] = list(values)
         elif len(values) == 1:
@@ -103,9 +88,8 @@ class Command:
         self.flags = {flag: option for option in self.options.values() for flag in option.flags}
 
     def split(self, arguments: Sequence[str]) -> tuple[Typed, list[str]]:
-        """The options among the arguments, and the other words, as Typer would part them."""
-        typed: dict[str, list[str] | bool] = {}
-        values: dict[str, list[str]] = {}
+        """The options among the arguments, and the other words. A subcommand ends the options."""
+        typed: dict[str, list[str]] = {}
         words: list[str] = []
         rest = iter(arguments)
         for argument in rest:
@@ -113,34 +97,34 @@ class Command:
             option = self.flags.get(flag)
             if argument == "--":
                 words += rest
-            elif option is None:
-                words += [argument, *rest] if self.subcommands else [argument]
-            elif isinstance(option, Flag):
+            elif flag == "--help" or isinstance(option, Flag):
                 if equals:
                     raise misuse(f"Option {flag!r} does not take a value.")
-                typed[option.name] = True
+                typed[option.name if option else "help"] = []
+            elif option is None:
+                words.append(argument)
+                if self.subcommands and not re.match("-.", argument):
+                    words += rest
             elif (value := attached if equals else next(rest, None)) is None:
                 raise misuse(f"Option {flag!r} requires an argument.")
             else:
-                typed[option.name] = values[option.name] = [*values.get(option.name, ()), value]
+                typed.setdefault(option.name, []).append(value)
         return typed, words
 
-    def request(
-        self, typed: Typed, words: Sequence[str], line: Sequence[str], folder: Path | None = None
-    ) -> Request:
+    def request(self, typed: Typed, words: list[str], line: str, folder: Path | None) -> Request:
         """Read a `line` that has been split. For a claim, its files are looked for in `folder`."""
         for word in words:  # a roll may start with a minus, as -d6 does
             if not self.question.usage or re.fullmatch(r"--[a-z][a-z_-]+(=.*)?|-h", word):
-                raise self.unknown_word(word)
+                raise self._unknown_word(word)
         given = given_once(self.options, typed)
         output = Output.read({name: given.pop(name) for name in Output.options if name in given})
         given |= self.question.read_words(words)
         for name, value in given.items():
             if isinstance(self.options[name], File):
                 given[name] = Source(str(value), folder)
-        return Request(self.question, given, output, f"diceodds {shlex.join(line)}")
+        return Request(self.question, given, output, line)
 
-    def unknown_word(self, word: str) -> DiceError:
+    def _unknown_word(self, word: str) -> DiceError:
         """The error for a word that is none of this command's options or subcommands."""
         if re.match(r"-\D", word):
             flag = word.partition("=")[0]
@@ -150,13 +134,6 @@ class Command:
         else:
             problem = f"Unexpected word {quoted(word)}: each value follows its option."
         return misuse(problem, f"diceodds {self.name}")
-
-    def reject_options_before(self, subcommand: str, typed: Typed) -> None:
-        for name in typed:
-            raise DiceError(
-                f"{self.options[name].subject} has no effect before '{subcommand}', whose own "
-                "options go after it."
-            )
 
 
 class Catalogue:
@@ -174,17 +151,20 @@ class Catalogue:
         module, _, question = self.homes[name].partition(":")
         return Command(name, getattr(import_module(module), question), self.names(name))
 
-    def read(self, line: Sequence[str], folder: Path) -> Request:
-        """Read a whole command line, which may only ask a question."""
-        if not line or line[0].lower() not in self.names() or "--help" in line:
-            raise DiceError(
-                f"run must be a question that starts with {listing(self.names(), 'or')}, as in "
-                f'"arc d12d4 vs d8d6", not {quoted(" ".join(line))}.'
-            )
+    def read(self, line: Sequence[str], folder: Path | None = None) -> Request | None:
+        """The question that a command line asks: None if it names no question, or asks for help."""
+        if not line or line[0].lower() not in self.names():
+            return None
         command = self.command(line[0].lower())
         typed, words = command.split(line[1:])
-        while words and words[0] in command.subcommands:
-            command.reject_options_before(words[0], typed)
+        while words and words[0] in command.subcommands and not typed:
             command = self.command(f"{command.name} {words[0]}")
             typed, words = command.split(words[1:])
-        return command.request(typed, words, line, folder)
+        if "help" in typed:
+            return None
+        if words and words[0] in command.subcommands:
+            raise DiceError(
+                f"{command.options[next(iter(typed))].subject} has no effect before '{words[0]}', "
+                "whose own options go after it."
+            )
+        return command.request(typed, words, f"diceodds {shlex.join(line)}", folder)

@@ -10,8 +10,8 @@ from diceodds.errors import DiceError, TooLarge, quoted
 from diceodds.inputs.printed import exact_number
 from diceodds.inputs.text import plain_text
 from diceodds.questions.grid import check_cells, with_common_label
-from diceodds.questions.ranges import RangedQuestion
 from diceodds.questions.report import Cell, Figure, Part, Report, Table
+from diceodds.questions.sweep import RangedQuestion
 
 
 class Goal(NamedTuple):

@@ -98,6 +98,7 @@ class Option(Generic[Given, Value]):
 
 
 AnyOption = Option[Never, object]
+ByName = Mapping[str, AnyOption]
 
 
 class Flag(Option[bool, bool]):
@@ -214,7 +215,7 @@ class Options:
     `kw_only=False`, those above `_: KW_ONLY` are positional and have no flag, as in a dataclass.
     """
 
-    options: ClassVar[Mapping[str, AnyOption]]
+    options: ClassVar[ByName]
 
     def __init_subclass__(cls, kw_only: bool = True) -> None:
         members = [member for group in cls.__mro__ for member in vars(group).values()]

@@ -11,16 +11,17 @@ from diceodds.questions.report import Report
 P = ParamSpec("P")
 
 
-class Question(Options):
-    """A subclass declares a question's options, and its docstring is the command's help.
-
-    An instance is that question with a value for each option.
-    """
+class Declaration(Options):
+    """A command's options, and what its help says. The docstring of a subclass starts the help."""
 
     examples: ClassVar[Sequence[str]] = ()  # command lines, for the help
     # For a command that takes words with no flag: how the help writes them, and what they are.
     usage: ClassVar[str] = ""
     usage_help: ClassVar[str] = ""
+
+
+class Question(Declaration):
+    """A subclass declares a question. An instance is that question with a value for each option."""
 
     @classmethod
     def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
