@@ -7,16 +7,29 @@ kind to another, and it checks what callers pass, so that the engine need not.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import wraps
 from types import MappingProxyType
-from typing import Any, Generic, TypeVar, cast, overload
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
 
 from diceodds import engine, limits
 from diceodds.engine import Finite, Rational, certain
 from diceodds.errors import DiceError, quoted
 
 T = TypeVar("T", bound=Hashable, covariant=True)
+P = ParamSpec("P")
+R = TypeVar("R")
 U = TypeVar("U", bound=Hashable)
 Test = Callable[[Any], object]
+
+
+def _query(method: Callable[Concatenate[engine.Odds, P], R]) -> Callable[Concatenate[Odds, P], R]:
+    """One of the engine's queries, with its signature and docstring, as a method of Odds."""
+
+    @wraps(method)
+    def query(self: Odds, /, *arguments: P.args, **named: P.kwargs) -> R:
+        return cast("R", getattr(self._odds, method.__name__)(*arguments, **named))
+
+    return query
 
 
 class Odds:
@@ -36,46 +49,22 @@ class Odds:
         """Whether the outcomes are numbers, which have an order and a mean."""
         return self._odds.numeric
 
-    def span(self) -> tuple[Any, Any]:
-        """The lowest outcome and the highest, with None where no end is known."""
-        return self._odds.span()
-
-    def outcomes(self, rare: Rational | None = None) -> list[Any]:
-        """The outcomes in order. A tail with no end stops where its chance falls below `rare`."""
-        return self._odds.outcomes(rare)
-
-    def exactly(self, outcome: Hashable) -> Any:
-        """The chance of this outcome."""
-        return self._odds.exactly(outcome)
-
-    def at_least(self, outcome: object) -> Any:
-        """The chance of this outcome or a higher one."""
-        return self._odds.at_least(outcome)
-
-    def at_most(self, outcome: object) -> Any:
-        """The chance of this outcome or a lower one."""
-        return self._odds.at_most(outcome)
+    span = _query(engine.Odds.span)
+    outcomes = _query(engine.Odds.outcomes)
+    exactly = _query(engine.Odds.exactly)
+    at_least = _query(engine.Odds.at_least)
+    at_most = _query(engine.Odds.at_most)
+    quantile = _query(engine.Odds.quantile)
+    median = _query(engine.Odds.median)
+    mean = _query(engine.Odds.mean)
+    variance = _query(engine.Odds.variance)
+    sd = _query(engine.Odds.sd)
 
     def chance(self, test: Test = bool) -> Any:
         """The chance that the outcome passes a test; by default, that it is yes."""
-        return self._odds.chance_of_yes() if test is bool else engine.chance(_roll(self), test)
-
-    def quantile(self, chance: object) -> Any:
-        """The least outcome at which the cumulative chance reaches `chance`."""
-        return self._odds.quantile(chance)
-
-    def median(self) -> Any:
-        return self._odds.median()
-
-    def mean(self) -> Any:
-        return self._odds.mean()
-
-    def variance(self) -> Any:
-        return self._odds.variance()
-
-    def sd(self) -> Any:
-        """The standard deviation."""
-        return self._odds.sd()
+        if test is bool and not isinstance(self._odds, Finite):
+            return 1 - self.exactly(0)
+        return engine.chance(_roll(self), test)
 
     def total(self, count: int | Odds) -> Any:
         """The sum of `count` such rolls. The count may itself be a roll."""
@@ -152,7 +141,7 @@ class Odds:
         return self._recipe or (public, (self._odds,))
 
     def __repr__(self) -> str:
-        return f"<Odds of {self._odds.summary()}>"
+        return f"<Odds: {type(self._odds).__name__}>"
 
 
 class Dist(Odds, Generic[T]):
@@ -193,7 +182,8 @@ class Dist(Odds, Generic[T]):
 
     def __repr__(self) -> str:
         if len(self.weights) > 40 or self.denominator.bit_length() > 200:
-            return f"<Dist of {self._odds.summary()}>"
+            first, last = self.quantile(0), self.quantile(1)
+            return f"<Dist of {len(self.weights)} outcomes from {first!r} to {last!r}>"
         return f"Dist({dict(self.items())})"
 
 

@@ -1,3 +1,5 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import cache
 from math import comb
@@ -239,3 +241,27 @@ def test_hints(cli, text, hint):
 )
 def test_no_hint_where_none_is_due(cli, text):
     assert "Note:" not in cli("calc", text).out
+
+
+def test_a_statistic_can_depend_on_pairing_a_named_pool():
+    assert calc("p = 2d6; count(p, >= beats(p, p))") == calc("2")
+    assert calc("p = 2d4; q = d4; count(p, > 2 * beats(p, q) + beats(q, p))") == calc(
+        "a = d4; b = d4; q = d4; t = 2 * (max(a, b) > q) + (q > max(a, b)); (a > t) + (b > t)"
+    )
+
+
+def test_threads_leave_the_recursion_limit_as_it_was():
+    before, interval = sys.getrecursionlimit(), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(8) as threads:
+            means = list(threads.map(lambda n: calc(f"{n}d6kh1 * 0 + {n}d2").mean(), range(1, 120)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert means == [Fraction(3 * n, 2) for n in range(1, 120)]
+    assert sys.getrecursionlimit() == before
+
+
+def test_a_function_that_either_side_calls_is_used(cli):
+    out = " ".join(cli("calc", "def f() = 1; def g() = 2; def h() = 3; f() vs g()").out.split())
+    assert [name for name in "fgh" if f"{name} is never called" in out] == ["h"]

@@ -1,7 +1,8 @@
 """The Report that `diceodds calc` gives, for one roll, several, or one against another."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from textwrap import shorten
 from typing import cast
@@ -12,17 +13,8 @@ from diceodds.inputs.values import IntLike
 from diceodds.language import program
 from diceodds.language.program import Side
 from diceodds.language.working import working
-from diceodds.questions.report import (
-    Distribution,
-    Figure,
-    Part,
-    Report,
-    distinct_labels,
-    distribution,
-    figure,
-    in_case,
-    lazy,
-)
+from diceodds.questions import report
+from diceodds.questions.report import Distribution, Figure, Part, Report
 
 _LONGEST_LABEL = 70
 _BOUNDED = (
@@ -41,7 +33,7 @@ def calc_report(programs: Sequence[str], names: Mapping[str, IntLike], file: str
     opposed = len(sides) > len(parsed)
     if opposed and len(parsed) > 1:
         raise DiceError("Ask one 'vs' at a time. Try: diceodds calc 'd8!' vs 'd6!'")
-    labels = distinct_labels([_label(side) for side in sides])
+    labels = report.distinct_labels([_label(side) for side in sides])
     parts = _opposed(*sides) if opposed else _side_by_side(sides, labels)
     title = file or (" vs " if opposed else ", ").join(labels)
     if settings:
@@ -91,38 +83,34 @@ def _side_by_side(sides: Sequence[Side], labels: Sequence[str]) -> list[Part]:
     parts: list[Part] = []
     for label, side in zip(labels, sides, strict=True):
         own = _single(side, show_table=not all(one.yes_no for one in sides))
-        parts += in_case(own, "roll", label) if len(sides) > 1 else own
+        parts += report.in_case(own, "roll", label) if len(sides) > 1 else own
     return parts
 
 
 def _single(side: Side, *, show_table: bool) -> list[Figure | Distribution]:
     odds, shown = side.odds, show_table and not side.has_letter
-    result = distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
+    result = report.distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
     if side.yes_no:
-        return [figure("chance", "Chance", lambda: odds.exactly(True)), result]
+        return [report.figure("chance", "Chance", lambda: odds.exactly(True)), result]
     return [result, *_formulas(cast("engine.Symbolic", odds))] if side.has_letter else [result]
 
 
 def _formulas(odds: "engine.Symbolic") -> Iterator[Figure]:
     """The usual figures of a Symbolic roll, leaving out those that have no formula."""
-    asks: list[tuple[str, str, Callable[[], engine.Formula], bool]] = [
-        ("mean", "Mean", odds.mean, False),
-        ("variance", "Variance", odds.variance, False),
-        *(
-            (f"at-least.{k}", f"At least {k}", partial(odds.at_least, k), True)
-            for k in odds.thresholds()
-        ),
-    ]
-    for query, label, ask, chance in asks:
-        try:
-            ask()
-        except NoAnswer:
-            continue
-        yield figure(f"result.{query}", label, ask, chance=chance)
+    mean = report.figure("result.mean", "Mean", odds.mean, chance=False)
+    figures = [mean, report.figure("result.variance", "Variance", odds.variance, chance=False)]
+    for k in odds.thresholds():
+        figures.append(
+            report.figure(f"result.at-least.{k}", f"At least {k}", partial(odds.at_least, k))
+        )
+    for one in figures:
+        with suppress(NoAnswer):
+            one.value()
+            yield one
 
 
 def _opposed(first: Side, second: Side) -> list[Part]:
-    margin = lazy(partial(program.margin, first, second))
+    margin = report.lazy(partial(program.margin, first, second))
 
     def chance(symbol: str) -> engine.Number:
         # Where the margin is only bounded, a finite side may still settle the comparison exactly.
@@ -130,8 +118,8 @@ def _opposed(first: Side, second: Side) -> list[Part]:
         return engine.compare(symbol, a, b).exactly(True)
 
     return [
-        figure("win", "The first is higher", partial(chance, ">")),
-        figure("tie", "Tie", partial(chance, "==")),
-        figure("lose", "The second is higher", partial(chance, "<")),
-        distribution("margin", "Margin", margin),
+        report.figure("win", "The first is higher", partial(chance, ">")),
+        report.figure("tie", "Tie", partial(chance, "==")),
+        report.figure("lose", "The second is higher", partial(chance, "<")),
+        report.distribution("margin", "Margin", margin),
     ]

@@ -63,7 +63,7 @@ class Side:
             from diceodds.language.run.formulas import formula  # it loads SymPy
 
             return formula(self.resolver.root, self._compiler)
-        roll = engine.shown_as(self._compiler.evaluate(self.resolver.root), yes_no=self.yes_no)
+        roll = self._compiler.evaluate(self.resolver.root).shown_as(yes_no=self.yes_no)
         if not roll.exact:
             _ = roll.numeric  # this starts on the bounds, so that any mistake shows now
         return roll
@@ -104,15 +104,10 @@ def read_sides(text: str, settings: Settings, file: str = "") -> list[Side]:
     """One side, or the two of a 'vs'. They share functions and constants, but never a roll."""
     first, *others = _parse(text, file)
     sides = [Side(first, settings)]
-    constants = {binding.name for binding in sides[0].resolver.constants}
-    shared = [
-        one for one in first.statements if isinstance(one, tree.Definition) or one.name in constants
-    ]
-    for block in others:
-        sides.append(
-            Side(tree.Block(block.span, shared + block.statements, block.result), settings)
-        )
-    return sides
+    names = {binding.name for binding in sides[0].resolver.constants}
+    shared = [s for s in first.statements if isinstance(s, tree.Definition) or s.name in names]
+    blocks = [tree.Block(one.span, shared + one.statements, one.result) for one in others]
+    return [*sides, *(Side(block, settings) for block in blocks)]
 
 
 def read_settings(given: Mapping[str, IntLike]) -> Settings:
@@ -123,19 +118,16 @@ def read_settings(given: Mapping[str, IntLike]) -> Settings:
             raise DiceError(f"{quoted(name)} cannot be a name. Try --set n=3.")
         if name.lower() in settings:
             raise DiceError(f"{quoted(name)} is given twice; letter case in names is ignored.")
-        option = f"--set {name}"
-        settings[name.lower()] = read_letter(value) or read_int(
-            value, option, None, like=f"{option}=3"
-        )
+        like, letter = f"--set {name}=3", read_letter(value)
+        settings[name.lower()] = letter or read_int(value, f"--set {name}", None, like=like)
     return settings
 
 
 def reject_unused_settings(settings: Settings, sides: Sequence[Side]) -> None:
     for name in settings:
         if not any(name in side.resolver.settings_used for side in sides):
-            typed = {
-                p.name for side in sides for p in side.block.walk() if isinstance(p, tree.Name)
-            }
+            parts = (part for side in sides for part in side.block.walk())
+            typed = {part.name for part in parts if isinstance(part, tree.Name)}
             reason = f"nothing uses {quoted(name)}.{did_you_mean(name, typed)}"
             if name in typed:
                 reason = f"the program gives {name} a roll of its own."
@@ -143,7 +135,7 @@ def reject_unused_settings(settings: Settings, sides: Sequence[Side]) -> None:
 
 
 def margin(first: Side, second: Side) -> engine.Roll:
-    return engine.shown_as(engine.add(first.roll(), -second.roll()), yes_no=False)
+    return engine.add(first.roll(), -second.roll()).shown_as(yes_no=False)
 
 
 def calc(text: str, /, **names: int | str) -> Odds:

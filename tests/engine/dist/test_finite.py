@@ -9,8 +9,7 @@ from enumeration import chance, chances, mapped, mean, sure, then, together
 from hypothesis import given
 from hypothesis import strategies as st
 
-from diceodds import DiceError, Dist, die
-from diceodds import engine
+from diceodds import DiceError, Dist, die, engine
 
 near = st.dictionaries(st.integers(-4, 7), st.integers(1, 4), min_size=1, max_size=6)
 far = st.dictionaries(

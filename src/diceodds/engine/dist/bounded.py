@@ -77,8 +77,12 @@ class Bounded(Odds, Mixable):
     def yes_no(self) -> bool:
         return self.truncate(FIRST_CUTOFF).dist.yes_no
 
-    def summary(self) -> str:
-        return "a roll known within proven bounds"
+    def shown_as(self, *, yes_no: bool) -> Bounded:
+        def truncate(cutoff: int) -> Truncation:
+            found = self.truncate(cutoff)
+            return found._replace(dist=found.dist.shown_as(yes_no=yes_no))
+
+        return Bounded(truncate, self.norm, self.low)
 
     def span(self) -> tuple[int | None, None]:
         return self.low, None

@@ -74,7 +74,7 @@ class Finite(Odds, Mixable, Generic[T]):
     @property
     def polynomial(self) -> WeightPolynomial:
         if self._polynomial is None:
-            self._polynomial = WeightPolynomial.of(self.number_weights())
+            self._polynomial = WeightPolynomial.of(self.as_numbers().weights)
         return self._polynomial
 
     @property
@@ -91,11 +91,16 @@ class Finite(Odds, Mixable, Generic[T]):
 
     @property
     def yes_no(self) -> bool:
-        return len(self.weights) <= 2 and set(map(type, self.weights)) == {bool}
+        return set(map(type, self._weights or ())) == {bool}
 
-    def summary(self) -> str:
-        order = self._sorted()
-        return f"{len(order)} outcomes from {order[0]!r} to {order[-1]!r}"
+    def shown_as(self, *, yes_no: bool) -> Finite[Any]:
+        """The same roll with 1 and 0 shown as yes and no, or the other way round.
+
+        Python holds True equal to 1, so a calculation may leave either as the key for both.
+        """
+        if yes_no:
+            return self.map(bool)
+        return self.map(as_number) if bool in map(type, self._weights or ()) else self
 
     @property
     def uniform(self) -> bool:
@@ -105,17 +110,17 @@ class Finite(Odds, Mixable, Generic[T]):
         low, high, step, _ = self._spacing()
         return high - low == step * (len(self.weights) - 1)
 
-    def number_weights(self) -> dict[int, int]:
-        """The weights, for a use that needs numbers."""
+    def as_numbers(self) -> Finite[int]:
+        """The same roll, for a use that needs numbers."""
         if self._polynomial is None:
             require_numbers(self.weights)
-        return cast("dict[int, int]", self.weights)
+        return cast("Finite[int]", self)
 
     def _spacing(self) -> tuple[int, int, int, int]:
         """The lowest outcome, the highest, their step, and at most how many there are."""
         if held := self._polynomial:
             return held.low, held.high, held.step, len(held.poly)
-        return *polynomial.spacing(self.number_weights()), len(self.weights)
+        return *polynomial.spacing(self.as_numbers().weights), len(self.weights)
 
     def _sorted(self) -> list[T]:
         if self._order is None:
@@ -141,16 +146,13 @@ class Finite(Odds, Mixable, Generic[T]):
     def span(self) -> tuple[int, int]:
         if held := self._polynomial:
             return held.low, held.high
-        outcomes = self.number_weights()
+        outcomes = self.as_numbers().weights
         return int(min(outcomes)), int(max(outcomes))
 
     def chance(self, test: Callable[[T], object] = bool) -> Rational:
         """The chance that the outcome passes a test; by default, that it is yes."""
         passing = sum(weight for outcome, weight in self.weights.items() if test(outcome))
         return Rational(passing, self.denominator)
-
-    def chance_of_yes(self) -> Rational:
-        return self.chance()
 
     def exactly(self, outcome: Any) -> Rational:
         return Rational(self.weights.get(outcome, 0), self.denominator)
@@ -177,7 +179,7 @@ class Finite(Odds, Mixable, Generic[T]):
     def moment(self, power: int) -> Rational:
         """The mean of a power of the outcome."""
         charge(arithmetic_cost(3 * len(self.weights), self.denominator.bit_length()), FEWER_DICE)
-        terms = (outcome**power * weight for outcome, weight in self.number_weights().items())
+        terms = (outcome**power * weight for outcome, weight in self.as_numbers().weights.items())
         return Rational(sum(terms), self.denominator)
 
     def mean(self) -> Rational:
@@ -245,7 +247,7 @@ class Finite(Odds, Mixable, Generic[T]):
         if most == 0 or low == high:
             return certain(low * most)
         if most == 1 and outcomes > 2:
-            return cast("Finite[int]", self)
+            return self.as_numbers()
         terms = (high - low) // step + 1
         if self.uniform:
             totals = range(low * most, high * most + 1, step)
@@ -273,7 +275,7 @@ class Finite(Odds, Mixable, Generic[T]):
             if held := self._polynomial:
                 return from_polynomial(held._replace(low=held.low + other))
             charge(len(self.weights), FEWER_DICE)
-            return weighted({x + other: weight for x, weight in self.number_weights().items()})
+            return weighted({x + other: weight for x, weight in self.as_numbers().weights.items()})
         if not isinstance(other, Finite):
             return NotImplemented
         low, high, step, mine = self._spacing()
@@ -299,14 +301,11 @@ class Finite(Odds, Mixable, Generic[T]):
     def __mul__(self, factor: int) -> Finite[int]:
         """Each outcome times a number. For several dice, see `total`."""
         if not factor or not (held := self._polynomial):
-            return weighted(self.number_weights()).map(lambda outcome: outcome * factor)
+            return self.as_numbers().map(lambda outcome: outcome * factor)
         low, step, poly = held
         if factor < 0:
             low, poly = held.high, type(poly)(poly.coeffs()[::-1])
         return from_polynomial(WeightPolynomial(low * factor, step * abs(factor), poly))
-
-    def with_numbers_for_yes_and_no(self) -> Finite[Any]:
-        return self.map(as_number) if bool in map(type, self._weights or ()) else self
 
     def reduced(self) -> Finite[T]:
         """The same distribution with its weights in lowest terms."""

@@ -65,8 +65,8 @@ class Infinite(Odds, Mixable):
             self._tail_sums = self.up.tail_sums(), self.down.tail_sums()
         return self._tail_sums
 
-    def summary(self) -> str:
-        return f"a roll with no end, and the mean {self.mean()}"
+    def shown_as(self, *, yes_no: bool) -> Infinite:
+        return self
 
     def span(self) -> tuple[int | None, int | None]:
         return (None if self.down else self.origin), (None if self.up else self.origin - 1)

@@ -29,10 +29,6 @@ class Odds:
         """Whether the outcomes are yes and no."""
         return False
 
-    def summary(self) -> str:
-        """A few words on what it is, for a programmer."""
-        return f"the kind {type(self).__name__}"
-
     def span(self) -> tuple[Any, Any]:
         """The lowest outcome and the highest, with None where no end is known."""
         raise NotImplementedError
@@ -52,10 +48,6 @@ class Odds:
     def at_most(self, outcome: Any) -> Any:
         """The chance of this outcome or a lower one."""
         raise NotImplementedError
-
-    def chance_of_yes(self) -> Any:
-        """The chance of anything but 0."""
-        return 1 - self.exactly(0)
 
     def quantile(self, chance: Any) -> Any:
         """The least outcome at which the cumulative chance reaches `chance`."""

@@ -10,27 +10,9 @@ from functools import cache
 from math import isqrt, prod
 from typing import Any
 
-from diceodds.engine.dist import infinite
-from diceodds.engine.dist.bounded import (
-    FIRST_CUTOFF,
-    Bounded,
-    Roll,
-    least_outcomes,
-    lift,
-    mix_truncated,
-    norm_of_product,
-    norm_of_sum,
-    product_if_known,
-)
-from diceodds.engine.dist.finite import (
-    Finite,
-    Truncation,
-    certain,
-    coin,
-    is_certain,
-    mix_by_chance,
-    weighted,
-)
+from diceodds.engine.dist import bounded, finite, infinite
+from diceodds.engine.dist.bounded import Bounded, Roll, lift, norm_of_sum, product_if_known
+from diceodds.engine.dist.finite import Finite, Truncation, certain, coin, is_certain
 from diceodds.engine.dist.infinite import Exact, Infinite
 from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Test, require_numbers
 from diceodds.engine.dist.polynomial import FEWER_DICE, power_bits
@@ -50,7 +32,7 @@ def as_roll(value: int | Roll) -> Roll:
 
 def add(a: Roll, b: Roll) -> Roll:
     if isinstance(a, Bounded) or isinstance(b, Bounded):
-        low = sum(lows) if (lows := least_outcomes(a, b)) else None
+        low = sum(lows) if (lows := bounded.least_outcomes(a, b)) else None
         return lift(add, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
     return a + b
 
@@ -68,29 +50,27 @@ def multiply(a: Roll, b: Roll) -> Roll:
         case Finite(), Finite() if is_certain(b):
             return a * b.span()[0]
         case Finite(), Finite():
-            return weighted(a.number_weights()).combine(weighted(b.number_weights()), operator.mul)
+            return a.as_numbers().combine(b.as_numbers(), operator.mul)
         case (Infinite() as roll, Finite() as factors) | (Finite() as factors, Infinite() as roll):
-            if len(factors.number_weights()) <= _FEW:
+            if len(factors.as_numbers().weights) <= _FEW:
                 return factors.then(roll.__mul__)
-    lows = least_outcomes(a, b)
+    lows = bounded.least_outcomes(a, b)
     low = prod(lows) if lows and min(lows) >= 0 else None
-    return lift(multiply, (a, b), norm_of_product(a, b), low=low, increasing=True)
+    return lift(multiply, (a, b), bounded.norm_of_product(a, b), low=low, increasing=True)
 
 
 def divide(a: Roll, b: Roll) -> Roll:
     """The quotient, rounded down. The caller has checked `can_be_zero(b)`."""
     match a, b:
         case Finite(), Finite():
-            return weighted(a.number_weights()).combine(
-                weighted(b.number_weights()), operator.floordiv
-            )
-        case Infinite(), Finite() if len(b.number_weights()) <= _FEW:
+            return a.as_numbers().combine(b.as_numbers(), operator.floordiv)
+        case Infinite(), Finite() if len(b.as_numbers().weights) <= _FEW:
             return b.then(a.__floordiv__)
         case Finite(), Infinite():
             beyond = max(map(abs, a.span())) + 1  # every larger divisor gives the same
             return divide(a, b.clamp(-beyond, beyond))
     low = None
-    if (lows := least_outcomes(a, b)) and min(lows) >= 0:
+    if (lows := bounded.least_outcomes(a, b)) and min(lows) >= 0:
         low = lows[0] // most if (most := b.span()[1]) else 0
     return lift(divide, (a, b), a.norm, low=low)
 
@@ -102,7 +82,7 @@ def _highest_cost(groups: Sequence[tuple[int, Finite[int]]], faces: int) -> Cost
 
 def highest_die(groups: Sequence[tuple[int, Finite[int]]]) -> Finite[int]:
     """The highest of so many dice of each kind. It is at most t when every die is."""
-    faces = sorted({int(face) for _, die in groups for face in die.number_weights()})
+    faces = sorted({int(face) for _, die in groups for face in die.as_numbers().weights})
     charge(_highest_cost(groups, len(faces)), FEWER_DICE)
     at_most, below, weights = [0] * len(groups), 0, {}
     for face in faces:
@@ -113,7 +93,7 @@ def highest_die(groups: Sequence[tuple[int, Finite[int]]]) -> Finite[int]:
         if within > below:
             weights[face] = within - below
         below = within
-    return weighted(weights)
+    return finite.weighted(weights)
 
 
 def _never_above(a: Roll, b: Roll) -> bool:
@@ -137,7 +117,7 @@ def minimum(a: Roll, b: Roll) -> Roll:
             case Finite(), Infinite() | Bounded() if capped := cap(other, one.span()[1]):
                 return minimum(one, capped)
     if isinstance(a, Bounded) or isinstance(b, Bounded):
-        low = min(lows) if (lows := least_outcomes(a, b)) else None
+        low = min(lows) if (lows := bounded.least_outcomes(a, b)) else None
         return lift(minimum, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
     return infinite.lower(a, b)
 
@@ -162,7 +142,7 @@ def absolute(roll: Roll) -> Roll:
             return roll.map(abs)
         case Infinite():
             chance, negative = roll.between(None, -1)
-            return mix_by_chance([roll.between(0, None), (chance, -negative)])
+            return finite.mix_by_chance([roll.between(0, None), (chance, -negative)])
     return lift(absolute, (roll,), roll.norm, low=0)
 
 
@@ -175,18 +155,16 @@ def apply_tests(roll: Roll, score: Callable[[Any], int], tests: Sequence[Test]) 
         return certain(score(max(targets) + 1))
     if clamped := roll.clamp(min(targets) - 1, max(targets) + 1):
         return clamped.map(score)
-    return lift(lambda finite: finite.map(score), (roll,), lambda _: 1)
+    return lift(lambda dist: dist.map(score), (roll,), lambda _: 1)
 
 
 def compare(symbol: str, a: Roll, b: Roll) -> Roll:
     """Whether a comparison holds."""
     holds = COMPARISONS[symbol]
+    if isinstance(a, Finite) and isinstance(b, Finite):
+        return _compare_finite(symbol, a, b)
     if isinstance(a, Finite):
-        return (
-            _compare_finite(symbol, a, b)
-            if isinstance(b, Finite)
-            else compare(SWAPPED[symbol], b, a)
-        )
+        return compare(SWAPPED[symbol], b, a)
     if isinstance(b, Finite) and b.numeric:
         low, high = b.span()
         if _never_above(certain(high + 1), a):
@@ -250,7 +228,7 @@ def repeat(count: int | Roll, die: Roll) -> Roll:
         counted = not number.error or (number.exact_below_cutoff and each.dist.span()[0] >= 1)
         return Truncation(each.dist.total(number.dist), error, each.exact_below_cutoff and counted)
 
-    return Bounded(truncate, norm_of_product(times, die))
+    return Bounded(truncate, bounded.norm_of_product(times, die))
 
 
 def then(first: Roll, second: Callable[[Any], Roll]) -> Roll:
@@ -261,7 +239,7 @@ def then(first: Roll, second: Callable[[Any], Roll]) -> Roll:
 
     def truncate(cutoff: int) -> Truncation:
         dist, error, _ = first.truncate(cutoff)
-        mixed = mix_truncated(dist.branches(following), cutoff)
+        mixed = bounded.mix_truncated(dist.branches(following), cutoff)
         return Truncation(mixed.dist, mixed.error + error)
 
     return Bounded(truncate)
@@ -288,7 +266,7 @@ def reroll(roll: Roll, test: Predicate, again: Roll) -> Roll:
             return roll.then(lambda outcome: again if test(outcome) else certain(outcome))
         case Infinite(), Test():
             stands = _failing_parts(roll, test)
-            return mix_by_chance([*stands, (1 - sum((p for p, _ in stands), ZERO), again)])
+            return finite.mix_by_chance([*stands, (1 - sum((p for p, _ in stands), ZERO), again)])
     return lift(lambda a, b: reroll(a, test, b), (roll, again), norm_of_sum((roll, again)))
 
 
@@ -300,7 +278,7 @@ def reroll_until_clear(roll: Roll, test: Predicate) -> Roll:
         case Infinite(), Test():
             stands = _failing_parts(roll, test)
             if any(chance for chance, _ in stands):
-                return mix_by_chance(stands)
+                return finite.mix_by_chance(stands)
 
     def truncate(cutoff: int) -> Truncation:
         dist, error, _ = roll.truncate(cutoff)
@@ -328,7 +306,7 @@ def conditional(guarded: Roll, condition: Roll) -> Roll:
         return Truncation(_conditional_finite(value.dist, kept), error)
 
     def norm(power: int) -> int | None:
-        met = condition.truncate(2 * FIRST_CUTOFF)
+        met = condition.truncate(2 * bounded.FIRST_CUTOFF)
         least = met.dist.chance() - met.error
         return product_if_known(guarded.norm(power), int(1 / least) + 1 if least > 0 else None)
 
@@ -346,9 +324,8 @@ def _as_far_as_known(roll: Roll, least: int) -> Exact:
     """An exact roll that shows whether this one can be below `least`, as far as can be known."""
     if not isinstance(roll, Bounded):
         return roll
-    return (
-        certain(least) if _never_above(certain(least), roll) else roll.truncate(FIRST_CUTOFF).dist
-    )
+    floor = certain(least)
+    return floor if _never_above(floor, roll) else roll.truncate(bounded.FIRST_CUTOFF).dist
 
 
 def can_be_negative(roll: Roll) -> bool:
@@ -357,25 +334,3 @@ def can_be_negative(roll: Roll) -> bool:
 
 def can_be_zero(roll: Roll) -> bool:
     return bool(_as_far_as_known(roll, 1).exactly(0))
-
-
-def shown_as(roll: Roll, *, yes_no: bool) -> Roll:
-    """The roll with 1 and 0 shown as yes and no, or the other way round.
-
-    Python holds True equal to 1, so a calculation may leave either as the key for both.
-    """
-    match roll:
-        case Finite():
-            return _shown_as(roll, yes_no)
-        case Bounded():
-
-            def truncate(cutoff: int) -> Truncation:
-                found = roll.truncate(cutoff)
-                return found._replace(dist=_shown_as(found.dist, yes_no))
-
-            return Bounded(truncate, roll.norm, roll.low)
-    return roll
-
-
-def _shown_as(roll: Finite[Any], yes_no: bool) -> Finite[Any]:
-    return roll.map(bool) if yes_no else roll.with_numbers_for_yes_and_no()

@@ -53,9 +53,7 @@ def require_numbers(outcomes: Collection[Hashable]) -> None:
 
 def reject_floats(outcomes: Iterable[object]) -> None:
     if float in set(map(type, outcomes)):
-        raise DiceError(
-            "Outcomes are whole numbers, labels or tuples, never floats. Divide with //."
-        )
+        raise DiceError("Outcomes are whole numbers, labels or tuples, not floats. Use //.")
 
 
 def in_order(outcomes: Collection[T]) -> list[T]:

@@ -50,12 +50,6 @@ class Symbolic(Odds):
         """The few outcomes whose "at least" is worth showing unasked."""
         return []
 
-    def summary(self) -> str:
-        return "a roll with a letter for a number of dice"
-
-    def chance_of_yes(self) -> Formula:
-        return Formula(1 - self.equal(0))
-
     def span(self) -> tuple[None, None]:
         return None, None
 

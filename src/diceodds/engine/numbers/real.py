@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from diceodds.engine.numbers.rational import Enclosure, Rational
 from diceodds.errors import NoAnswer
 
+Expr = Any  # SymPy's, which has no type annotations and is slow to import
 T = TypeVar("T")
 _PRECISIONS = (30, 60, 240, 1200)  # digits; the last is beyond the most that can be shown
 
@@ -43,19 +44,34 @@ def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Real, Any], bool
     return method
 
 
+def _operator(apply: Callable[[Any, Any], Any]) -> Callable[[Real, Any], Number]:
+    def method(self: Real, other: Any) -> Any:
+        # As with fractions, a float that the caller brings gives a float back.
+        return apply(float(self), other) if isinstance(other, float) else self._apply(apply, other)
+
+    return method
+
+
 class Real:
     """A number that is read through ever tighter bounds."""
 
     def enclosures(self) -> Iterator[Enclosure]:
         raise NotImplementedError
 
-    def __sub__(self, other: Any) -> Number:
+    def _apply(self, operation: Callable[[Any, Any], Any], other: Any) -> Number:
         raise NotImplementedError
 
+    __add__ = __radd__ = _operator(operator.add)
+    __mul__ = __rmul__ = _operator(operator.mul)
+    __sub__ = _operator(operator.sub)
+    __rsub__ = _operator(lambda a, b: b - a)
     __lt__ = _comparison(operator.lt)
     __le__ = _comparison(operator.le)
     __gt__ = _comparison(operator.gt)
     __ge__ = _comparison(operator.ge)
+
+    def __neg__(self) -> Number:
+        return self * -1
 
     def __float__(self) -> float:
         return settled(self, float)[0]
@@ -70,24 +86,32 @@ class Real:
         return f"<{type(self).__name__} {self}>"
 
 
-def _symbolic(apply: Callable[[Any, Any], Any]) -> Callable[[ClosedForm, Any], Number]:
-    def method(self: ClosedForm, other: Any) -> Any:
-        if isinstance(other, float):
-            return apply(float(self), other)
-        import sympy
+class Formula:
+    """An exact figure held by SymPy, such as 1 - (35/36)**n. `sympify` unwraps it."""
 
-        return from_sympy(apply(self._sympy_(), sympy.sympify(other, strict=True)))
+    def __init__(self, expression: Expr) -> None:
+        self._expression = expression
 
-    return method
+    def _sympy_(self) -> Expr:
+        return self._expression
+
+    def __rsub__(self, other: int) -> Formula:
+        return Formula(other - self._expression)
+
+    def __str__(self) -> str:
+        return str(self._expression)
+
+    def __repr__(self) -> str:
+        return f"<Formula {self}>"
 
 
 class ClosedForm(Real):
     """An exact irrational number, such as a sum of arccosines over pi, held by SymPy."""
 
-    def __init__(self, expression: Any) -> None:
+    def __init__(self, expression: Expr) -> None:
         self._expression = expression
 
-    def _sympy_(self) -> Any:
+    def _sympy_(self) -> Expr:
         return self._expression
 
     def enclosures(self) -> Iterator[Enclosure]:
@@ -99,16 +123,14 @@ class ClosedForm(Real):
             slack = abs(middle) / 10**digits
             yield middle - slack, middle + slack
 
-    __add__ = __radd__ = _symbolic(operator.add)
-    __mul__ = __rmul__ = _symbolic(operator.mul)
-    __sub__ = _symbolic(operator.sub)
-    __rsub__ = _symbolic(lambda a, b: b - a)
-    __truediv__ = _symbolic(operator.truediv)
-    __rtruediv__ = _symbolic(lambda a, b: b / a)
-    __pow__ = _symbolic(operator.pow)
+    def _apply(self, operation: Callable[[Any, Any], Any], other: Any) -> Number:
+        import sympy
 
-    def __neg__(self) -> Number:
-        return self * -1
+        return from_sympy(operation(self._sympy_(), sympy.sympify(other, strict=True)))
+
+    __truediv__ = _operator(operator.truediv)
+    __rtruediv__ = _operator(lambda a, b: b / a)
+    __pow__ = _operator(operator.pow)
 
     def __abs__(self) -> Number:
         return -self if self < 0 else self
@@ -129,7 +151,7 @@ class Root(ClosedForm):
     def __init__(self, square: Rational) -> None:
         self.square = square
 
-    def _sympy_(self) -> Any:
+    def _sympy_(self) -> Expr:
         import sympy
 
         # To simplify a root SymPy looks for factors, which on a long number takes minutes.
@@ -144,25 +166,6 @@ class Root(ClosedForm):
             yield Rational(floor, 1 << shift), Rational(floor + 1, 1 << shift)
 
 
-def _interval(apply: Callable[[Any, Any], Any]) -> Callable[[Bounds, Any], Number]:
-    def method(self: Bounds, other: Any) -> Any:
-        if isinstance(other, float):
-            return apply(float(self), other)
-        operand = other if isinstance(other, Real) else Rational(other)
-
-        def tighten() -> Iterator[Enclosure]:
-            others = operand.enclosures()
-            theirs = next(others)
-            for mine in self.enclosures():
-                corners = [apply(a, b) for a in mine for b in theirs]
-                yield min(corners), max(corners)
-                theirs = next(others, theirs)
-
-        return Bounds(tighten)
-
-    return method
-
-
 class Bounds(Real):
     """A number with no exact method, but proven to lie between fractions that close in on it."""
 
@@ -172,16 +175,21 @@ class Bounds(Real):
     def enclosures(self) -> Iterator[Enclosure]:
         return self._tighten()
 
-    __add__ = __radd__ = _interval(operator.add)
-    __mul__ = __rmul__ = _interval(operator.mul)
-    __sub__ = _interval(operator.sub)
-    __rsub__ = _interval(lambda a, b: b - a)
+    def _apply(self, operation: Callable[[Any, Any], Any], other: Any) -> Number:
+        operand = other if isinstance(other, Real) else Rational(other)
+
+        def tighten() -> Iterator[Enclosure]:
+            others = operand.enclosures()
+            theirs = next(others)
+            for mine in self.enclosures():
+                corners = [operation(a, b) for a in mine for b in theirs]
+                yield min(corners), max(corners)
+                theirs = next(others, theirs)
+
+        return Bounds(tighten)
 
     def __truediv__(self, divisor: int | Rational) -> Number:
         return self * (1 / Rational(divisor))
-
-    def __neg__(self) -> Number:
-        return self * -1
 
     def __reduce__(self) -> tuple[object, ...]:
         return Bounds, (partial(iter, list(self.enclosures())),)
@@ -191,26 +199,10 @@ class Bounds(Real):
         return f"~{low}" if low == high else f"~{low} to {high}"
 
 
-class Formula:
-    """An exact figure in terms of a letter, such as 1 - (35/36)**n. `sympify` unwraps it."""
-
-    def __init__(self, expression: Any) -> None:
-        self._expression = expression
-
-    def _sympy_(self) -> Any:
-        return self._expression
-
-    def __str__(self) -> str:
-        return str(self._expression)
-
-    def __repr__(self) -> str:
-        return f"<Formula {self}>"
-
-
 Number = Rational | Real
 
 
-def from_sympy(expression: Any) -> Number:
+def from_sympy(expression: Expr) -> Number:
     """A SymPy constant as a fraction where it is one, and as a closed form where it is not."""
     if expression.is_Rational:
         return Rational(int(expression.p), int(expression.q))

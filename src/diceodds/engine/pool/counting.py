@@ -100,9 +100,7 @@ def drawn_total(count: int, cards: Finite[int]) -> Finite[int]:
     shifts = [8 * slot * ((value - low) // (step or 1)) for value in cards.weights]
     term, carried = fmpz(1), [fmpz(0)] * len(shifts)
     for drawn in range(1, count + 1):
-        carried = [
-            (term - earlier) << shift for shift, earlier in zip(shifts, carried, strict=True)
-        ]
+        carried = [(term - last) << shift for shift, last in zip(shifts, carried, strict=True)]
         pairs = zip(cards.weights.values(), carried, strict=True)
         term = sum((copies * part for copies, part in pairs), fmpz(0)) // drawn
     weights = WeightPolynomial(low * count, step, fmpz_poly(coefficients(int(term), slot)))

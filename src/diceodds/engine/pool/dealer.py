@@ -106,9 +106,7 @@ class Dealer:
         moves = [(before, 1)]
         for kind in self._kinds:
             choices = kind.choices(self._face, before)
-            moves = [
-                (dealt + n * kind.place, w * ways) for dealt, w in moves for n, ways in choices
-            ]
+            moves = [(at + n * kind.place, w * ways) for at, w in moves for n, ways in choices]
         return [(after, self._showing(before, after), ways) for after, ways in moves]
 
     def is_done(self, dealt: Dealt) -> bool:

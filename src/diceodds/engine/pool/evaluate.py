@@ -1,6 +1,7 @@
 """The odds of what is asked of a pool, by the first method that fits it."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 from diceodds.engine.dist.bounded import Bounded, Roll, norm_of_sum, product_if_known, sum_if_known
 from diceodds.engine.dist.finite import Finite, Truncation, certain, mix
@@ -8,27 +9,10 @@ from diceodds.engine.dist.operations import add, add_all, apply_tests, as_roll, 
 from diceodds.engine.dist.polynomial import spacing
 from diceodds.engine.dist.tails import Tail
 from diceodds.engine.numbers.rational import ZERO
-from diceodds.engine.pool import counting, exploding, model
-from diceodds.engine.pool.expand import (
-    expand,
-    expand_to_known_size,
-    finite_form,
-    finite_statistics,
-    further_explosions,
-    truncate_pool,
-)
+from diceodds.engine.pool import counting, expand, exploding, model
+from diceodds.engine.pool.expand import finite_form, finite_statistics, further_explosions
 from diceodds.engine.pool.keep import kept_total
-from diceodds.engine.pool.model import (
-    Deck,
-    Dice,
-    Exploding,
-    Joined,
-    Kept,
-    OneOf,
-    PlainDice,
-    Pool,
-    Rolled,
-)
+from diceodds.engine.pool.model import Deck, Dice, Exploding, Joined, Kept, OneOf, Pool, Rolled
 from diceodds.engine.pool.rules import fold_measure, fold_pairs
 from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, Statistic, Straight
 
@@ -55,8 +39,10 @@ def beats(first: Pool, second: Pool) -> Roll:
     if isinstance(first, Rolled) and isinstance(second, Rolled):
         return certain(sum(a > b for a, b in zip(first.faces, second.faces, strict=False)))
     if (mine := finite_form(first)) and (theirs := finite_form(second)):
-        others = expand_to_known_size(theirs)
-        return expand_to_known_size(mine).then(lambda a: others.then(lambda b: fold_pairs(a, b)))
+        others = expand.expand_to_known_size(theirs)
+        return expand.expand_to_known_size(mine).then(
+            lambda a: others.then(lambda b: fold_pairs(a, b))
+        )
     return _bounded([first, second], beats)
 
 
@@ -79,10 +65,8 @@ def _sum_of_scores(pool: Pool, score: Measure) -> Roll | None:
         case Exploding(count, first, added):
             further = repeat(further_explosions(added, 1), _scored(added.explode, score))
             exploded = add(_scored(first.explode, score), add(further, _scored(added.stop, score)))
-            parts = (
-                (first.stop_weight, _scored(first.stop, score)),
-                (first.explode_weight, exploded),
-            )
+            stopped = _scored(first.stop, score)
+            parts = (first.stop_weight, stopped), (first.explode_weight, exploded)
             return repeat(count, mix([(weight, roll) for weight, roll in parts if weight]))
         case Deck(count, cards):
             scores = cards.map(score)
@@ -125,7 +109,9 @@ def _total_of_kept(pool: Pool, measure: Measure) -> Roll | None:
 def _set_or_straight(pool: Pool, measure: Measure) -> Roll | None:
     """Sets and straights of dice whose faces are equally likely."""
     if not (
-        isinstance(pool, PlainDice) and pool.count and len(set(pool.die.weights.values())) == 1
+        isinstance(pool, model.PlainDice)
+        and pool.count
+        and len(set(pool.die.weights.values())) == 1
     ):
         return None
     sides = len(pool.die.weights)
@@ -141,11 +127,7 @@ def _by_folding(pool: Pool, measure: Measure) -> Roll | None:
     if model.is_fixed(pool):
         return fold_measure(pool, measure)
     finite = finite_form(pool)
-    return expand(finite).then(lambda fixed: evaluate(fixed, measure)) if finite else None
-
-
-def _dropping_lowest(pool: Pool, measure: Measure) -> Roll | None:
-    return exploding.total_dropping_lowest(pool) if measure == TOTAL else None
+    return expand.expand(finite).then(lambda fixed: evaluate(fixed, measure)) if finite else None
 
 
 def _by_tails(pool: Pool, measure: Measure) -> Roll | None:
@@ -153,9 +135,8 @@ def _by_tails(pool: Pool, measure: Measure) -> Roll | None:
     cases = exploding.split_statistics(pool, [Statistic(measure)], 0)
     if cases is None:
         return None
-    roll = cases.then(
-        lambda case: case[0].roll() if isinstance(case[0], Tail) else certain(case[0])
-    )
+    values = cases.map(itemgetter(0))
+    roll = values.then(lambda value: value.roll() if isinstance(value, Tail) else certain(value))
     return roll if roll.exact else None
 
 
@@ -166,7 +147,7 @@ _EXACT_METHODS = (
     _total_of_kept,
     _set_or_straight,
     _by_folding,
-    _dropping_lowest,
+    exploding.total_dropping_lowest,
     _by_tails,
 )
 
@@ -179,7 +160,7 @@ def _bounded(
     """A result that is no larger than the first pool's total, from truncations of the pools."""
 
     def truncate(cutoff: int) -> Truncation:
-        finite, errors = zip(*(truncate_pool(pool, cutoff) for pool in pools), strict=True)
+        finite, errors = zip(*(expand.truncate_pool(pool, cutoff) for pool in pools), strict=True)
         exact = exact_below is not None and exact_below(pools[0], cutoff)
         return Truncation(of_finite(*finite).truncate(cutoff).dist, sum(errors, ZERO), exact)
 
@@ -189,15 +170,15 @@ def _bounded(
 def _is_exact_below(pool: Pool, cutoff: int) -> bool:
     """A total of kept dice is below the cutoff only if each of them is."""
     if isinstance(pool, Dice):
-        return isinstance(pool.count, int | Finite) and pool.die.truncate(cutoff).exact_below_cutoff
+        return pool.finite_count and pool.die.truncate(cutoff).exact_below_cutoff
     is_group = isinstance(pool, Kept | Joined | OneOf)
     return is_group and all(_is_exact_below(child, cutoff) for child in model.children(pool))
 
 
 def pool_reach(pool: Pool) -> int | None:
     """A number above a finite pool's count of dice and the size of any of its faces."""
-    unlimited = any(isinstance(p, Dice) and not isinstance(p.die, Finite) for p in model.walk(pool))
-    return None if unlimited or model.size(pool) is None else pool_norm(pool, 1)
+    finite = all(kind.finite_faces for kind in model.kinds_of_dice(pool))
+    return pool_norm(pool, 1) if finite and model.size(pool) is not None else None
 
 
 def pool_norm(pool: Pool, power: int) -> int | None:

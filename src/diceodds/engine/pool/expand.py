@@ -12,23 +12,7 @@ from diceodds.engine.dist.operations import as_roll, repeat
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.engine.pool import model
 from diceodds.engine.pool.dealer import SMALLER_POOL
-from diceodds.engine.pool.model import (
-    Cancelled,
-    Dice,
-    Exploding,
-    ExplodingDie,
-    Joined,
-    Keep,
-    Kept,
-    OneOf,
-    PlainDice,
-    Pool,
-    Rolled,
-    dice,
-    joined,
-    one_of,
-    rebuilt,
-)
+from diceodds.engine.pool.model import Dice, Exploding, Joined, Kept, OneOf, Pool, dice, one_of
 from diceodds.engine.pool.rules import fold_measure, fold_statistics, score_packing
 from diceodds.engine.pool.statistics import Score, SortedRoll, Statistic
 from diceodds.limits import charge
@@ -42,7 +26,7 @@ def finite_form(pool: Pool) -> Pool | None:
 
 def _is_finite(part: Pool) -> bool:
     if isinstance(part, Dice):
-        return isinstance(part.count, int | Finite) and isinstance(part.die, Finite)
+        return part.finite_count and part.finite_faces
     return not isinstance(part, Exploding)
 
 
@@ -54,8 +38,8 @@ def expand(pool: Pool) -> Finite[Pool]:
         case OneOf(options):
             return options.then(expand)
         case Joined(parts):
-            return joint(map(expand, parts)).map(joined)
-        case Cancelled(inner, by):
+            return joint(map(expand, parts)).map(model.joined)
+        case model.Cancelled(inner, by):
             return expand(inner).combine(expand(by), model.cancelled)
         case Kept(inner, keep):
             return expand_to_known_size(inner).map(lambda one: model.kept(one, keep))
@@ -64,9 +48,8 @@ def expand(pool: Pool) -> Finite[Pool]:
 
 def expand_to_known_size(pool: Pool) -> Finite[Pool]:
     """As `expand`, but where cancelling leaves a pool's size open, its rolls are listed."""
-    return expand(pool).then(
-        lambda one: fold_measure(one, SortedRoll()) if model.size(one) is None else certain(one)
-    )
+    fixed, listed = expand(pool), SortedRoll()
+    return fixed.then(lambda p: fold_measure(p, listed) if model.size(p) is None else certain(p))
 
 
 def finite_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
@@ -78,11 +61,11 @@ def finite_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tup
 
 
 def _fixed_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
-    if isinstance(pool, Rolled):
+    if isinstance(pool, model.Rolled):
         windows = [(m, *model.window(keeps, len(pool.faces))) for m, keeps in statistics]
         return certain(tuple(m.of(pool.faces[skip : skip + take]) for m, skip, take in windows))
     scores = [m for m, keeps in statistics if isinstance(m, Score) and not keeps]
-    kinds = [part for part in model.parts_of(pool) if isinstance(part, PlainDice)]
+    kinds = [part for part in model.parts_of(pool) if isinstance(part, model.PlainDice)]
     if len(scores) < len(statistics) or len(kinds) < len(model.parts_of(pool)):
         return fold_statistics(pool, statistics)
     # With no keep the dice are independent, so their packed scores simply add.
@@ -95,7 +78,7 @@ def _fixed_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tup
     return total.map(packing.unpack)
 
 
-def further_explosions(added: ExplodingDie, explosions: int) -> Roll:
+def further_explosions(added: model.ExplodingDie, explosions: int) -> Roll:
     """How many of the dice added by this many explosions, and by theirs, explode in turn."""
     again = Rational(added.explode_weight, added.explode_weight + added.stop_weight)
     return repeat(explosions, geometric(again))
@@ -109,22 +92,25 @@ def separate_explosions(pool: Pool) -> Pool:
     match pool:
         case Exploding(int(count), first, added) if first == added:
             exploded = dice(further_explosions(added, count), added.explode)
-            return joined([dice(count, added.stop), exploded])
+            return model.joined([dice(count, added.stop), exploded])
         case Exploding(int(count), first, added):
 
             def given(explosions: int) -> Pool:
-                own = dice(count - explosions, first.stop), dice(explosions, first.explode)
+                own = (
+                    dice(count - explosions, first.stop),
+                    dice(explosions, first.explode),
+                )
                 further = dice(further_explosions(added, explosions), added.explode)
-                return joined([*own, dice(explosions, added.stop), further])
+                return model.joined([*own, dice(explosions, added.stop), further])
 
             explodes = Finite({0: first.stop_weight, 1: first.explode_weight})
             return one_of(explodes.total(count).map(given))
         case Exploding(Finite() as counts, first, added):
             return one_of(counts.map(lambda n: separate_explosions(Exploding(n, first, added))))
-    return rebuilt(pool, separate_explosions)
+    return model.rebuilt(pool, separate_explosions)
 
 
-def _limit_kept_dice(pool: Pool, keep: Keep | None = None) -> Pool:
+def _limit_kept_dice(pool: Pool, keep: model.Keep | None = None) -> Pool:
     """Under a keep, only the best few of a number of dice with no end can matter."""
     match pool:
         case Kept(inner, own):
@@ -132,11 +118,11 @@ def _limit_kept_dice(pool: Pool, keep: Keep | None = None) -> Pool:
         case Dice(Infinite() as count, Finite() as die) if keep:
             return _best_few(count, die, keep)
         case Joined() | OneOf():
-            return rebuilt(pool, lambda part: _limit_kept_dice(part, keep))
-    return rebuilt(pool, _limit_kept_dice)
+            return model.rebuilt(pool, lambda part: _limit_kept_dice(part, keep))
+    return model.rebuilt(pool, _limit_kept_dice)
 
 
-def _best_few(count: Infinite, die: Finite[int], keep: Keep) -> Pool:
+def _best_few(count: Infinite, die: Finite[int], keep: model.Keep) -> Pool:
     """The best few of a rolled number of dice, from the derivatives of that number's series G.
 
     Given dice show the best faces, and all the others worse ones, with the chance
@@ -181,5 +167,5 @@ def truncate_pool(pool: Pool, cutoff: int) -> tuple[Pool, Rational]:
         errors.append(error)
         return finite
 
-    finite = rebuilt(pool, truncated)
+    finite = model.rebuilt(pool, truncated)
     return finite, max(errors) if isinstance(pool, OneOf) else sum(errors, ZERO)

@@ -16,29 +16,16 @@ from diceodds.engine.numbers.rational import ONE, ZERO, Rational
 from diceodds.engine.pool import model
 from diceodds.engine.pool.expand import finite_statistics, separate_explosions
 from diceodds.engine.pool.keep import kept_total
-from diceodds.engine.pool.model import (
-    Cancelled,
-    Deck,
-    Dice,
-    Exploding,
-    Keep,
-    Kept,
-    OneOf,
-    PlainDice,
-    Pool,
-    Rolled,
-    dice,
-    walk,
-)
-from diceodds.engine.pool.statistics import TOTAL, Matches, Score, Statistic, Straight
+from diceodds.engine.pool.model import Dice, Exploding, Keep, Kept, OneOf, PlainDice, Pool, dice
+from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, Statistic, Straight
 from diceodds.limits import check_budget, metered
 
 Cases = Finite[tuple[Any, ...]]  # a value for each statistic, which may be a Tail
 
 
-def total_dropping_lowest(pool: Pool) -> Roll | None:
+def total_dropping_lowest(pool: Pool, measure: Measure) -> Roll | None:
     """Dropping the lowest of an exploding pool never touches the dice that exploded."""
-    if not (isinstance(pool, Kept) and pool.keep.drop and not pool.keep.high):
+    if not (measure == TOTAL and isinstance(pool, Kept) and pool.keep.drop and not pool.keep.high):
         return None
     match model.parts_of(separate_explosions(pool.pool)):
         case Dice(Infinite() as explosions, Finite() as explode), PlainDice() as stopped:
@@ -133,23 +120,23 @@ def split_statistics(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -
                 return None
             parts.append((weight, cases))
         return mix(parts)
-    if any(isinstance(part, Exploding) for part in walk(pool)):
+    if any(isinstance(part, Exploding) for part in model.walk(pool)):
         return None
-    counts, faces = _unlimited_counts(pool), _unlimited_faces(pool)
+    counts, faces = _unlimited_counts(pool), not _has_finite_faces(pool)
     if not counts and not faces:
         return finite_statistics(pool, statistics)
-    if (counts and faces) or any(isinstance(part, Cancelled) for part in walk(pool)):
+    if (counts and faces) or any(isinstance(part, model.Cancelled) for part in model.walk(pool)):
         return None
     split = _split_by_face if faces else _split_by_count
     return split(pool, statistics, cutoff)
 
 
-def _unlimited_faces(pool: Pool) -> list[Dice]:
-    return [d for d in walk(pool) if isinstance(d, Dice) and not isinstance(d.die, Finite)]
+def _has_finite_faces(pool: Pool) -> bool:
+    return all(kind.finite_faces for kind in model.kinds_of_dice(pool))
 
 
 def _unlimited_counts(pool: Pool) -> list[Dice]:
-    return [d for d in walk(pool) if isinstance(d, Dice) and not isinstance(d.count, int | Finite)]
+    return [kind for kind in model.kinds_of_dice(pool) if not kind.finite_count]
 
 
 def _split_by_face(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
@@ -159,7 +146,8 @@ def _split_by_face(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> 
         return None
     cutoff = max([cutoff, *(test.target + 1 for score in scores for test in score.tests)])
     capped = model.replace_dice(pool, lambda d: dice(d.count, minimum(d.die, certain(cutoff))))
-    if _unlimited_faces(capped) or (TOTAL in scores and min(model.faces_of(capped), default=0) < 0):
+    negative = TOTAL in scores and min(model.faces_of(capped), default=0) < 0
+    if negative or not _has_finite_faces(capped):
         return None
     tail = unknown_tail(cutoff)
 
@@ -186,7 +174,7 @@ def _split_by_count(pool: Pool, statistics: Sequence[Statistic], cutoff: int) ->
             return None
     enough = 1 + max(sum(keep.number for keep in keeps + own) for _, own in statistics)
     if any(measure == Matches() for measure, _ in statistics):
-        enough += sum(_most_dice(part) for part in walk(pool) if part is not extra)
+        enough += sum(_most_dice(part) for part in model.walk(pool) if part is not extra)
     enough = max([enough, *(cutoff // abs(slope) for slope in slopes if slope)])
 
     def with_count(number: int) -> Cases:
@@ -215,6 +203,6 @@ def _keeps_over_unlimited(pool: Pool) -> tuple[Keep, ...] | None:
 
 
 def _most_dice(part: Pool) -> int:
-    if isinstance(part, Dice | Deck):
+    if isinstance(part, Dice | model.Deck):
         return as_roll(part.count).span()[1] or 0
-    return len(part.faces) if isinstance(part, Rolled) else 0
+    return len(part.faces) if isinstance(part, model.Rolled) else 0

@@ -49,6 +49,14 @@ class Dice:
     count: int | Roll
     die: Roll
 
+    @property
+    def finite_count(self) -> bool:
+        return isinstance(self.count, int | Finite)
+
+    @property
+    def finite_faces(self) -> bool:
+        return isinstance(self.die, Finite)
+
 
 class PlainDice(Dice):
     """A constant number of a finite die."""
@@ -204,6 +212,10 @@ def walk(pool: Pool) -> Iterator[Pool]:
     yield pool
     for child in children(pool):
         yield from walk(child)
+
+
+def kinds_of_dice(pool: Pool) -> list[Dice]:
+    return [part for part in walk(pool) if isinstance(part, Dice)]
 
 
 def rebuilt(pool: Pool, change: Callable[[Pool], Pool]) -> Pool:

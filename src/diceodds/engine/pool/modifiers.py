@@ -10,18 +10,7 @@ from diceodds.engine.dist.operations import Predicate
 from diceodds.engine.dist.outcome import Test
 from diceodds.engine.pool import model
 from diceodds.engine.pool.evaluate import evaluate
-from diceodds.engine.pool.model import (
-    Cancelled,
-    Deck,
-    Dice,
-    Exploding,
-    ExplodingDie,
-    Keep,
-    Kept,
-    Pool,
-    Rolled,
-    dice,
-)
+from diceodds.engine.pool.model import Deck, Dice, Exploding, ExplodingDie, Keep, Pool, Rolled
 from diceodds.engine.pool.statistics import TOTAL, SortedRoll
 from diceodds.errors import DiceError
 
@@ -64,13 +53,13 @@ def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
         return _reroll(pool, modifier, fresh)
     test = modifier.test or Test("==", fresh.span()[1] or 0)
     if modifier.compound:
-        return _change_dice(pool, lambda d: dice(d.count, exploded_total(d.die, fresh, test)))
+        return _change_dice(pool, lambda d: model.dice(d.count, exploded_total(d.die, fresh, test)))
     return _change_dice(pool, lambda d: _exploding(d, fresh, test, modifier.penalty))
 
 
 def exploded_total(first: Roll, fresh: Roll, test: Predicate) -> Roll:
     """The total of one die and all that it adds."""
-    return evaluate(_exploding(dice(1, first), fresh, test), TOTAL)
+    return evaluate(_exploding(model.dice(1, first), fresh, test), TOTAL)
 
 
 def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
@@ -80,7 +69,7 @@ def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
             return change(pool)
         case Rolled():
             return model.joined(map(change, pool.as_dice()))
-        case Kept() | Cancelled():
+        case model.Kept() | model.Cancelled():
             if not isinstance(rolls := evaluate(pool, SortedRoll()), Finite):
                 raise DiceError(
                     "Exploding dice cannot be changed one by one after a keep or a cancel. Put the "
@@ -93,7 +82,7 @@ def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
 
 
 def _change_die(die: ExplodingDie, change: Callable[[Dice], Pool]) -> ExplodingDie:
-    stop, explode = change(dice(1, die.stop)), change(dice(1, die.explode))
+    stop, explode = change(model.dice(1, die.stop)), change(model.dice(1, die.explode))
     if not (isinstance(stop, Dice) and isinstance(explode, Dice)):
         raise DiceError(EXPLODES_ALREADY)
     return die._replace(stop=stop.die, explode=explode.die)
@@ -107,16 +96,16 @@ def _reroll(pool: Pool, reroll: Reroll, fresh: Roll) -> Pool:
             "reroll once with 'ro'."
         )
     again = fresh if once else operations.reroll_until_clear(fresh, test)
-    return _change_dice(pool, lambda d: dice(d.count, operations.reroll(d.die, test, again)))
+    return _change_dice(pool, lambda d: model.dice(d.count, operations.reroll(d.die, test, again)))
 
 
 def _clamp(pool: Pool, clamp: Clamp) -> Pool:
     if isinstance(pool, Deck):
         pick = max if clamp.floor else min
         return Deck(pool.count, pool.cards.map(lambda value: pick(value, clamp.bound)))
-    if isinstance(pool, Dice | Rolled | Exploding | Cancelled):
+    if isinstance(pool, Dice | Rolled | Exploding | model.Cancelled):
         limit = operations.maximum if clamp.floor else operations.minimum
-        return _change_dice(pool, lambda d: dice(d.count, limit(d.die, certain(clamp.bound))))
+        return _change_dice(pool, lambda d: model.dice(d.count, limit(d.die, certain(clamp.bound))))
     # Clamping leaves the dice in their order, so it can come before a keep.
     return model.rebuilt(pool, lambda part: _clamp(part, clamp))
 

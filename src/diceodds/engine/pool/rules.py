@@ -89,9 +89,7 @@ class _Statistics(Rule[_State]):
 
     def result(self, state: _State, points: int) -> tuple[Any, ...]:
         scores = iter(self._packing.unpack(points))
-        others = iter(
-            [m.result(own) for (m, _, _), own in zip(self._others, state[1], strict=True)]
-        )
+        others = (m.result(own) for (m, _, _), own in zip(self._others, state[1], strict=True))
         return tuple([next(scores if is_score else others) for is_score in self._is_score])
 
 

@@ -90,9 +90,7 @@ class Chain:
     def _pass_cost(self, bits: int, weight_bits: int) -> Cost:
         moves, ends = sum(map(len, self.rows.values())), len(self.outcomes) - len(self.rows)
         # On long numbers GMP is several times as fast as Python, whose speed the meter assumes.
-        return arithmetic_cost(2 * moves, bits // 16, by=weight_bits) + Cost(
-            memory=ends * bits // 4
-        )
+        return Cost(arithmetic_cost(2 * moves, bits // 16, by=weight_bits).steps, ends * bits // 4)
 
     def _eliminate_cycles(self, component: list[int]) -> None:
         """Make each state of a component lead only to later ones, by fraction-free elimination."""

@@ -11,17 +11,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.engine.dist import operations
+from diceodds.engine.dist import finite, operations
 from diceodds.engine.dist.bounded import Bounded, Roll, mix_truncated
-from diceodds.engine.dist.finite import (
-    Finite,
-    Truncation,
-    certain,
-    coin,
-    mix,
-    mix_by_chance,
-    whole_weights,
-)
+from diceodds.engine.dist.finite import Finite, Truncation, certain, mix, mix_by_chance
 from diceodds.engine.dist.infinite import geometric
 from diceodds.engine.dist.odds import Mixable
 from diceodds.engine.numbers.rational import ONE, ZERO, Rational
@@ -98,7 +90,7 @@ class Pending(Mixable):
     def conditional(self, fails: Rational) -> Value:
         """As the operation `conditional`. Where the condition fails, the 0 is in the known roll."""
         known = [
-            (chance - fails, operations.conditional(roll, coin(1 - fails / chance)))
+            (chance - fails, operations.conditional(roll, finite.coin(1 - fails / chance)))
             for chance, roll in self.known
             if chance > fails
         ]
@@ -158,7 +150,7 @@ def _composed(first: Change, second: Change) -> Change:
 
 
 def _one_of(options: Sequence[tuple[Rational, Change]]) -> Change:
-    changes = whole_weights(options)
+    changes = finite.whole_weights(options)
     if all(change is changes[0][1] for _, change in changes):
         return changes[0][1]
     added = [(weight, change) for weight, change in changes if not callable(change)]
@@ -190,7 +182,7 @@ def _iterate(change: Change, again: Rational, roll: Roll) -> Roll:
             for _ in range(cutoff):
                 chance, last = passes[-1]
                 passes.append((chance * again, not_pending(_changed(last, change))))
-            dist, error, _ = mix_truncated(whole_weights(passes), cutoff)
+            dist, error, _ = mix_truncated(finite.whole_weights(passes), cutoff)
         return Truncation(dist, error + again ** (cutoff + 1))
 
     return Bounded(truncate)

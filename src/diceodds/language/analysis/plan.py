@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from diceodds import engine
 from diceodds.engine import TOTAL, Keep, Score, Statistic, Test
@@ -37,13 +37,13 @@ class Node(Tree["Node"]):
     """`free` has the variables that it needs from outside, and `rolls` is whether it may roll."""
 
     span: Span
-    makes_pool: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         needed = frozenset[Variable]().union(*[child.free for child in self.children])
         self.free: frozenset[Variable] = needed.difference(self.binds)
-        self.rolls: bool = self.makes_pool or any(child.rolls for child in self.children)
+        inside = any(child.rolls for child in self.children)
+        self.rolls: bool = inside or isinstance(self, NewPool | Call)
 
     @property
     def binds(self) -> Sequence[Variable]:
@@ -56,7 +56,7 @@ class Node(Tree["Node"]):
 
     @property
     def is_pool(self) -> bool:
-        return self.branches[-1].is_pool if self.branches else self.makes_pool
+        return self.branches[-1].is_pool if self.branches else isinstance(self, NewPool)
 
 
 class Constant(Node):
@@ -141,10 +141,6 @@ class Call(Node):
     function: Function
     arguments: list[Node]
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.rolls = True
-
 
 class Count(NamedTuple):
     """How many dice compare in this way with the query's number."""
@@ -196,7 +192,7 @@ class SortedRoll(Node):
 
 
 class NewPool(Node):
-    makes_pool = True
+    """A part that makes a pool of dice."""
 
 
 class Dice(NewPool):

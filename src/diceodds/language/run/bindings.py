@@ -109,7 +109,7 @@ def _given(node: plan.Given, site: Site) -> Code:
 
     def conditioning(env: Env) -> Value:
         holds = condition(env)
-        if holds.exact and not holds.chance_of_yes():
+        if holds.exact and not holds.exactly(True):
             problem = "This condition is never met, so there is nothing to give odds on."
             raise Mistake(problem, node.span)
         if not isinstance(value := guarded(env), Pending):

@@ -9,15 +9,7 @@ from diceodds.engine import FEWER_DICE, Finite, Pending, Process, State, Tail, V
 from diceodds.errors import DiceError
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Function, Node
-from diceodds.language.run.compiler import (
-    Code,
-    Compiler,
-    Context,
-    Site,
-    compile_node,
-    then_all,
-    tuple_of,
-)
+from diceodds.language.run.compiler import Code, Context, Site, compile_node, then_all, tuple_of
 from diceodds.language.run.tails import Env, exact_over
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
@@ -31,7 +23,7 @@ _GROWING = (
 @compile_node.register
 def _call(node: plan.Call, site: Site) -> Code:
     function, codes = node.function, [site.operand(argument) for argument in node.arguments]
-    process, as_state = _process(site.compiler, function), function in site.context.states
+    process, as_state = _process(site, function), function in site.context.states
     if as_state and all(code.plain for code in codes):
         return Code(tuple_of(State, (process, function), [code.run for code in codes]), True)
     runs, head = [code.as_roll() for code in codes], [certain(process), certain(function)]
@@ -73,15 +65,15 @@ def _only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) 
     return all(_only_tail_calls(one, group, last and one in node.branches) for one in node.children)
 
 
-def _process(compiler: Compiler, function: Function) -> Process:
+def _process(site: Site, function: Function) -> Process:
     """The process whose states are the calls of a function, and of any in a loop with it."""
-    group = function.group or frozenset([function])
+    compiler, group = site.compiler, function.group or frozenset([function])
     if group in compiler.processes:
         return compiler.processes[group]
     # A call that is the last thing done is simply the next state. Any other needs its result.
     nested = not function.group or not all(_only_tail_calls(one.body, group) for one in group)
-    context = Context(states=frozenset() if nested else group)
-    body_of = cache(lambda called: compiler.code(called.body, context).as_roll())
+    states = frozenset() if nested else group
+    body_of = cache(lambda called: compiler.code(called.body, Context(states=states)).as_roll())
 
     def step(state: State) -> Value:
         called, arguments = state[1], state[2:]
@@ -109,7 +101,7 @@ def _with_tails(
 
     def split(cutoff: int) -> Finite[Any] | None:
         """The cases that have a tail, and () for all the others, which make one ordinary call."""
-        parts = [part for one in arguments if (part := _split(compiler, one, cutoff))]
+        parts = [part for one in arguments if (part := _split(site, one, cutoff))]
         if len(parts) < len(arguments):
             return None
         heads = [{x: w for x, w in part.weights.items() if type(x) is not Tail} for part in parts]
@@ -130,10 +122,11 @@ def _with_tails(
     return compiler.tail_uses.solve(split, body, 1)
 
 
-def _split(compiler: Compiler, roll: Value, cutoff: int) -> Finite[Any] | None:
+def _split(site: Site, roll: Value, cutoff: int) -> Finite[Any] | None:
     """As `split_tails`, remembered: in a fight, many states make a call with the same roll."""
     if isinstance(roll, Finite | Pending):
         return roll if isinstance(roll, Finite) else None
-    if (id(roll), cutoff) not in compiler.splits:  # the roll is kept, so its id stays its own
-        compiler.splits[id(roll), cutoff] = roll, engine.split_tails(roll, cutoff)
-    return compiler.splits[id(roll), cutoff][1]
+    splits = site.compiler.splits
+    if (id(roll), cutoff) not in splits:  # the roll is kept, so its id stays its own
+        splits[id(roll), cutoff] = roll, engine.split_tails(roll, cutoff)
+    return splits[id(roll), cutoff][1]

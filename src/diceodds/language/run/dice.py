@@ -42,10 +42,8 @@ def _numbered_dice(node: plan.NumberedDice, site: Site) -> Code:
 
 @compile_node.register
 def _listed_dice(node: plan.ListedDice, site: Site) -> Code:
-    count, values = (
-        site.whole(site.number(node.count)),
-        map(site.operand, node.faces + node.weights),
-    )
+    count = site.whole(site.number(node.count))
+    values = map(site.operand, node.faces + node.weights)
     return site.apply(lambda count, *values: _dice(count, _listed_die(values)), count, *values)
 
 
@@ -59,10 +57,9 @@ def _repeated_rolls(node: plan.RepeatedRolls, site: Site) -> Code:
 def _draw(node: plan.Draw, site: Site) -> Code:
     def make(count: int, *values: int) -> Pool:
         cards = _listed_die(values)
-        if not 0 <= count <= (size := cards.denominator):
-            raise DiceError(
-                f"This draws {count} from {counted(size, 'card')}. Draw from 0 to {size}."
-            )
+        if not 0 <= count <= cards.denominator:
+            deck = counted(cards.denominator, "card")
+            raise DiceError(f"This draws {count} from {deck}. Draw from 0 to {cards.denominator}.")
         return engine.Deck(int(count), cards)
 
     return site.apply(make, *map(site.number, node.children))

@@ -74,26 +74,20 @@ def _add(terms: Sequence[Value], constant: int) -> Value:
 
 def _with_tails_merged(node: plan.Sum, site: Site) -> Code | None:
     """A sum in which several statistics of one tail, which rise in step, count as one use of it."""
-    by_source: dict[Variable, dict[Variable, int]] = {}
+    by_source: dict[Variable, dict[Reference, int]] = {}
     for factor, term in node.pairs:
         if isinstance(term, Reference) and term.variable in site.context.tails:
-            by_source.setdefault(term.variable.source, {})[term.variable] = factor
+            by_source.setdefault(term.variable.source, {})[term] = factor
     source, factors = max(by_source.items(), key=lambda pair: len(pair[1]), default=(None, {}))
     if source is None or len(factors) < 2:
         return None
     merged = Variable(source.name, source)
-    rest = [
-        (k, x) for k, x in node.pairs if not (isinstance(x, Reference) and x.variable in factors)
-    ]
-    shorter = optimise.flat_sum(
-        node.span, [(1, Reference(node.span, merged)), *rest], node.constant
-    )
-    run = site.compiler.code(
-        shorter, site.context._replace(tails=site.context.tails | {merged})
-    ).run
+    terms = [(1, Reference(node.span, merged)), *(p for p in node.pairs if p[1] not in factors)]
+    context = site.context._replace(tails=site.context.tails | {merged})
+    run = site.compiler.code(optimise.flat_sum(node.span, terms, node.constant), context).run
 
     def merging(env: Env) -> Any:
-        tails: list[tuple[int, Tail]] = [(k, env[variable]) for variable, k in factors.items()]
+        tails: list[tuple[int, Tail]] = [(k, env[term.variable]) for term, k in factors.items()]
         base = tails[0][1].base
         if not base.exact or any(tail.base is not base for _, tail in tails):
             raise CutoffTooLow
@@ -110,10 +104,9 @@ def _operation(node: plan.Operation, site: Site) -> Code:
     codes = [site.operand(one) if takes_labels else site.number(one) for one in node.operands]
     if all(code.plain for code in codes):
         return Code(_plain_operation(node, codes[0].run, codes[-1].run), True)
-    runs = [code.as_roll() for code in codes]
-    on_rolls = (
-        partial(_divide, node) if node.operator is operators.DIVIDE else node.operator.on_rolls
-    )
+    runs, on_rolls = [code.as_roll() for code in codes], node.operator.on_rolls
+    if node.operator is operators.DIVIDE:
+        on_rolls = partial(_divide, node)
 
     def operating(env: Env) -> Value:
         operands = [run(env) for run in runs]

@@ -10,19 +10,8 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
 
-from diceodds import limits
-from diceodds.engine import (
-    Bounded,
-    CutoffTooLow,
-    Finite,
-    Pending,
-    Roll,
-    Tail,
-    Value,
-    is_certain,
-    then,
-    weighted,
-)
+from diceodds import engine, limits
+from diceodds.engine import Bounded, CutoffTooLow, Finite, Pending, Roll, Tail, Value
 from diceodds.language.analysis.plan import Node, Variable
 
 Env = dict[Variable, Any]  # for each variable an outcome, a rolled pool or a Tail
@@ -63,7 +52,8 @@ class TailUses:
             outer, self._used = self._used, set()
             try:
                 value = run(env)
-                own = set() if is_certain(value) and not child.is_pool else self._used & outside
+                settled = engine.is_certain(value) and not child.is_pool
+                own = set() if settled else self._used & outside
             finally:
                 self._used = outer
             for source in own:
@@ -118,11 +108,10 @@ class TailUses:
             with suppress(CutoffTooLow):
                 return exact_over(split(cutoff), body)
             short = max([0, *(n for one, n in self._shortfalls[noted:] if source in (None, one))])
-            if cutoff >= (limits.TAIL_CUTOFF if short else _LAST_TRY):
+            furthest = limits.TAIL_CUTOFF if short else _LAST_TRY
+            if cutoff >= furthest:
                 break
-            cutoff = (
-                min(cutoff + (short << attempt) + 1, limits.TAIL_CUTOFF) if short else _LAST_TRY
-            )
+            cutoff = min(cutoff + (short << attempt) + 1, furthest) if short else furthest
         return None
 
 
@@ -138,4 +127,4 @@ def exact_over(cases: Finite[Any] | None, body: Callable[[Sequence[Any]], Value]
         raise CutoffTooLow
     # If a tail is going to fail, it should do so before the other work.
     tails_first = sorted(cases.weights.items(), key=lambda case: Tail not in map(type, case[0]))
-    return then(weighted(dict(tails_first)), exact)
+    return engine.then(engine.weighted(dict(tails_first)), exact)

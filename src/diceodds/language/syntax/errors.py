@@ -85,10 +85,8 @@ def check_brackets(source: Source) -> None:
 
 
 def side_by_side(count: Span, dice: Span) -> Mistake:
-    touching = f"{count.text}{dice.text.lstrip('0123456789')}"
-    return Mistake(
-        f"Write {touching} for that many dice, or {count.text} * {dice.text} for a product.", dice
-    )
+    touching, times = count.text + dice.text.lstrip("0123456789"), f"{count.text} * {dice.text}"
+    return Mistake(f"Write {touching} for that many dice, or {times} for a product.", dice)
 
 
 def unexpected(
@@ -96,12 +94,11 @@ def unexpected(
 ) -> Mistake:
     """The message for a syntax error. After the token `last`, any of `accepted` would do."""
     token: Token | None = getattr(error, "token", None)  # there is none for an unknown character
+    expected = f"Expected {_expected(accepted, last)} here, but found"
     if token is not None and token.type == "$END":
         end = (last.end_pos if last else None) or 0
-        found = f"Expected {_expected(accepted, last)} here, but found the end."
-        return Mistake(
-            found if last else "There is nothing to roll. Try 4d6kh3.", Span(source, end, end + 1)
-        )
+        problem = f"{expected} the end." if last else "There is nothing to roll. Try 4d6kh3."
+        return Mistake(problem, Span(source, end, end + 1))
     start = error.pos_in_stream or 0
     span = Span(source, start, start + len(token or "?"))
     word = last if span.text == "=" else token
@@ -112,9 +109,7 @@ def unexpected(
         return Mistake(advice, span)
     if token is None:
         return Mistake(f"{quoted(span.text)} has no meaning in a roll.", span)
-    return Mistake(
-        f"Expected {_expected(accepted, last)} here, but found {quoted(span.text)}.", span
-    )
+    return Mistake(f"{expected} {quoted(span.text)}.", span)
 
 
 def _common_mistake(span: Span) -> str | None:

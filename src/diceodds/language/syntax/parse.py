@@ -123,9 +123,8 @@ class _Build(Transformer[Token, Node]):
         digits, _, sides = start.lower().partition("d")
         count = tree.Literal(_span(start), _number(digits or "1", span))
         if inside is not None:
-            return tree.Dice(
-                span, count, tree.Braces(span, inside) if isinstance(inside, list) else inside
-            )
+            die = tree.Braces(span, inside) if isinstance(inside, list) else inside
+            return tree.Dice(span, count, die)
         if sides in _SPECIAL_DICE:
             return tree.Dice(span, count, tree.SpecialDie(span, *_SPECIAL_DICE[sides]))
         return tree.Dice(span, count, tree.Literal(span, _number(sides, span)))

@@ -98,3 +98,13 @@ def test_as_text_and_as_latex(get):
 def test_where_there_is_none_it_says_so(ask):
     with pytest.raises(DiceError, match="no formula"):
         ask()
+
+
+@pytest.mark.parametrize("text", ["(0-n)d6", "(-2 * n + 1)d6cs6", "highest((0-n)d6)"])
+def test_a_count_that_is_always_negative_is_refused(text):
+    with pytest.raises(DiceError, match="negative"):
+        calc(text)
+
+
+def test_a_count_that_falls_has_a_formula():
+    holds(calc("(25-n)d6").mean(), lambda n: calc("(25-n)d6", n=n).mean())
