@@ -29,14 +29,14 @@ class _Kind:
 
     def counts(self, face: Face, dealt: Dealt) -> range:
         """How many of those that are left can show this face."""
-        weight, left = self.weights.get(face, 0), self.count - self.dealt(dealt)
+        weight, left = self.weights[face], self.count - self.dealt(dealt)
         if self.is_deck:
             return range(max(0, left - self.lower), min(left, weight) + 1)
-        return range(0 if self.lower else left, (left if weight else 0) + 1)
+        return range(0 if self.lower else left, left + 1)
 
     def choices(self, face: Face, dealt: Dealt) -> list[tuple[int, int]]:
         """Each of those counts, with the ways that it can happen."""
-        weight, left = self.weights.get(face, 0), self.count - self.dealt(dealt)
+        weight, left = self.weights[face], self.count - self.dealt(dealt)
         counts = self.counts(face, dealt)
         if self.is_deck:
             return [(count, comb(weight, count)) for count in counts]
@@ -93,18 +93,18 @@ class Dealer:
         return apart if self.size is None else min(apart, _multisets(self.size, len(self.faces)))
 
     def turn_to(self, face: Face) -> None:
-        self._face = face
-        for kind in self._kinds:
-            kind.lower -= kind.weights.get(face, 0)
+        self._face, self._with_face = face, [kind for kind in self._kinds if face in kind.weights]
+        for kind in self._with_face:
+            kind.lower -= kind.weights[face]
 
     def count_moves(self, before: Dealt) -> int:
-        counts = [kind.counts(self._face, before) for kind in self._kinds]
+        counts = [kind.counts(self._face, before) for kind in self._with_face]
         return prod([one.stop - one.start for one in counts])
 
     def moves(self, before: Dealt) -> list[tuple[Dealt, int, int]]:
         """Each way to deal the current face: what is then dealt, how many show it, its weight."""
         moves = [(before, 1)]
-        for kind in self._kinds:
+        for kind in self._with_face:
             choices = kind.choices(self._face, before)
             moves = [(at + n * kind.place, w * ways) for at, w in moves for n, ways in choices]
         return [(after, self._showing(before, after), ways) for after, ways in moves]

@@ -109,7 +109,8 @@ class _Table(Generic[S]):
         steps = self.rule.step_cost * min(sums, len(self.states) * (dealer.most_dice + 1))
         bits = self.bits * (len(self.rule.points) if self.rule.dense else 1)
         cost = arithmetic_cost(2 * sums, bits // 2, by=self.bits // 8, kept=sums // 8)
-        return cost + Cost(6 * sum(moves.values()) + 6 * len(self.weights) + steps)
+        dealing = 100 + 60 * len(moves) + 8 * sum(moves.values())
+        return cost + Cost(steps + dealing + 6 * len(self.weights))
 
     def _effects(
         self, state: int, face: Face, pool: int, counts: range, numbers: dict[S, int]
