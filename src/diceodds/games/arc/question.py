@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property, partial
-from itertools import combinations_with_replacement, groupby
+from itertools import groupby
 
 from diceodds import limits
 from diceodds.engine import ZERO, Rational, certain
@@ -70,7 +70,10 @@ class Arc(Question, CombatOptions, kw_only=False):
             if self.reloads is not None and not self._unload_chance(mode):
                 notices.append(f"{name} never unloads, so it has no number of shots until dry.")
         question = "Each side takes its highest die, and the attack must exceed the defence."
-        readings, headline = list(self._readings()), list(self._headline())
+        main = ["hit", "hits.mean"] if len(self.defence) == 1 else ["defenders-hit.mean"]
+        wanted = ["best-hits", *main, "unload", "shots.mean", "suppressed", "stunned"]
+        present = {*main, *(part.name for part in parts if isinstance(part, report.Figure))}
+        readings, headline = list(self._readings()), [name for name in wanted if name in present]
         return Report(f"ARC: {self}", question, parts, readings, notices, headline, self._working)
 
     def __str__(self) -> str:
@@ -82,8 +85,8 @@ class Arc(Question, CombatOptions, kw_only=False):
 
         if self.attack or self.defence:
             raise DiceError(f"--table covers every pool, so it takes no dice. Try: {_TABLE}")
-        pools = [pool for n in (1, 2) for pool in combinations_with_replacement(SIDES[::-1], n)]
-        rolls = [Roll(pool) for pool in sorted(pools, key=lambda pool: (len(pool), pool))]
+        rolls = [Roll((one,)) for one in SIDES]
+        rolls += [Roll((one, other)) for one in SIDES for other in SIDES if other <= one]
 
         def ask(pair: tuple[Roll, ...]) -> Report:
             return Arc.ask({**self.given, "table": False, "attack": pair[:1], "defence": pair[1:]})
@@ -116,11 +119,6 @@ class Arc(Question, CombatOptions, kw_only=False):
         names = report.distinct_labels([name or str(roll) for name, roll in modes])
         return dict(zip(names, (roll for _, roll in modes), strict=True))
 
-    def _effects(self) -> dict[str, int]:
-        """The effects on a target that were asked about, with the hits that each needs."""
-        needed = {"suppressed": self.suppress, "stunned": self.stun}
-        return {name: hits for name, hits in needed.items() if hits}
-
     def _unloads_on(self, mode: Roll) -> int:
         """The weapon unloads if its primary die shows this or less."""
         return (mode.unload or 0) - (self.unload_rule == "below")
@@ -138,16 +136,6 @@ class Arc(Question, CombatOptions, kw_only=False):
         if self.turns is not None:
             reload = f"a reload takes {counted(self.reload_turns, 'turn')}"
             yield f"The weapon starts loaded, fires once a turn, and {reload} (--reload-turns)."
-
-    def _headline(self) -> Iterator[str]:
-        if self.turns is not None:
-            yield "best-hits"
-        yield from ["hit", "hits.mean"] if len(self.defence) == 1 else ["defenders-hit.mean"]
-        if rules.have_unload_value(self.modes.values()):
-            yield "unload"
-        if self.reloads is not None and any(map(self._unload_chance, self.modes.values())):
-            yield "shots.mean"
-        yield from self._effects()
 
     def _mode_parts(self, mode: Roll) -> list[Named]:
         blast = len(self.defence) > 1
@@ -178,8 +166,9 @@ class Arc(Question, CombatOptions, kw_only=False):
         pair, blast = (mode, defence, self.hits.rule), len(self.defence) > 1
         hits = distribution("hits", "Hits", partial(rules.hits, *pair), shown=not blast)
         yield hits.at_least(1, "Hit", "hit")
-        for name, least in self._effects().items():
-            yield hits.at_least(least, f"{name.capitalize()} ({least}+ hits)", name)
+        for name, least in (("suppressed", self.suppress), ("stunned", self.stun)):
+            if least:
+                yield hits.at_least(least, f"{name.capitalize()} ({least}+ hits)", name)
         if mode.unload is not None:
             both = partial(rules.hit_and_unload, *pair, self._unloads_on(mode))
             yield figure("hit-and-unload", "Hit and unload", both)

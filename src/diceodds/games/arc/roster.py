@@ -7,7 +7,7 @@ from typing import NamedTuple
 from diceodds.errors import DiceError, listing
 from diceodds.games.arc.question import Arc, CombatOptions
 from diceodds.games.arc.reading import read_roll
-from diceodds.games.arc.rules import NO_DICE, SIDES, Roll, have_unload_value
+from diceodds.games.arc.rules import SIDES, Roll, have_unload_value
 from diceodds.questions.entries import Document, Entry, as_list, find, name_key, read_text
 from diceodds.questions.option import Option
 from diceodds.questions.report import Report
@@ -61,7 +61,7 @@ def _read_character(entry: Entry) -> Character:
     if not entry.has("defence"):
         entry.add_mistake("defence", 'A character needs one, as in defence = "d8".')
     defence = entry.read("defence", lambda dice: read_roll(read_text(dice), attack=False))
-    return Character(entry.name, defence or NO_DICE, entry.unmodelled())
+    return Character(entry.name, defence or Roll(()), entry.unmodelled())
 
 
 class ArcRoster(Roster):
@@ -87,16 +87,17 @@ class ArcRoster(Roster):
         if name_key(one_defender(defenders)) in map(name_key, self.characters):
             defenders = [one_defender(defenders)]
         targets = [find(defender, self.characters, "character")[1] for defender in defenders]
-        cover = self.situation.cover_die
-        given = {"attack": weapon.modes, "reloads": weapon.reloads, **self.situation.given}
-        given["defence"] = [target.defence.with_cover(cover or NO_DICE) for target in targets]
+        title = f"ARC: {name} against {listing(target.name for target in targets)}"
+        rolls = [target.defence for target in targets]
+        if cover := self.situation.cover_die:
+            title += f" in {cover} cover"
+            rolls = [Roll(one.dice + cover.dice, one.modifier + cover.modifier) for one in rolls]
+        given: dict[str, object] = {"attack": weapon.modes, "defence": rolls}
+        given |= {"reloads": weapon.reloads, **self.situation.given}
         given.pop("cover_die", None)
         if in_grid and not have_unload_value(weapon.modes.values()):
             given |= dict.fromkeys(("unload_rule", "reloads", "reload_turns"))
         combat = Arc.read(given)
-        title = f"ARC: {name} against {listing(target.name for target in targets)}"
-        if cover:
-            title += f" in {cover} cover"
         report = replace(combat.answer(), title=title, question=f"{combat}.")
         report = with_value_for_points(report, weapon.points, "hits.mean", "hits")
         abilities = [ability for target in targets for ability in target.unmodelled]

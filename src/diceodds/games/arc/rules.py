@@ -25,14 +25,8 @@ class Roll(NamedTuple):
         unload = "" if self.unload is None else f":{self.unload}"
         return "".join(f"d{sides}" for sides in self.dice) + modifier + unload
 
-    def with_cover(self, cover: Self) -> Self:
-        return self._replace(dice=self.dice + cover.dice, modifier=self.modifier + cover.modifier)
-
     def with_default_unload(self, unload: int | None) -> Self:
         return self._replace(unload=unload) if self.unload is None else self
-
-
-NO_DICE = Roll(())
 
 
 @cache

@@ -1,7 +1,6 @@
 """The orders in which a cup can be emptied, counted and never listed."""
 
 from collections.abc import Callable
-from functools import cached_property
 from itertools import groupby, pairwise
 from math import comb
 from typing import NamedTuple
@@ -58,30 +57,26 @@ class Cup:
         ]
         return from_cumulative(0, within)
 
-    @cached_property
-    def _pascal(self) -> list[list[int]]:
-        rows = [[1]]
-        for _ in range(max(self.own, self.enemy)):
-            rows.append([1, *(a + b for a, b in pairwise(rows[-1])), 1])
-        return rows
-
-    def _streaks(self, chips: int, most: int) -> list[int]:
-        """For each number of streaks, the ways to cut `chips` into that many of at most `most`."""
-        choose, ways = self._pascal, [0] * (min(self.own, self.enemy) + 3)
-        for streaks in range(-(-chips // most), min(chips + 1, len(ways))):
-            for over in range(min(streaks, (chips - streaks) // most) + 1):
-                term = choose[streaks][over] * choose[chips - over * most - 1][streaks - 1]
-                ways[streaks] += -term if over % 2 else term
-        return ways
-
     def longest_run(self) -> Finite[int]:
         """The longest streak of either side, whose numbers of streaks differ by one at most."""
         if not self.own or not self.enemy:
             return certain(self.chips)
         limits.charge(self._longest_run_cost(), _FEWER_CHIPS)
-        within = []
+        choose, within = [[1]], []  # Pascal's triangle, and the orders with no streak too long
+        for _ in range(max(self.own, self.enemy)):
+            choose.append([1, *(a + b for a, b in pairwise(choose[-1])), 1])
+
+        def cuts(chips: int, most: int) -> list[int]:
+            """For each number of streaks, the ways to cut `chips` into that many of 1 to `most`."""
+            ways = [0] * (min(self.own, self.enemy) + 3)
+            for streaks in range(-(-chips // most), min(chips + 1, len(ways))):
+                for over in range(min(streaks, (chips - streaks) // most) + 1):
+                    term = choose[streaks][over] * choose[chips - over * most - 1][streaks - 1]
+                    ways[streaks] += -term if over % 2 else term
+            return ways
+
         for most in range(1, max(self.own, self.enemy) + 1):
-            mine, theirs = self._streaks(self.own, most), self._streaks(self.enemy, most)
+            mine, theirs = cuts(self.own, most), cuts(self.enemy, most)
             around = zip(mine[1:], theirs, theirs[1:], theirs[2:], strict=False)
             orders = (ways * (fewer + 2 * same + more) for ways, fewer, same, more in around)
             within.append(sum(orders))
@@ -128,15 +123,15 @@ class Measure(NamedTuple):
 MEASURES = {
     "first": Measure(lambda order: order[0], Cup.first),
     "last": Measure(lambda order: order[-1], Cup.first),
-    "opening": Measure(lambda order: sum(_streaks_in(order)[0]), Cup.opening),
-    "closing": Measure(lambda order: sum(_streaks_in(order)[-1]), Cup.opening),
-    "run": Measure(lambda order: max(map(sum, _streaks_in(order))), Cup.run),
-    "longest-run": Measure(lambda order: max(map(len, _streaks_in(order))), Cup.longest_run),
-    "switches": Measure(lambda order: len(_streaks_in(order)) - 1, Cup.switches),
+    "opening": Measure(lambda order: sum(_streaks(order)[0]), Cup.opening),
+    "closing": Measure(lambda order: sum(_streaks(order)[-1]), Cup.opening),
+    "run": Measure(lambda order: max(map(sum, _streaks(order))), Cup.run),
+    "longest-run": Measure(lambda order: max(map(len, _streaks(order))), Cup.longest_run),
+    "switches": Measure(lambda order: len(_streaks(order)) - 1, Cup.switches),
 }
 
 
-def _streaks_in(order: Order) -> list[Order]:
+def _streaks(order: Order) -> list[Order]:
     return [tuple(streak) for _, streak in groupby(order)]
 
 

@@ -8,7 +8,7 @@ from diceodds.errors import counted, quoted
 from diceodds.games.epic import rules
 from diceodds.games.epic.rules import Save
 from diceodds.games.epic.volley import Shot, Target, Volley, aimed
-from diceodds.games.epic.weapons import Weapon, with_one_barrage
+from diceodds.games.epic.weapons import Weapon
 from diceodds.questions import report
 from diceodds.questions.report import Figure, Named, Report, Step, distribution, figure, step
 
@@ -33,8 +33,7 @@ class Shoot:
                 case: report.Case = (("action", action),) if self.several_actions else ()
                 if self.several_alternatives:
                     case += (("weapon", weapons[0].line),)
-                fired, self.barrage_notices = with_one_barrage(weapons)
-                self.volleys.append((action, case, Volley(fired, target, modifier)))
+                self.volleys.append((action, case, Volley(weapons, target, modifier)))
         self.shots = self.volleys[0][2].shots
         self.one_die = [shot.dice.span() for shot in self.shots] == [(1, 1)]
         # With one die, and nothing to spread it over or add it to, the table of shots says it all.
@@ -61,7 +60,8 @@ class Shoot:
         headline = [one.name for one in figures]
         if self.table_only and about_one_shot:
             headline = ["unsaved", "hit"]
-        return Report(title, "", parts, list(self._readings()), notices, headline, self._working)
+        readings, notices = list(self._readings()), list(dict.fromkeys(notices))
+        return Report(title, "", parts, readings, notices, headline, self._working)
 
     def _results(self, volley: Volley) -> tuple[list[Figure], list[Named]]:
         """A volley's headline figures, and its distributions."""
@@ -86,7 +86,7 @@ class Shoot:
     def _readings(self) -> Iterator[str]:
         target, hits = self.target, [shot.hit for shot in self.shots]
         sorts, powers = {hit._replace(kind="any") for hit in hits}, {hit.power for hit in hits}
-        if (target.is_formation or target.shields) and len(sorts) > len(powers):
+        if (target.is_formation or target.nearest.shields) and len(sorts) > len(powers):
             yield "Hits of one force are allotted in the order that the weapons are listed."
         if target.is_formation and len({hit.disrupt for hit in hits}) > 1:
             order, other = ("first", "last") if target.disrupt_first else ("last", "first")
@@ -102,11 +102,9 @@ class Shoot:
         if any(hit.lance and hit.power == rules.MACRO for hit in hits):
             yield "Lance takes away the one save that reinforced armour has against MW."
 
-    def notices(self) -> list[str]:
+    def notices(self) -> Iterator[str]:
         """What was given, but counts for less than it seems to or for nothing."""
-        return list(dict.fromkeys([*self.barrage_notices, *self._unused()]))
-
-    def _unused(self) -> Iterator[str]:
+        yield from self.volleys[0][2].barrage_notices
         target, position = self.target, self.target.position
         for weapon in self.weapons:
             if not weapon.barrage_points and not aimed(weapon, target):
@@ -118,10 +116,8 @@ class Shoot:
         hits, units = [shot.hit for shot in self.shots], [unit for _, unit in target.groups]
         if position.cover and all(hit.ignore_cover for hit in hits):
             yield "Cover changes nothing here: every weapon has Ignore Cover."
-        rolled = {
-            save for hit in hits for unit in units for save, _ in rules.saves(unit, hit, position)
-        }
-        never = "is never rolled here"
+        saves = [rules.saves(unit, hit, position) for hit in hits for unit in units]
+        rolled, never = {save for each in saves for save, _ in each}, "is never rolled here"
         if position.cover_save and Save.COVER not in rolled:
             yield f"The cover save {never}: the armour is as good, or the weapons deny it."
         if any(unit.save for unit in units) and rolled <= {Save.INVULNERABLE}:
@@ -179,9 +175,9 @@ def _volley_steps(volley: Volley) -> Iterator[Step]:
     target = volley.target
     yield step("The volley lands {} hits on average.", volley.hits().mean())
     if target.capacity:
-        shields = f"{counted(target.shields, 'shield')} and " if target.shields else ""
-        line = "After {}, the mean damage is {} of {}."
-        yield step(line, f"{shields}the saves", volley.damage.mean(), target.capacity)
+        shields, mean = target.nearest.shields, volley.damage.mean()
+        defences = f"{counted(shields, 'shield')} and the saves" if shields else "the saves"
+        yield step("After {}, the mean damage is {} of {}.", defences, mean, target.capacity)
         yield step("Each point is a critical on a 6, so there is one {%}.", volley.critical())
         return
     they = "Spread evenly before the saves, they" if target.is_formation else "They"

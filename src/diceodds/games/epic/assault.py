@@ -54,10 +54,8 @@ def _side(who: str, count: int | None, unit: Unit, markers: int) -> tuple[Side, 
     """A side of like units, and the words for it."""
     if count is None or unit.firefight is None:
         missing = f"--{who}s" if count is None else f"--{who}-hit"
-        raise DiceError(
-            f"A whole assault needs {missing} as well. Try: diceodds epic assault --attackers 6 "
-            "--attacker-hit 4 --defenders 10 --defender-hit 5"
-        )
+        like = "assault --attackers 6 --attacker-hit 4 --defenders 10 --defender-hit 5"
+        raise DiceError(f"A whole assault needs {missing} as well. Try: diceodds epic {like}")
     armour = f"save {unit.save}+" if unit.save else "no save"
     marked = f", {counted(markers, 'marker')}" if markers else ""
     words = f"{counted(count, who)} (hit {unit.firefight}+, {armour}{marked})"

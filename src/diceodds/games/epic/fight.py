@@ -7,7 +7,7 @@ from typing import NamedTuple
 from diceodds import engine, limits
 from diceodds.engine import D6, Finite, certain, weighted
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Formation, Groups, Losses
+from diceodds.games.epic.formation import Formation, Groups, Losses, size
 from diceodds.games.epic.rules import MACRO, Hit, Position
 
 _BEST_OF_TWO = D6.combine(D6, max)
@@ -22,6 +22,7 @@ class Standing(NamedTuple):
     left: int
     inspiring: int
     not_fearless: int  # of those left, the ones that can be hacked down
+    markers: int
 
 
 class Side:
@@ -58,18 +59,17 @@ class Side:
 
     def _standing(self, losses: Losses) -> Standing:
         survivors = self._survivors(losses)
-        return Standing(
-            self.formation.kills(losses),
-            sum(count for count, _ in survivors),
-            sum(count for count, unit in survivors if unit.inspiring),
-            sum(count for count, unit in survivors if not unit.fearless),
-        )
+        inspiring = sum(count for count, unit in survivors if unit.inspiring)
+        not_fearless = sum(count for count, unit in survivors if not unit.fearless)
+        lost = self.formation.kills(losses)
+        return Standing(lost, size(survivors), inspiring, not_fearless, self.markers)
 
 
-def result_bonus(own: Standing, enemy: Standing, markers: int, enemy_markers: int) -> int:
+def result_bonus(own: Standing, enemy: Standing) -> int:
     """What a side adds to its result roll."""
     outnumbers = (own.left > enemy.left) + (own.left > 2 * enemy.left)
-    return enemy.lost + outnumbers + (markers == 0) + (enemy_markers > markers) + own.inspiring
+    steadier = (own.markers == 0) + (enemy.markers > own.markers)
+    return enemy.lost + outnumbers + steadier + own.inspiring
 
 
 class Round(NamedTuple):
@@ -101,16 +101,13 @@ class Fight:
 
     def lead(self, ours: Standing, theirs: Standing) -> int:
         """How far the bonuses put the attacker ahead."""
-        own, enemy = self.attackers.markers, self.defenders.markers
-        ahead = result_bonus(ours, theirs, own, enemy) - result_bonus(theirs, ours, enemy, own)
-        return self.bonus + ahead
+        return self.bonus + result_bonus(ours, theirs) - result_bonus(theirs, ours)
 
     def losses_after(self, now: Round) -> tuple[Finite[Losses], Finite[Losses]]:
         """Each side's losses after both have struck at once."""
-        return (
-            self.attackers.losses_after(now.attackers, *self.defenders.hits(now.defenders)),
-            self.defenders.losses_after(now.defenders, *self.attackers.hits(now.attackers)),
-        )
+        ours = self.attackers.losses_after(now.attackers, *self.defenders.hits(now.defenders))
+        theirs = self.defenders.losses_after(now.defenders, *self.attackers.hits(now.attackers))
+        return ours, theirs
 
     def _find_result(self, attackers: Losses, defenders: Losses) -> tuple[int, Round, int]:
         """After these losses: the weight of a tie, the round it leads to, and the end otherwise."""

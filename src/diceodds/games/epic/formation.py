@@ -23,12 +23,16 @@ Barrage = tuple[Hit, Sequence[Finite[int]]]
 Losses = int
 
 
+def size(groups: Groups) -> int:
+    return sum(count for count, _ in groups)
+
+
 class Formation:
     """The units that are shot at, and where they stand."""
 
     def __init__(self, groups: Groups, position: Position, disrupt_first: bool = True) -> None:
         self.groups, self.position, self.disrupt_first = tuple(groups), position, disrupt_first
-        self.size = sum(count for count, _ in groups)
+        self.size = size(groups)
         self._packing = Packing([*((0, count) for count, _ in groups), (0, _MOST_MARKERS)])
         *self._one_kill, self._one_marker = self._packing.places
         self.alive = cache(self._alive)

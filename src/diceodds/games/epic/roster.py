@@ -10,10 +10,9 @@ from diceodds.errors import DiceError, listing, quoted
 from diceodds.games.epic.answer import Shoot
 from diceodds.games.epic.assault import AssaultSituation, fight_report
 from diceodds.games.epic.fight import Fight, Side
-from diceodds.games.epic.formation import Groups
+from diceodds.games.epic.formation import Groups, size
 from diceodds.games.epic.rules import TYPES, Unit
 from diceodds.games.epic.shooting import ON_A_WAR_ENGINE, ShootingSituation
-from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
 from diceodds.inputs.text import spelling, unquoted
 from diceodds.inputs.values import read_choice
@@ -36,50 +35,25 @@ class Situation(ShootingSituation, AssaultChoice):
     """The options of `match` for an Epic roster."""
 
 
-class Profile(NamedTuple):
-    """A unit as the roster gives it."""
-
-    name: str
-    unit: Unit
-    weapons: list[Weapon]
-    capacity: int | None
-    shields: int
-    unmodelled: list[str]
-
-
 class Force(NamedTuple):
-    """A formation, or one unit alone: counts of units, nearest first."""
+    """A formation, or one unit alone."""
 
     name: str
-    members: list[tuple[int, Profile]]
+    groups: Groups
+    weapons: Counter[Weapon]  # each under its unit's name
     points: int | None
-    unmodelled: list[str]  # its own abilities, and those of its units
+    unmodelled: list[str]
     markers_per_unit: int = 1
 
-    def groups(self) -> Groups:
-        return [(count, profile.unit) for count, profile in self.members]
-
-    def weapons(self) -> list[Weapon]:
-        """Every weapon, with those of like units together."""
-        counts: Counter[tuple[str, Weapon]] = Counter()
-        for count, profile in self.members:
-            for weapon in profile.weapons:
-                counts[profile.name, weapon] += count
-        return [
-            weapon.times(count)._replace(line=f"{name} {weapon.line}")
-            for (name, weapon), count in counts.items()
-        ]
-
-    def war_engine(self) -> Profile | None:
-        """Only a war engine that stands alone is shot at as a war engine."""
-        (count, first), *others = self.members
-        return first if first.capacity and count == 1 and not others else None
+    def is_war_engine(self) -> bool:
+        """Only a war engine that stands alone is shot at as one."""
+        return size(self.groups) == 1 and self.groups[0][1].capacity is not None
 
     def __str__(self) -> str:
-        return listing(f"{count}x {profile.name}" for count, profile in self.members)
+        return listing(f"{count}x {unit.name}" for count, unit in self.groups)
 
 
-def _read_profile(entry: Entry) -> Profile:
+def _read_unit(entry: Entry) -> Force:
     has, unmodelled = {ability: entry.flag(ability) for ability in _ABILITIES}, []
     for written in entry.each("abilities", str):
         ability = re.sub("-(armour|save)$", "", spelling(written))
@@ -93,6 +67,7 @@ def _read_profile(entry: Entry) -> Profile:
         close=entry.integer("close", 2, 6),
         firefight=entry.integer("firefight", 2, 6),
         extra_mw=entry.integer("extra-mw") or 0,
+        name=entry.name,
         **{ability.replace("-", "_"): value for ability, value in has.items()},
     )
     weapons = entry.each("weapon", lambda line: read_weapon(line, unmodelled))
@@ -100,24 +75,30 @@ def _read_profile(entry: Entry) -> Profile:
         if has.get(key, entry.has(key)) and not entry.has(needs):
             entry.add_mistake(key, f"It has no effect without {needs}.")
     capacity, shields = entry.integer("capacity", 1), entry.integer("shields") or 0
+    groups = [(1, unit._replace(capacity=capacity, shields=shields))]
+    armed = Counter(weapon._replace(line=f"{entry.name} {weapon.line}") for weapon in weapons)
     named = [f"{entry.name}: {ability}" for ability in unmodelled]
-    return Profile(entry.name, unit, weapons, capacity, shields, named)
+    return Force(entry.name, groups, armed, entry.integer("points", 1), named)
 
 
-def _read_formation(entry: Entry, profiles: Mapping[str, Profile]) -> Force:
-    def member(line: str) -> tuple[int, Profile]:
+def _read_formation(entry: Entry, units: Mapping[str, Force]) -> Force:
+    def member(line: str) -> tuple[int, Force]:
         form = re.fullmatch(_COUNT_AND_UNIT, unquoted(line))
         if not form or (form[1] and not int(form[1])):
             raise DiceError(f'Write a count and a unit, as in "6x Tactical", not {quoted(line)}.')
-        return int(form[1] or 1), find(form[2], profiles, "unit")[1]
+        return int(form[1] or 1), find(form[2], units, "unit")[1]
 
     if not entry.read("units", bool):
         message = 'A formation lists its units, nearest first: units = ["6x Tactical"].'
         entry.add_mistake("units", message)
     markers = entry.integer("markers-per-unit", 1) or 1
     members, points = entry.each("units", member), entry.integer("points", 1)
-    unmodelled = entry.unmodelled() + [one for _, unit in members for one in unit.unmodelled]
-    return Force(entry.name, members, points, unmodelled, markers)
+    groups = [(count, one.groups[0][1]) for count, one in members]
+    weapons: Counter[Weapon] = Counter()
+    for count, one in members:
+        weapons.update({weapon: count * each for weapon, each in one.weapons.items()})
+    unmodelled = entry.unmodelled() + [ability for _, one in members for ability in one.unmodelled]
+    return Force(entry.name, groups, weapons, points, unmodelled, markers)
 
 
 class EpicRoster(Roster):
@@ -127,14 +108,10 @@ class EpicRoster(Roster):
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
         self.situation = Situation.read(given)
-        profiles, alone = {}, {}
-        for entry in document.entries("unit"):
-            unit = profiles[entry.name] = _read_profile(entry)
-            points = entry.integer("points", 1)
-            alone[entry.name] = Force(entry.name, [(1, unit)], points, unit.unmodelled)
-        formations = {e.name: _read_formation(e, profiles) for e in document.entries("formation")}
-        self.forces = formations | {name: alone[name] for name in alone if name not in formations}
-        self.attackers = self.defenders = list(formations or profiles)
+        units = {entry.name: _read_unit(entry) for entry in document.entries("unit")}
+        formations = {e.name: _read_formation(e, units) for e in document.entries("formation")}
+        self.forces = formations | {name: units[name] for name in units if name not in formations}
+        self.attackers = self.defenders = list(formations or units)
         self.headline = ["win" if self.situation.assault else "kills.mean", "kills-per-100"]
 
     def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
@@ -142,10 +119,10 @@ class EpicRoster(Roster):
         _, theirs = find(one_defender(defenders), self.forces, "formation or unit")
         if self.situation.assault:
             report = self._assault(ours, theirs, self.situation.assault)
-            as_units = ours.members + theirs.members
+            as_units = [*ours.groups, *theirs.groups]
         else:
             report = self._shooting(ours, theirs, in_grid=in_grid)
-            as_units = [] if theirs.war_engine() else theirs.members
+            as_units = [] if theirs.is_war_engine() else [*theirs.groups]
         unmodelled = ours.unmodelled + theirs.unmodelled
         for name in [unit.name for _, unit in as_units if unit.capacity]:
             unmodelled.append(f"{name}: its damage capacity and shields, so it is one unit here")
@@ -154,34 +131,32 @@ class EpicRoster(Roster):
     def _assault(self, ours: Force, theirs: Force, kind: str) -> Report:
         situation, close = self.situation, kind == "close"
         situation.reject_unused_options("in an assault", *ShootingSituation.options)
-        attackers = Side(ours.groups(), situation.attacker_markers, close=close)
-        defenders = Side(theirs.groups(), situation.defender_markers, close=close)
+        attackers = Side(ours.groups, situation.attacker_markers, close=close)
+        defenders = Side(theirs.groups, situation.defender_markers, close=close)
         title = f"Epic {'close combat' if close else kind}: {ours.name} against {theirs.name}"
         report = fight_report(title, Fight(attackers, defenders, situation.bonus))
-        profiles = [profile for _, profile in ours.members + theirs.members]
-        unarmed = {one.name: None for one in profiles if not one.unit.assault_value(close=close)}
+        units = [unit for _, unit in (*ours.groups, *theirs.groups)]
+        unarmed = {unit.name: None for unit in units if not unit.assault_value(close=close)}
         notices = [f"{name} has no {kind} value, and rolls no dice." for name in unarmed]
         report = replace(report, notices=notices)
         return with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
 
     def _shooting(self, ours: Force, theirs: Force, *, in_grid: bool) -> Report:
-        situation, weapons, under = self.situation, ours.weapons(), self.situation.under
-        reject = situation.reject_unused_options
+        situation, reject = self.situation, self.situation.reject_unused_options
         reject("without --assault firefight or close", *AssaultSituation.options)
+        weapons = [weapon.times(count) for weapon, count in ours.weapons.items()]
         aim, readings, notices = self._aim(theirs, in_grid=in_grid)
-        target = Target(theirs.groups(), True, aim, theirs.markers_per_unit)
-        if engine := theirs.war_engine():
-            target = Target(theirs.groups(), False, aim, 1, engine.capacity, engine.shields)
+        is_formation = not theirs.is_war_engine()
+        target = situation.place(theirs.groups, is_formation, aim, theirs.markers_per_unit)
         if not in_grid:
             if target.capacity:
                 reject(ON_A_WAR_ENGINE, "markers")
             situation.check_against(weapons, target)
-        elif not any(weapon.barrage_points for weapon in weapons):
-            under = None
-        elif under is None:
+        elif any(weapon.barrage_points for weapon in weapons) and not situation.under:
             weapons = [weapon for weapon in weapons if not weapon.barrage_points]
             notices.append(f"The barrage of {ours.name} is left out: give --under to count it.")
-        target = situation.place(target, min(under or 0, target.size))
+        most = size(target.groups) if any(weapon.barrage_points for weapon in weapons) else 0
+        target = target._replace(under=min(target.under, most))
         shoot = Shoot([weapons], target, situation.actions(), letter="")
         if not weapons:
             notices.append(f"{ours.name} has no weapon to fire.")
@@ -190,13 +165,13 @@ class EpicRoster(Roster):
         words = [f"Epic shooting: {ours.name} at {theirs.name}", *situation.in_words(target)]
         report = shoot.answer(", ".join(words), notices)
         report = replace(report, readings=[*report.readings, *readings])
-        points = ours.points if target.is_formation else None
+        points = ours.points if is_formation else None
         return with_value_for_points(report, points, "kills.mean", "kills")
 
     def _aim(self, theirs: Force, *, in_grid: bool) -> tuple[str, list[str], list[str]]:
         """The type of unit to fire at, with the readings and the notices that say so."""
         types: Counter[str] = Counter()
-        for count, unit in theirs.groups():
+        for count, unit in theirs.groups:
             types[unit.type] += count
         asked, aim, notices = self.situation.target, types.most_common(1)[0][0], []
         if asked and asked in types:

@@ -38,6 +38,9 @@ class Unit(NamedTuple):
     extra_mw: int = 0  # extra macro-weapon attacks in close combat
     inspiring: bool = False
     fearless: bool = False
+    capacity: int | None = None  # a war engine's damage capacity
+    shields: int = 0
+    name: str = ""
 
     def can_take(self, hit: Hit) -> bool:
         return (hit.kind, self.type) not in (("ap", "vehicle"), ("at", "infantry"))

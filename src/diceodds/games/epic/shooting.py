@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from diceodds.engine import certain
 from diceodds.errors import DiceError, counted, listing, quoted
 from diceodds.games.epic.answer import Shoot
+from diceodds.games.epic.formation import Groups, size
 from diceodds.games.epic.rules import ACTIONS, TYPES, Position, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
@@ -73,10 +74,9 @@ class ShootingSituation(option.Options):
         flags = [name for name in ACTIONS if name in self.given]
         named = [*flags, "action"] if self.action else flags
         if len(named) > 1:
-            raise DiceError(
-                f"--{named[0]} and --{named[1]} exclude each other: a formation takes one action. "
-                f"To compare them, use --action {','.join([*self.action, *flags])}."
-            )
+            problem = f"--{named[0]} and --{named[1]} exclude each other"
+            advice = f"To compare them, use --action {','.join([*self.action, *flags])}."
+            raise DiceError(f"{problem}: a formation takes one action. {advice}")
         chosen = flags or self.action or ["advance"]
         return {action: ACTIONS[action] + self.modifiers for action in chosen}
 
@@ -88,18 +88,16 @@ class ShootingSituation(option.Options):
         if not barrages:
             self.reject_unused_options("without a barrage, such as --weapon 3BP", "under")
         elif self.under is None:
-            raise DiceError(
-                f"The barrage {quoted(barrages[0].line)} needs the number of units beneath its "
-                "templates. Try --under 3."
-            )
+            problem = f"The barrage {quoted(barrages[0].line)} needs the number of units"
+            raise DiceError(f"{problem} beneath its templates. Try --under 3.")
         elif target.is_formation or target.capacity:
-            read_int(self.under, "--under", 1, target.size)
+            read_int(self.under, "--under", 1, size(target.groups))
 
-    def place(self, target: Target, under: int | None) -> Target:
-        """The target in this situation, with so many units under a barrage."""
+    def place(self, groups: Groups, is_formation: bool, aim: str, markers_per_unit: int) -> Target:
+        """These units as a Target in this situation."""
         position = Position(self.cover or bool(self.cover_save), self.cover_save, self.crossfire)
-        target = target._replace(position=position, markers=self.markers, under=under or 0)
-        return target._replace(disrupt_first=self.disrupt_saves == "first")
+        state = position, self.markers, self.under or 0, self.disrupt_saves == "first"
+        return Target(groups, is_formation, aim, markers_per_unit, *state)
 
     def in_words(self, target: Target) -> Iterator[str]:
         """What changes the roll, in words that leave no doubt of the sign."""
@@ -153,20 +151,18 @@ class Shooting(Question, ShootingSituation):
         actions, aim = self.actions(), self.target or ("vehicle" if self.capacity else "infantry")
         self._check_options(aim)
         unit = Unit(aim, self.save, self.reinforced, self.invulnerable, self.thick_rear)
-        groups, each = [(self.units or 1, unit)], self.markers_per_unit
-        target = Target(groups, bool(self.units), aim, each, self.capacity, self.shields)
+        groups = [(self.units or 1, unit._replace(capacity=self.capacity, shields=self.shields))]
+        target = self.place(groups, bool(self.units), aim, self.markers_per_unit)
         self.check_against(self.weapon, target)
-        target = self.place(target, self.under)
-        words = [*self._firing_in_words(), *self.in_words(target), *self._target_in_words(aim)]
         letter = self.shots if isinstance(self.shots, str) else ""
         shoot, notices = Shoot(self._alternatives(), target, actions, letter), []
         if self.target and not self.weapon:
             notices.append("--target picks a value from a --weapon line, and there is none here.")
         if self.thick_rear and not self.crossfire:
             notices.append("--thick-rear matters only in a --crossfire.")
-        title = f"Epic shooting: {', '.join(words)}"
+        title = f"Epic shooting: {', '.join(self._title_words(target))}"
         one_shot = not self.given.keys() & {"shots", "markers", "weapon"}
-        return shoot.answer(title, notices + shoot.notices(), about_one_shot=one_shot)
+        return shoot.answer(title, [*notices, *shoot.notices()], about_one_shot=one_shot)
 
     def _check_options(self, aim: str) -> None:
         reject = self.reject_unused_options
@@ -199,16 +195,15 @@ class Shooting(Question, ShootingSituation):
         values = [self.hit] if self.hit else range(2, 7)
         return [[Weapon(f"{value}+", dice, value, value)] for value in values]
 
-    def _firing_in_words(self) -> Iterator[str]:
+    def _title_words(self, target: Target) -> Iterator[str]:
         if self.weapon:
             yield listing(weapon.line for weapon in self.weapon)
         elif self.hit:
             yield f"{counted(self.shots, 'shot')} at {self.hit}+"
         elif self.shots != 1:
             yield counted(self.shots, "shot")
-
-    def _target_in_words(self, aim: str) -> Iterator[str]:
-        unit_type = "light vehicle" if aim == "light" else aim
+        yield from self.in_words(target)
+        unit_type = "light vehicle" if target.aim == "light" else target.aim
         kind = f"{unit_type} " if self.weapon else ""  # only a stat line cares for the type
         who = f"{kind}target"
         if self.capacity:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from diceodds.engine import D6, Finite, Packing, Rational, certain, coin
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Formation, Groups
+from diceodds.games.epic.formation import Formation, Groups, size
 from diceodds.games.epic.rules import Hit, Position, Unit
-from diceodds.games.epic.weapons import Weapon
+from diceodds.games.epic.weapons import Weapon, with_one_barrage
 
 # A grid fires many volleys at one formation, and they share the saves that it has worked out.
 _formation = lru_cache(maxsize=32)(Formation)
@@ -20,22 +20,24 @@ class Target(NamedTuple):
     groups: Groups
     is_formation: bool  # whether the hits are spread over the units
     aim: str  # the type of unit at which a weapon with both AP and AT values fires
-    markers_per_unit: int = 1
-    capacity: int | None = None
-    shields: int = 0
-    position: Position = Position()
-    markers: int = 0
-    under: int = 0  # units beneath a barrage's templates
-    disrupt_first: bool = True
+    markers_per_unit: int  # that it takes to break a formation
+    position: Position
+    markers: int
+    under: int  # units beneath a barrage's templates
+    disrupt_first: bool
 
     @property
-    def size(self) -> int:
-        return sum(count for count, _ in self.groups)
+    def nearest(self) -> Unit:
+        return self.groups[0][1]
+
+    @property
+    def capacity(self) -> int | None:
+        return None if self.is_formation else self.nearest.capacity
 
     def split_by_templates(self) -> tuple[Groups, Groups]:
         """The groups under a barrage's templates, which are the nearest, and the rest."""
         if not self.is_formation:
-            return [(self.under, self.groups[0][1])], []
+            return [(self.under, self.nearest)], []
         under, outside, left = [], [], self.under
         for count, unit in self.groups:
             if inside := min(count, left):
@@ -80,10 +82,11 @@ def aimed(weapon: Weapon, target: Target) -> tuple[int, Hit, Unit] | None:
 
 
 class Volley:
-    """Some weapons fired together, of which one at most is a barrage."""
+    """Some weapons fired together, with `modifier` added to each roll needed."""
 
     def __init__(self, weapons: Sequence[Weapon], target: Target, modifier: int) -> None:
         self.target, self.modifier = target, modifier
+        weapons, self.barrage_notices = with_one_barrage(weapons)
         self.shots = [shot for weapon in weapons for shot in self._fire(weapon)]
         self.barrage_markers = sum(rules.barrage_markers(one.barrage_points) for one in weapons)
 
@@ -146,14 +149,14 @@ class Volley:
 
     def broken(self) -> Rational:
         """A formation breaks when its markers reach its survivors, as they do if there are none."""
-        units, each = self.target.size, self.target.markers_per_unit
+        units, each = size(self.target.groups), self.target.markers_per_unit
         return self._losses.chance(lambda lost: self._markers(*lost) >= each * (units - lost[0]))
 
     @cached_property
     def damage(self) -> Finite[int]:
         """A war engine's lost points (3.2). Shields take ordinary hits first, then MW, then TK."""
         capacity = self.target.capacity or 0
-        damage: Finite[int] = certain(-self.target.shields)  # below 0 while shields stand
+        damage: Finite[int] = certain(-self.target.nearest.shields)  # below 0 while shields stand
         for shot in sorted(self.shots, key=lambda shot: shot.hit.power):
             points, fails = shot.hit.damage.total(shot.hits()), coin(rules.all_fail(shot.saves))
             damage = damage.then(partial(_take_damage, points, fails)).map(partial(min, capacity))

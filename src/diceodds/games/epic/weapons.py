@@ -81,40 +81,36 @@ def read_weapon(typed: str, unmodelled: list[str] | None = None) -> Weapon:
             continue
         key = part["kind"] or str(part.lastgroup)
         if key in found:
-            raise DiceError(
-                f"{quoted(line)} gives one kind of value twice. Give each weapon its own line."
-            )
+            problem = f"{quoted(line)} gives one kind of value twice"
+            raise DiceError(f"{problem}. Give each weapon its own line.")
         found[key], at = part["value"] or part["barrage"] or part["damage"] or "1", part.end()
     return _weapon(line, shots, found)
 
 
 def _unreadable(line: str, rest: str, name: str) -> DiceError:
     if re.match(r"(?i)\d*d\d.*bp", rest):
-        return DiceError(
-            f"{quoted(line)} rolls for its barrage points, which is not modelled. Give a "
-            "number or a range, as in '1..6BP'."
-        )
+        problem = f"{quoted(line)} rolls for its barrage points, which is not modelled"
+        return DiceError(f"{problem}. Give a number or a range, as in '1..6BP'.")
     if not name:
         where = "" if rest == line else f"{quoted(rest)} in "
         return DiceError(f"Cannot read {where}the stat line {quoted(line)}. {_FORMS}")
-    return DiceError(
-        f"{quoted(line)} has the ability {quoted(name)}, which is not modelled."
-        f"{did_you_mean(name, _ABILITIES)} Leave it out, or use {listing(_ABILITIES, 'or')}."
-    )
+    problem = f"{quoted(line)} has the ability {quoted(name)}, which is not modelled"
+    advice = f"Leave it out, or use {listing(_ABILITIES, 'or')}."
+    return DiceError(f"{problem}.{did_you_mean(name, _ABILITIES)} {advice}")
 
 
 def _weapon(line: str, shots: Finite[int], found: dict[str, str]) -> Weapon:
     """The weapon with these parts, if they go together."""
     values = {key: int(found[key]) for key in ("ap", "at", "aa", "mw") if key in found}
     points = int(found.get("barrage", 0))
+    macro_ability = "macro" in found or "titan_killer" in found
     mistakes = {
         "has no value to hit with": not values and not points,
         "has a value outside 2+ to 6+": not all(2 <= value <= 6 for value in values.values()),
         "is a barrage, which has no values of its own": points and values,
         "has an MW value, which stands alone": "mw" in values and values.keys() & {"ap", "at"},
-        "has MW or TK with no MW value or barrage": (
-            found.keys() & {"macro", "titan_killer"} and not points and "mw" not in values
-        ),
+        "has MW or TK with no MW value or barrage": macro_ability
+        and not (points or "mw" in values),
         "rolls for its barrage points, which is not modelled": points and len(shots.weights) > 1,
     }
     for mistake, made in mistakes.items():

@@ -21,6 +21,8 @@ _TWO_IN_THREE = "The marker scatters two times in three, as with the scatter die
 _HOUSE_RULES = (
     "BS does not shorten Friendly Scatter, and Fast Blast centres the blast on its new target."
 )
+Hit = Callable[[Rational, Sequence[Rational]], Number]  # the chance, for a radius and some targets
+OffTable = Callable[[Rational], Number]  # the chance, for the distance to the edge
 
 
 class OptionalLength(Option[LengthLike, Length | None]):
@@ -67,13 +69,8 @@ class Landing(Question):
     def target(self) -> Rational:
         return self.offset.size if self.offset else ZERO
 
-    def figures(
-        self,
-        hit: Callable[[Rational, Sequence[Rational]], Number],
-        off_table: Callable[[Rational], Number],
-        on_target: Callable[[], Number],
-    ) -> list[Figure]:
-        """The figures asked for, from chances that take the radius and targets, or the edge."""
+    def figures(self, hit: Hit, off_table: OffTable, on_target: Rational) -> list[Figure]:
+        """The figures asked for, from the chances under one rule."""
         if self.radius is None:
             self.reject_unused_options("without a radius to hit within. Try --radius 2.5", "offset")
         values.check_one_unit(self.radius, self.offset, self.edge)
@@ -85,7 +82,7 @@ class Landing(Question):
         if self.edge:
             label = f"Leaves the table, {_decimal(self.edge.size)} to the right"
             found.append(figure("off-table", label, partial(off_table, self.edge.size)))
-        return [*found, figure("on-target", "Does not move", on_target)]
+        return [*found, figure("on-target", "Does not move", lambda: on_target)]
 
 
 class Scatter(Question):
@@ -97,9 +94,8 @@ class Scatter(Question):
     )
 
     def answer(self) -> Report:
-        raise DiceError(
-            "Name a rule: arrow, friendly, fast or compare. Try: diceodds scatter arrow --bs 4"
-        )
+        like = "diceodds scatter arrow --bs 4"
+        raise DiceError(f"Name a rule: arrow, friendly, fast or compare. Try: {like}")
 
 
 class Arrow(Landing):
@@ -118,7 +114,7 @@ class Arrow(Landing):
         roll, dice = self.distance
         moved = rules.arrow_distance(roll, self.bs, always=self.always)
         hits, leaves = partial(rules.arrow_hits, moved), partial(rules.arrow_leaves_table, moved)
-        figures = self.figures(hits, leaves, lambda: moved.exactly(0))
+        figures = self.figures(hits, leaves, moved.exactly(0))
         distance = report.Distribution("distance", "Distance moved", lambda: moved, radial=True)
         how_often = "always" if self.always else "two times in three"
         how_far = f"{dice} less {self.bs}" if self.bs else dice
@@ -158,7 +154,7 @@ class Friendly(Landing):
         figures = self.figures(
             lambda radius, targets: landing.chance(rules.covers(radius, targets)),
             lambda edge: landing.chance(lambda point: point[0] > edge),
-            lambda: landing.exactly((0, 0)),
+            landing.exactly((0, 0)),
         )
         grid = [_landing_grid(landing, reach)] if reach <= _WIDEST_CHART else []
         # Its mean is a sum of square roots, which would cost the everyday question SymPy's import.
@@ -232,10 +228,8 @@ class Compare(Question):
     def answer(self) -> Report:
         """The three rules side by side, for one shot and one neighbour at `offset`."""
         if self.radius is None or self.offset is None:
-            raise DiceError(
-                "The comparison needs the blast's radius and the neighbour's distance. Try: "
-                "diceodds scatter compare --radius 2.5 --offset 4"
-            )
+            problem = "The comparison needs the blast's radius and the neighbour's distance"
+            raise DiceError(f"{problem}. Try: diceodds scatter compare --radius 2.5 --offset 4")
         values.check_one_unit(self.radius, self.offset)
         radius, apart = self.radius.size, self.offset.size
         moved = rules.arrow_distance(self.distance[0], self.bs, always=False)

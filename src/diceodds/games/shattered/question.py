@@ -16,6 +16,7 @@ from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import Chance, Report, Step, Table, distribution, figure, lazy, step
 
 _LIKE = "diceodds shattered 7 vs 4"
+_LIKELY_SCORES = ((-2, 0), (-1, 0), (0, 0), (-2, -1))  # of a 1, and of a miss
 Row = Sequence[report.Cell]
 
 
@@ -25,10 +26,8 @@ def read_pool(value: object, name: str, like: str = _LIKE) -> int:
         return read_int(value, name, like=like)
     text = unquoted(value).lower()
     if not re.fullmatch(r"\+? *[0-9]{1,30}(d10)?( *[+-] *[0-9]{1,30})* *\+?", text):
-        raise DiceError(
-            f"{name} is a number of dice with any modifiers, such as 7 or 5+2, not "
-            f"{quoted(value)}. Try {like}"
-        )
+        form = "a number of dice with any modifiers, such as 7 or 5+2"
+        raise DiceError(f"{name} is {form}, not {quoted(value)}. Try {like}")
     return sum(map(int, re.findall(r"[+-]?[0-9]+", text.replace("d10", "").replace(" ", ""))))
 
 
@@ -123,7 +122,8 @@ def _alternatives(used: Scoring, columns: list[str], row: Callable[[Scoring], Ro
         label = f"--ones {scoring.ones} --misses {scoring.misses}"
         return [f"{label} (used here)" if scoring == used else label, *row(scoring)]
 
-    rows = lazy(lambda: [labelled_row(scoring) for scoring in used.alternatives()])
+    likely = [Scoring(ones, misses, used.floor) for ones, misses in _LIKELY_SCORES]
+    rows = lazy(lambda: [labelled_row(scoring) for scoring in dict.fromkeys([*likely, used])])
     return Table("Under each reading of failures", ["Reading", *columns], rows)
 
 

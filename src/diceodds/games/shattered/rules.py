@@ -11,14 +11,9 @@ from diceodds.errors import counted
 class Scoring(NamedTuple):
     """What failures do, which the source leaves open."""
 
-    ones: int = -2  # the score of a 1
-    misses: int = 0  # of a 2 to 6
-    floor: bool = False  # whether a net stops at 0
-
-    def alternatives(self) -> list["Scoring"]:
-        """The likely readings of failures, with this one among them."""
-        likely = [Scoring(*scores, self.floor) for scores in ((-2, 0), (-1, 0), (0, 0), (-2, -1))]
-        return likely if self in likely else [*likely, self]
+    ones: int  # the score of a 1
+    misses: int  # of a 2 to 6
+    floor: bool  # whether a net stops at 0
 
 
 @lru_cache(maxsize=16)
