@@ -49,5 +49,4 @@ def listing(words: Iterable[object], last: str = "and") -> str:
 
 def counted(count: object, one: str, many: str = "") -> str:
     """A count with its noun: 1 die, 3 dice."""
-    plural = many or f"{one}s"
-    return f"{count} {one if count == 1 else plural}"
+    return f"{count} {one}" if count == 1 else f"{count} {many or one + 's'}"

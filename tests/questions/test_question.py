@@ -14,7 +14,7 @@ import diceodds
 from diceodds import DiceError, Rational, epic
 from diceodds.catalogue import QUESTIONS
 from diceodds.games.match import GAMES
-from diceodds.questions.command_line import Command
+from diceodds.questions.command_line import Command, Request
 from diceodds.questions.option import Int
 from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import Report, figure
@@ -158,7 +158,7 @@ def test_a_question_made_at_run_time_has_a_function_and_sweeps():
     made = type("Made", (Question,), {"sides": Int("Sides.", low=1, default=6), "answer": answer})
     assert library_function(made, "made")()["one"] == Fraction(1, 6)
     command = Command("made", made, [])
-    request = command.request(*command.split(["--sides", "2..3"]), line="", folder=None)
+    request = Request(command, *command.split(["--sides", "2..3"]), line="", folder=None)
     assert request.answer(None)["one"] == {"sides=2": Fraction(1, 2), "sides=3": Fraction(1, 3)}
 
 

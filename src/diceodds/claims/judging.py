@@ -38,13 +38,11 @@ def judge_files(paths: Iterable[Path], questions: Catalogue) -> Iterator[Verdict
             continue
         for claim in claims:
             try:
-                with limits.one_question():
-                    verdict = judge(claim, questions)
+                yield judge(claim, questions)
             except DiceError as error:
-                verdict = Verdict(claim, ERROR, reason=str(error))
+                yield Verdict(claim, ERROR, reason=str(error))
             except Exception as fault:
-                verdict = Verdict(claim, ERROR, reason=unexpected(fault))
-            yield verdict
+                yield Verdict(claim, ERROR, reason=unexpected(fault))
 
 
 def _arguments(run: str) -> list[str]:
@@ -59,6 +57,7 @@ def _arguments(run: str) -> list[str]:
     return arguments_as_meant(words[1:] if words[:1] == ["diceodds"] else words)
 
 
+@limits.one_question()
 def judge(claim: Claim, questions: Catalogue) -> Verdict:
     """Ask a claim's question, and hold the printed figure and any erratum against the answer."""
     if claim.mistake:
@@ -75,7 +74,7 @@ def judge(claim: Claim, questions: Catalogue) -> Verdict:
     reason = "in a claim, which only asks for the figure in 'get'"
     request.output.reject_unused_options(reason, "get", "plot", "budget")
     report = request.answer(fields["get"])
-    if not report.met:
+    if report.best_seen is not None:
         return Verdict(claim, FAILS, reason=f"{report.title}.")
     figures = report.figures(fields["get"])
     if len(figures) > 1:

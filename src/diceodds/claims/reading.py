@@ -14,9 +14,7 @@ from diceodds.inputs.text import spelling
 
 NEEDED = ("run", "get", "printed")
 KEYS = ("name", *NEEDED, "source", "erratum")
-_EXAMPLE = (
-    '[[claim]]\nname = "A burst hits"\nrun = "arc d12d4 vs d8d6"\nget = "hit"\nprinted = "58%"'
-)
+_LIKE = '[[claim]]\nname = "A burst hits"\nrun = "arc d12d4 vs d8d6"\nget = "hit"\nprinted = "58%"'
 
 
 class Claim(NamedTuple):
@@ -39,14 +37,13 @@ def read_claims(path: Path) -> list[Claim]:
     is_toml = ending == ".toml" or (ending not in (".csv", ".tsv") and "[[" in text)
     claims = list(_from_toml(text, path) if is_toml else _from_csv(text, path))
     if not claims:
-        example = f"One looks like this:\n{_EXAMPLE}" if is_toml else "Put one in each row."
+        example = f"One looks like this:\n{_LIKE}" if is_toml else "Put one in each row."
         raise DiceError(f"{path} has no claims. {example}")
     return claims
 
 
 def _unknown_key(key: str, what: str) -> str:
-    near = did_you_mean(key, KEYS) or f" The {what}s are {listing(KEYS)}."
-    return f"Unknown {what} {quoted(key)}.{near}"
+    return f"Unknown {what} {quoted(key)}." + did_you_mean(key, KEYS, otherwise=f"The {what}s are")
 
 
 def _claim(path: Path, place: str, given: Mapping[str, object], mistakes: list[str]) -> Claim:
@@ -79,7 +76,7 @@ def _from_toml(text: str, path: Path) -> Iterator[Claim]:
     entries = document.pop("claim", [])
     if document or not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
         found = f"the unknown key {quoted(next(iter(document)))}" if document else "no [[claim]]"
-        raise DiceError(f"{path} has {found}. Each claim looks like this:\n{_EXAMPLE}")
+        raise DiceError(f"{path} has {found}. Each claim looks like this:\n{_LIKE}")
     for number, entry in enumerate(entries, 1):
         yield _claim(path, f"claim {number}", entry, [])
 
@@ -125,8 +122,7 @@ def _check_header(header: list[str], place: str) -> None:
 
 
 def _from_row(path: Path, line: int, header: list[str], row: list[str], separator: str) -> Claim:
-    cells = dict(zip(header, row, strict=False))
-    cells.pop("", None)
+    cells = {column: cell for column, cell in zip(header, row, strict=False) if column}
     stray = [cell for cell, column in zip_longest(row, header) if cell and not column]
     advice = f"Put quotes around a cell that holds {separator!r}."
     mistakes = [f"{quoted(cell)} is under no heading. {advice}" for cell in stray[:1]]

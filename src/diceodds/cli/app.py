@@ -21,9 +21,9 @@ def run(arguments: Sequence[str]) -> int:
 
         return commands.run(line)
     except DiceError as error:
-        console.error(str(error))
+        console.error(error)
     except (MemoryError, OverflowError, RecursionError):
-        console.error(str(limits.too_large("Ask a smaller question")))
+        console.error(limits.too_large("Ask a smaller question"))
     except OSError as error:  # the output cannot be written, as on a full disk
         console.stop_writing()
         console.error(f"Cannot write the answer: {error.strerror}.")

@@ -43,7 +43,7 @@ def check(words: Sequence[str] | None, **typed: Sequence[str]) -> int:
     with limits.budget(options.budget), console.progress():
         found = list(judge_files(paths, QUESTIONS))
     if options.format == "json":
-        console.write(verdicts.as_json(found))
+        console.show(verdicts.as_json(found))
     elif any(verdict.claim.place for verdict in found):
         console.show(verdicts.as_lines(found, console.screen().width, everything=options.all))
     if junit is not None:

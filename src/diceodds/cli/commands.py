@@ -57,7 +57,7 @@ def diceodds(
       diceodds calc "4d6kh3"
     """
     if version or not ctx.invoked_subcommand:
-        console.write(f"diceodds {__version__}\n" if version else ctx.get_help() + "\n")
+        console.show(f"diceodds {__version__}\n" if version else ctx.get_help() + "\n")
         raise typer.Exit
 
 

@@ -1,7 +1,5 @@
 """The program's two streams: answers on one, errors and progress on the other."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
@@ -36,7 +34,7 @@ def stop_writing() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _rich() -> Console | None:
+def _rich() -> "Console | None":
     """Rich's view of standard output. A plain pipe has no use for it, and is spared its import."""
     forced = any(os.environ.get(name) for name in ("FORCE_COLOR", "TTY_COMPATIBLE"))
     if not sys.stdout.isatty() and not forced:
@@ -63,31 +61,25 @@ def screen() -> Screen:
     return Screen(int(columns) if columns.isdecimal() and int(columns) else 80, blocks)
 
 
-def show(lines: Sequence[Line]) -> None:
-    """Write styled lines, as plain text where there is no terminal."""
-    if not (rich := _rich()):
-        return write("".join("".join(text for text, _ in line) + "\n" for line in lines))
-    from rich.segment import Segment, Segments
+def show(answer: str | Sequence[Line]) -> None:
+    """Write text or styled lines, which are plain text too where there is no terminal."""
+    if isinstance(answer, str):
+        try:
+            print(answer, end="", flush=True)
+        except BrokenPipeError:
+            stop_writing()
+    elif rich := _rich():
+        from rich.segment import Segment, Segments
 
-    styled = [
-        Segment(text, rich.get_style(style) if style else None)
-        for line in lines
-        for text, style in (*line, ("\n", None))
-    ]
-    rich.print(Segments(styled), crop=False, end="")
-    return None
-
-
-def write(text: str) -> None:
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        stop_writing()
+        pieces = [piece for line in answer for piece in (*line, ("\n", None))]
+        styled = [Segment(text, rich.get_style(look) if look else None) for text, look in pieces]
+        rich.print(Segments(styled), crop=False, end="")
+    else:
+        show("".join("".join(text for text, _ in line) + "\n" for line in answer))
 
 
-def error(message: str, word: str = "Error: ") -> None:
-    sys.stderr.write(f"{word}{printable(message)}\n")
+def error(message: object, word: str = "Error: ") -> None:
+    sys.stderr.write(f"{word}{printable(str(message))}\n")
 
 
 class _Progress:
@@ -95,41 +87,31 @@ class _Progress:
 
     def __init__(self) -> None:
         self.due = time.monotonic() + _DELAY
-        self.cells: tuple[int, int] | None = None
+        self.cells: tuple[int, int | None] = 0, None  # how many are done, and of how many
         self.bar: Progress | None = None
 
     def working(self, steps: int) -> None:
         if steps >= _LONG_STEPS or time.monotonic() >= self.due:
-            self._draw()
+            self.bar = self.bar or _started_bar()
+            done, total = self.cells
+            self.bar.update(self.bar.task_ids[0], completed=done, total=total, refresh=True)
+            self.due = time.monotonic() + 0.1
 
     def tracking(self, done: int, total: int) -> None:
         self.cells = done, total
         self.working(0)
 
-    def _draw(self) -> None:
-        if self.bar is None:
-            from rich import progress
-            from rich.console import Console
 
-            columns = (
-                progress.BarColumn(),
-                progress.TaskProgressColumn(),
-                progress.TimeElapsedColumn(),
-            )
-            console = Console(file=sys.stderr)
-            self.bar = progress.Progress(
-                "Working (Ctrl-C stops)",
-                *columns,
-                console=console,
-                auto_refresh=False,
-                transient=True,
-            )
-            self.bar.add_task("", total=None)
-            self.bar.start()
-            console.show_cursor()  # Ctrl-C ends the process outright, and could not bring it back
-        done, total = self.cells or (0, None)
-        self.bar.update(self.bar.task_ids[0], completed=done, total=total, refresh=True)
-        self.due = time.monotonic() + 0.1
+def _started_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+    columns = "Working (Ctrl-C stops)", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    bar = Progress(*columns, console=Console(file=sys.stderr), auto_refresh=False, transient=True)
+    bar.add_task("", total=None)
+    bar.start()
+    bar.console.show_cursor()  # Ctrl-C ends the process outright, and could not bring it back
+    return bar
 
 
 @contextmanager

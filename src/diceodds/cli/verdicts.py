@@ -14,11 +14,8 @@ from diceodds.render.numbers import Style, printable
 from diceodds.render.terminal import BOLD, Line, Segment, paragraph
 
 _JUNIT_TAGS = {FAILS: "failure", ERROR: "error"}
-_MARKS = {
-    HOLDS: ("ok", "green"),
-    MISPRINT: ("known misprint", "yellow"),
-    FAILS: ("FAILS", "bold red"),
-}
+_MARKS = {HOLDS: "ok", MISPRINT: "known misprint", FAILS: "FAILS"}
+_COLOURS = {HOLDS: "green", MISPRINT: "yellow", FAILS: "bold red"}
 
 
 def error_message(verdict: Verdict) -> str:
@@ -46,21 +43,19 @@ def as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> li
     """For a terminal. Errors are only counted, as they go to standard error."""
     lines: list[Line] = []
     for verdict in verdicts:
-        unremarkable = verdict.status == HOLDS and not verdict.notices
-        if verdict.status == ERROR or (unremarkable and not everything):
+        claim, status = verdict.claim, verdict.status
+        if status == ERROR or (status == HOLDS and not verdict.notices and not everything):
             continue
-        claim, (mark, look) = verdict.claim, _MARKS[verdict.status]
         # The name stays on one line, so that it can be searched for in a log.
-        lines.append([Segment(mark, look), Segment(": " + printable(" ".join(claim.name.split())))])
-        lines += paragraph(f"  {_printed_and_exact(verdict)}", width, hang="  ")
-        for notice in verdict.notices:
-            lines += paragraph(f"  Note: {notice}", width, hang="  ")
-        if verdict.status == FAILS and claim.fields.get("source"):
-            lines += paragraph(f"  Source: {claim.fields['source']}", width, hang="  ")
-        if verdict.status == FAILS:
+        name = printable(" ".join(claim.name.split()))
+        lines.append([Segment(_MARKS[status], _COLOURS[status]), Segment(f": {name}")])
+        details = [_printed_and_exact(verdict), *(f"Note: {notice}" for notice in verdict.notices)]
+        if status == FAILS and claim.fields.get("source"):
+            details.append(f"Source: {claim.fields['source']}")
+        lines += [line for text in details for line in paragraph(f"  {text}", width, hang="  ")]
+        if status == FAILS:
             command = f"{claim.fields['run']} --get {claim.fields['get']}"
-            where = f"  {claim.path}, {claim.place}: {command}"
-            lines.append([Segment(printable(where))])
+            lines.append([Segment(printable(f"  {claim.path}, {claim.place}: {command}"))])
     tally = Counter(verdict.status for verdict in verdicts if verdict.claim.place)
     summary = f"{counted(tally.total(), 'claim')}: {tally[HOLDS] + tally[MISPRINT]} held"
     if tally[MISPRINT]:

@@ -12,7 +12,7 @@ from diceodds.games.shattered.roster import ShatteredRoster
 from diceodds.inputs import files
 from diceodds.inputs.text import VERSUS, spelling, split_two_sides
 from diceodds.questions.entries import Document, name_key
-from diceodds.questions.grid import Axis, Grid
+from diceodds.questions.grid import Grid
 from diceodds.questions.option import File, Text, Texts
 from diceodds.questions.question import Question
 from diceodds.questions.report import Report
@@ -82,7 +82,7 @@ class Match(Question, kw_only=False):
         return Grid(
             f"Every attacker against every defender in {path.name}",
             f"With {listing(words)}." if words else "",
-            [Axis("attacker", roster.attackers), Axis("defender", roster.defenders)],
+            {"attacker": roster.attackers, "defender": roster.defenders},
             lambda pair: roster.answer(pair[0], pair[1:], in_grid=True),
             roster.headline,
         ).report()

@@ -9,8 +9,8 @@ from diceodds.engine import HALF, ZERO, Bounds, Formula, Number, Rational, Real
 from diceodds.errors import DiceError, quoted
 from diceodds.inputs.text import plain_text
 
-_GROUPED = r"[0-9]{1,3}(?:[, ][0-9]{3})+"
-_INTEGER = rf"(?:{_GROUPED}|[0-9]+)"
+_INTEGER = r"(?:[0-9]{1,3}(?:[, ][0-9]{3})+|[0-9]+)"  # with its thousands in groups, or without
+_DATE = r"\d+[-/ ][a-z]{3}.*|[a-z]{3}[-/ ]\d+|\d+([-/.])\d+\1\d+"
 _FORMS = 'Write it as "5/12", "42%", "0.417", "3" or "1 in 36".'
 
 
@@ -37,9 +37,8 @@ def _digits(text: str) -> Rational:
 
 def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational, Rational | None]:
     """A number, and the size of its last printed digit unless it is a bare integer."""
-    form = re.fullmatch(r"(.+?)(?:e([+-]?[0-9]{1,5}))?", text)
-    assert form is not None
-    digits, scale = form[1], Rational(10) ** int(form[2] or 0)
+    form = re.fullmatch(r"(.+?)e([+-]?[0-9]{1,5})", text)
+    digits, power = (form[1], int(form[2])) if form else (text, 0)
     if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", digits) and not percent:
         raise DiceError(
             f"{quoted(typed)} could be thousands or a decimal. Write "
@@ -48,18 +47,12 @@ def _decimal(text: str, typed: str, *, percent: bool = False) -> tuple[Rational,
     if re.fullmatch(r"[0-9]*,[0-9]+", digits):
         digits = digits.replace(",", ".")
     if not re.fullmatch(rf"{_INTEGER}|{_INTEGER}?\.[0-9]+", digits):
-        dated = re.fullmatch(
-            r"\d+[-/ ][a-z]{3}.*|[a-z]{3}[-/ ]\d+|\d+([-/.])\d+\1\d+", typed.lower()
-        )
-        message = f"Cannot read the figure {quoted(typed)}. {_FORMS}"
-        if dated:
-            message += (
-                " A spreadsheet may have made a date of a fraction: format the column as text."
-            )
-        raise DiceError(message)
+        dated = " A spreadsheet may have made a date of a fraction: format the column as text."
+        advice = _FORMS + dated if re.fullmatch(_DATE, typed.lower()) else _FORMS
+        raise DiceError(f"Cannot read the figure {quoted(typed)}. {advice}")
     places = len(digits.partition(".")[2])
-    unit = scale / 10**places
-    return _digits(digits.replace(".", "")) * unit, unit if places or form[2] else None
+    unit = Rational(10) ** (power - places)
+    return _digits(digits.replace(".", "")) * unit, unit if places or form else None
 
 
 def _slack(last_digit: Rational | None, *, rounded: bool) -> Rational:
@@ -95,8 +88,3 @@ def read_printed(typed: str) -> Printed:
         scale = Rational(1, 100 if percent else 1)
         ends = middle * scale, (middle - slack) * scale, (middle + slack) * scale
     return Printed(*ends) if sign > 0 else Printed(-ends[0], -ends[2], -ends[1])
-
-
-def exact_number(typed: str) -> Rational:
-    """A number in any printed form, taken at its word: 75% is 3/4."""
-    return read_printed(typed).middle

@@ -89,7 +89,7 @@ def _side_by_side(sides: Sequence[Side], labels: Sequence[str]) -> list[Part]:
 
 def _single(side: Side, *, show_table: bool) -> list[Figure | Distribution]:
     odds, shown = side.odds, show_table and not side.has_letter
-    result = report.distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
+    result = Distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
     if side.yes_no:
         return [report.figure("chance", "Chance", lambda: odds.exactly(True)), result]
     return [result, *_formulas(cast("engine.Symbolic", odds))] if side.has_letter else [result]

@@ -15,7 +15,7 @@ from diceodds.questions.report import Report
 class Settings(Option[Sequence[str], dict[str, str]]):
     """Values for a program's names, each written as n=3."""
 
-    default, repeats, metavar = (), True, "NAME=N"
+    flag, default, repeats, metavar = "--set", (), True, "NAME=N"
 
     def read(self, value: object) -> dict[str, str]:
         settings: dict[str, str] = {}
@@ -47,7 +47,7 @@ class Calc(Question, kw_only=False):
     rolls: Texts = Texts("The programs to compare.")
     _: KW_ONLY
     file: File = File("Read a program; - is standard input.")
-    names: Settings = Settings("Give a name a value or a range.", flag="--set")
+    names: Settings = Settings("Give a name a value or a range.")
 
     @classmethod
     def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:

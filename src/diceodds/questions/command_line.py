@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.errors import DiceError, did_you_mean, quoted
@@ -37,22 +36,6 @@ class Output(Budget):
     explain: Flag = Flag("Show the working, step by step.")
     goal: Text = Text("Search a range, such as 1.., for a figure's value.", metavar="NAME=75%")
     plot: Text = Text("Draw a chart to a .png or .svg file.", metavar="FILE")
-
-
-class Request(NamedTuple):
-    """A command line that has been read."""
-
-    question: type[Question]
-    given: Mapping[str, object]
-    output: Output
-    line: str  # as it was typed, to head a sweep
-
-    def answer(self, figure: str | None) -> Report:
-        """The question's own Report, or a goal's, or that of a sweep of this figure."""
-        ranged = RangedQuestion(self.question, self.given)
-        if self.output.goal is not None:
-            return search(ranged, self.output.goal, self.line)
-        return ranged.sweep(figure, self.line) if ranged.ranges else self.question.ask(self.given)
 
 
 def misuse(problem: str, command: str = "diceodds") -> DiceError:
@@ -111,20 +94,7 @@ class Command:
                 typed.setdefault(option.name, []).append(value)
         return typed, words
 
-    def request(self, typed: Typed, words: list[str], line: str, folder: Path | None) -> Request:
-        """Read a `line` that has been split. For a claim, its files are looked for in `folder`."""
-        for word in words:  # a roll may start with a minus, as -d6 does
-            if not self.question.usage or re.fullmatch(r"--[a-z][a-z_-]+(=.*)?|-h", word):
-                raise self._unknown_word(word)
-        given = given_once(self.options, typed)
-        output = Output.read({name: given.pop(name) for name in Output.options if name in given})
-        given |= self.question.read_words(words)
-        for name, value in given.items():
-            if isinstance(self.options[name], File):
-                given[name] = Source(str(value), folder)
-        return Request(self.question, given, output, line)
-
-    def _unknown_word(self, word: str) -> DiceError:
+    def unknown_word(self, word: str) -> DiceError:
         """The error for a word that is none of this command's options or subcommands."""
         if re.match(r"-\D", word):
             flag = word.partition("=")[0]
@@ -134,6 +104,30 @@ class Command:
         else:
             problem = f"Unexpected word {quoted(word)}: each value follows its option."
         return misuse(problem, f"diceodds {self.name}")
+
+
+class Request:
+    """A command line, read from what `split` gave. A claim's files are looked for in `folder`."""
+
+    def __init__(
+        self, command: Command, typed: Typed, words: list[str], line: str, folder: Path | None
+    ) -> None:
+        for word in words:  # a roll may start with a minus, as -d6 does
+            if not command.question.usage or re.fullmatch(r"--[a-z][a-z_-]+(=.*)?|-h", word):
+                raise command.unknown_word(word)
+        given = given_once(command.options, typed)
+        self.output = Output.read({key: given.pop(key) for key in Output.options if key in given})
+        given |= command.question.read_words(words)
+        files = [name for name in given if isinstance(command.options[name], File)]
+        self.given = given | {name: Source(str(given[name]), folder) for name in files}
+        self.question, self.line = command.question, line
+
+    def answer(self, figure: str | None) -> Report:
+        """The question's own Report, or a goal's, or that of a sweep of this figure."""
+        ranged = RangedQuestion(self.question, self.given)
+        if self.output.goal is not None:
+            return search(ranged, self.output.goal, self.line)
+        return ranged.sweep(figure, self.line) if ranged.ranges else self.question.ask(self.given)
 
 
 class Catalogue:
@@ -157,14 +151,12 @@ class Catalogue:
             return None
         command = self.command(line[0].lower())
         typed, words = command.split(line[1:])
-        while words and words[0] in command.subcommands and not typed:
+        while words and words[0] in command.subcommands and "help" not in typed:
+            for name in typed:
+                problem = f"{command.options[name].subject} has no effect before '{words[0]}'"
+                raise DiceError(f"{problem}, whose own options go after it.")
             command = self.command(f"{command.name} {words[0]}")
             typed, words = command.split(words[1:])
         if "help" in typed:
             return None
-        if words and words[0] in command.subcommands:
-            raise DiceError(
-                f"{command.options[next(iter(typed))].subject} has no effect before '{words[0]}', "
-                "whose own options go after it."
-            )
-        return command.request(typed, words, f"diceodds {shlex.join(line)}", folder)
+        return Request(command, typed, words, f"diceodds {shlex.join(line)}", folder)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 from diceodds.errors import DiceError, counted, did_you_mean, listing, quoted
 from diceodds.inputs.text import spelling, unquoted
-from diceodds.inputs.values import read_int
+from diceodds.inputs.values import one_or_many, read_int
 
 T = TypeVar("T")
 _ALSO_SPELT = {"weapons": "weapon", "mode": "modes", "ability": "abilities", "unit": "units"}
@@ -14,8 +15,6 @@ _ALSO_SPELT = {"weapons": "weapon", "mode": "modes", "ability": "abilities", "un
 
 def name_key(name: str) -> str:
     """A name as it is compared: letter case, spacing and the encoding of accents do not matter."""
-    from unicodedata import normalize
-
     return " ".join(normalize("NFC", unquoted(name)).casefold().split())
 
 
@@ -63,9 +62,8 @@ class Entry:
 
     def each(self, key: str, reader: Callable[[str], T]) -> list[T]:
         """A list of texts, or just one."""
-        value = self.read(key, lambda value: value)
         found = []
-        for item in [] if value is None else as_list(value):
+        for item in self.read(key, one_or_many) or ():
             try:
                 found.append(reader(read_text(item)))
             except DiceError as error:
@@ -79,16 +77,8 @@ class Entry:
     def note_unknown_keys(self) -> None:
         for key in self._values:
             if key not in self._known_keys:
-                near = (
-                    did_you_mean(key, self._known_keys)
-                    or f" The keys are {listing(self._known_keys)}."
-                )
+                near = did_you_mean(key, self._known_keys, otherwise="The keys are")
                 self.add_mistake(key, f"Unknown key.{near}")
-
-
-def as_list(value: object) -> list[object]:
-    """A TOML list, for which one item alone may stand."""
-    return value if isinstance(value, list) else [value]
 
 
 def read_text(value: object) -> str:
@@ -113,16 +103,12 @@ class Document:
             tables = self._sections.pop(key)
             for name, table in tables.items() if isinstance(tables, dict) else [("", None)]:
                 if not isinstance(table, dict) or not name.strip():
-                    self.mistakes.append(
-                        f"{key} {quoted(name)}: Start each entry with its name, as in "
-                        f"[{section}.Name]."
-                    )
+                    advice = f"Start each entry with its name, as in [{section}.Name]."
+                    self.mistakes.append(f"{key} {quoted(name)}: {advice}")
                     continue
                 if name_key(name) in seen:
-                    self.mistakes.append(
-                        f"{section} {quoted(name)}: Two entries have this name, and letter "
-                        "case is ignored."
-                    )
+                    problem = "Two entries have this name, and letter case is ignored."
+                    self.mistakes.append(f"{section} {quoted(name)}: {problem}")
                 seen.add(name_key(name))
                 entry = Entry(section, name, table, self.mistakes)
                 yield entry
@@ -131,7 +117,7 @@ class Document:
     def finish(self) -> None:
         """Raise all the mistakes. Any section that was not read is one of them."""
         for key in self._sections:
-            near = did_you_mean(key, self._known) or f" This game has {listing(self._known)}."
+            near = did_you_mean(key, self._known, otherwise="This game has")
             self.mistakes.append(f"key {quoted(key)}: Unknown section.{near}")
         self.raise_mistakes()
 

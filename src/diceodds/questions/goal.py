@@ -2,34 +2,38 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 from diceodds import limits
 from diceodds.engine import Formula, Number, Rational
 from diceodds.errors import DiceError, TooLarge, quoted
-from diceodds.inputs.printed import exact_number
+from diceodds.inputs.printed import read_printed
 from diceodds.inputs.text import plain_text
-from diceodds.questions.grid import check_cells, with_common_label
-from diceodds.questions.report import Cell, Figure, Part, Report, Table
+from diceodds.questions.grid import Cells, check_cells, sweep_table
+from diceodds.questions.report import Figure, Report, Table
 from diceodds.questions.sweep import RangedQuestion
 
+Trial = tuple[int, Report]  # one number of the range, and the answer there
 
-class Goal(NamedTuple):
+
+class Goal:
     """That the figure called `name` should rise to a target, or fall to it."""
 
-    name: str
-    target: Rational
-    falling: bool
-    typed: str  # the target as it was typed
+    def __init__(self, text: str) -> None:
+        form = re.fullmatch(r" *([^<>= ]+) *(<=|>=|=) *(.+?) *", plain_text(text))
+        if not form:
+            raise DiceError(
+                f"--goal takes a figure and a value, not {quoted(text)}. Try --goal hit=75% or "
+                "--goal kills.mean=3."
+            )
+        self.name, self.falling, self.typed = form[1], form[2] == "<=", form[3]
+        self.target = read_printed(self.typed).middle  # taken at its word: 75% is 3/4
 
     def __str__(self) -> str:
         return f"{self.name} {'falls to' if self.falling else 'reaches'} {self.typed}"
 
-    def is_met_by(self, value: Number) -> bool:
-        return value <= self.target if self.falling else value >= self.target
-
-    def is_nearer(self, value: Number, other: Number) -> bool:
-        return value < other if self.falling else value > other
+    def reaches(self, value: Number, mark: Number) -> bool:
+        return value <= mark if self.falling else value >= mark
 
     def value_in(self, report: Report) -> Number:
         """The goal's figure in one answer."""
@@ -52,27 +56,9 @@ class Goal(NamedTuple):
         return value
 
 
-class Trial(NamedTuple):
-    """One number of the range, its answer, and the goal's figure there."""
-
-    number: int
-    report: Report
-    value: Number
-
-
-def read_goal(text: str) -> Goal:
-    form = re.fullmatch(r" *([^<>= ]+) *(<=|>=|=) *(.+?) *", plain_text(text))
-    if not form:
-        raise DiceError(
-            f"--goal takes a figure and a value, not {quoted(text)}. Try --goal hit=75% or "
-            "--goal kills.mean=3."
-        )
-    return Goal(form[1], exact_number(form[3]), form[2] == "<=", form[3])
-
-
 def search(question: RangedQuestion, typed_goal: str, line: str) -> Report:
     """Try each number of the range in turn, since odds may rise and fall."""
-    goal, ranges = read_goal(typed_goal), question.ranges
+    goal, ranges = Goal(typed_goal), question.ranges
     if len(ranges) != 1:
         raise DiceError(
             f"--goal needs just one range to search, and this has {len(ranges) or 'none'}. Put "
@@ -88,43 +74,32 @@ def search(question: RangedQuestion, typed_goal: str, line: str) -> Report:
             show_progress(number - first, last - first + 1)
         try:
             report = question.ask([number])
-            trial = Trial(number, report, goal.value_in(report))
+            value = goal.value_in(report)
         except DiceError as error:  # an open range ends where the option's own bounds do
             if number == first or (end is not None and not isinstance(error, TooLarge)):
                 raise
             last, stopped = number - 1, [f"The search stopped at {number}: {error}"]
             break
-        latest = [*latest[-1:], trial]
-        if goal.is_met_by(trial.value):
+        latest = [*latest[-1:], (number, report)]
+        if goal.reaches(value, goal.target):
             title = f"{name} {number} is the first at which {goal}"
-            return _trials_report(title, line, name, goal, latest)
-        if best is None or goal.is_nearer(trial.value, best.value):
-            best = trial
+            found = Figure("goal", name, partial(Rational, number), chance=False, shown=False)
+            return replace(_tabulated(name, goal, latest, found), title=title, question=line)
+        if best is None or not goal.reaches(goal.value_in(best[1]), value):
+            best = number, report
     assert best is not None
     title = f"Not reached: no {name} from {first} to {last} at which {goal}"
-    missed = _trials_report(title, line, name, goal, [best])
-    best_seen = f"The best seen is at {name} {best.number}"
+    missed, best_seen = _tabulated(name, goal, [best]), f"The best seen is at {name} {best[0]}"
     notices = [f"{best_seen}.", *stopped, *missed.notices]
-    return replace(missed, notices=notices, met=False, best_seen=best_seen)
+    return replace(missed, title=title, question=line, notices=notices, best_seen=best_seen)
 
 
-def _trials_report(title: str, line: str, axis: str, goal: Goal, trials: list[Trial]) -> Report:
-    """A row for each trial. The figures of the last one can be asked for by name."""
-    number, report, value = trials[-1]
-    columns = {
-        figure.name: with_common_label(figure, trials[0].report.figures(name)[0])
-        for name in (goal.name, *report.headline[:2])
-        for figure in report.figures(name)[:1]
-    }
-
-    def rows() -> list[list[Cell]]:
-        return [
-            [str(trial.number), *(trial.report.figures(name)[0].cell() for name in columns)]
-            for trial in trials
-        ]
-
-    parts: list[Part] = [Table("", [axis, *(one.label for one in columns.values())], rows, "lines")]
-    if goal.is_met_by(value):
-        parts.append(Figure("goal", axis, lambda: Rational(number), chance=False, shown=False))
-    parts += [part._replace(shown=False) for part in report.parts if not isinstance(part, Table)]
-    return replace(report, title=title, question=line, parts=parts, headline=[goal.name])
+def _tabulated(axis: str, goal: Goal, trials: list[Trial], *more: Figure) -> Report:
+    """A row for each trial. The figures of the last one, and `more`, can be asked for by name."""
+    _, last = trials[-1]
+    cells: Cells[int] = {}
+    for number, report in trials:
+        figures = [report.figures(name)[0] for name in (goal.name, *last.headline[:2])]
+        cells[number,] = {(figure.name, ()): figure._replace(case=()) for figure in figures}
+    hidden = [part._replace(shown=False) for part in last.parts if not isinstance(part, Table)]
+    return replace(last, parts=[sweep_table(axis, cells), *more, *hidden], headline=[goal.name])

@@ -1,52 +1,30 @@
 """One question asked many times, along one axis or two, and gathered into one Report."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
 from math import prod
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from diceodds import limits
 from diceodds.engine import ZERO
 from diceodds.errors import DiceError
 from diceodds.inputs.text import spelling
-from diceodds.questions.report import (
-    Case,
-    Cell,
-    Figure,
-    Part,
-    Report,
-    Step,
-    Table,
-    Value,
-    case_label,
-    lazy,
-)
+from diceodds.questions.report import Case, Cell, Figure, Part, Report, Step, Table, case_label
 
 T = TypeVar("T", bound=Hashable)
 Point = tuple[T, ...]  # a value on each axis
 Key = tuple[str, Case]  # a figure's name and case
 Figures = dict[Key, Figure]
+Cells = dict[Point[T], Figures]
 
 _FEWER_CELLS = "Use shorter ranges"
 _CELL_COST = limits.Cost(300)
 
 
-class Axis(NamedTuple, Generic[T]):
-    """What varies down a grid, or across it."""
-
-    name: str
-    values: Sequence[T]
-
-
 def check_cells(cells: int) -> None:
     if cells > (most := limits.scaled(limits.CELLS)):
         raise limits.too_large(f"A sweep has at most {most:,} cells: use shorter ranges")
-
-
-def with_common_label(figure: Figure, other: Figure) -> Figure:
-    """A label that holds the swept number is true of one row only, so the name takes its place."""
-    return figure if figure.label == other.label else figure._replace(label=figure.name)
 
 
 class Grid(Generic[T]):
@@ -60,16 +38,16 @@ class Grid(Generic[T]):
         self,
         title: str,
         words: str,
-        axes: Sequence[Axis[T]],
+        axes: Mapping[str, Sequence[T]],  # what varies down the grid, and what across it
         ask: Callable[[Point[T]], Report],
         headline: Sequence[str] = (),
     ) -> None:
-        check_cells(prod(len(axis.values) for axis in axes))
+        check_cells(prod(map(len, axes.values())))
         self.title, self.words, self.headline = title, words, headline
         self.axes, self.ask = axes, ask
-        self.points = list(product(*(axis.values for axis in axes)))
+        self.points = list(product(*axes.values()))
         # The corners come first, so that a range that runs out of bounds fails before the work.
-        ends = (dict.fromkeys((axis.values[0], axis.values[-1])) for axis in axes)
+        ends = (dict.fromkeys((values[0], values[-1])) for values in axes.values())
         self.corners = {point: ask(point) for point in product(*ends)}
         self.first = self.corners[self.points[0]]
         self.report = cache(self._report)
@@ -82,28 +60,29 @@ class Grid(Generic[T]):
         with limits.one_question():
             cells, readings, notices = self._gather(asked)
         names = asked or list(self.first.headline)
-        if self.headline and not all(_has(cell, names[0]) for cell in cells.values()):
+        names_by_cell = ({name for name, _ in cell} for cell in cells.values())
+        if self.headline and not all(spelling(names[0]) in found for found in names_by_cell):
             notices.append(f"A cell with a dash has no {names[0]}: ask about that pair by name.")
         room_for_one = len(self.axes) > 1 or len(self.first.figures(names[0])) > 1
         if room_for_one and not self.headline:
             names = [self._most_varied(cells)]
             for point, cell in cells.items():
                 cells[point] = {key: one for key, one in cell.items() if one.name in names}
-        columns: Figures = {}
-        figures = []
+        figures: list[Figure] = []
         for point, cell in cells.items():
-            place = [(axis.name, str(value)) for axis, value in zip(self.axes, point, strict=True)]
-            for key, figure in cell.items():
-                columns[key] = with_common_label(columns.get(key, figure), figure)
-                figures.append(figure._replace(case=(*place, *figure.case), shown=False))
-        tabulate = self._heat_maps if len(self.axes) > 1 else self._lines
-        parts: list[Part] = [*tabulate(cells, columns), *figures]
+            place = list(zip(self.axes, map(str, point), strict=True))
+            figures += [f._replace(case=(*place, *f.case), shown=False) for f in cell.values()]
+        if len(self.axes) == 1:
+            tables = [sweep_table(next(iter(self.axes)), cells)]
+        else:
+            tables = [self._heat_map(cells, figure) for figure in _columns(cells).values()]
+        parts: list[Part] = [*tables, *figures]
         steps = self._steps if self.first.steps else None
         return Report(self.title, self.words, parts, readings, notices, names, steps, self.report)
 
-    def _gather(self, names: Sequence[str]) -> tuple[dict[Point[T], Figures], list[str], list[str]]:
+    def _gather(self, names: Sequence[str]) -> tuple[Cells[T], list[str], list[str]]:
         """These figures of each cell, or else its own headline; then all readings and notices."""
-        cells: dict[Point[T], Figures] = {}
+        cells: Cells[T] = {}
         readings: dict[str, None] = {}
         notices: dict[str, None] = {}
         missing: DiceError | None = None
@@ -123,64 +102,69 @@ class Grid(Generic[T]):
                         raise
                     missing = missing or error
                     continue
-                cells[point] |= {(one.name, one.case): _fixed(one, one.value()) for one in figures}
+                cells[point] |= {(one.name, one.case): _worked_out(one) for one in figures}
         if missing and not any(cells.values()):
             raise missing
         if not names:
             _add_impossible_outcomes(list(cells.values()))
         return cells, list(readings), list(notices)
 
-    def _most_varied(self, cells: dict[Point[T], Figures]) -> str:
+    def _most_varied(self, cells: Cells[T]) -> str:
         """The name of the first figure that changes along the most axes."""
         origin = self.points[0]
 
         def changes(key: Key, axis: int) -> bool:
-            for point, cell in cells.items():
-                start = cells[*point[:axis], origin[axis], *point[axis + 1 :]]
-                if _cell(cell, key) != _cell(start, key):
-                    return True
-            return False
+            starts = {at: cells[*at[:axis], origin[axis], *at[axis + 1 :]] for at in cells}
+            return any(_cell(cells[at], key) != _cell(starts[at], key) for at in cells)
 
         axes = range(len(self.axes))
         return max(cells[origin], key=lambda key: sum(changes(key, axis) for axis in axes))[0]
 
-    def _lines(self, cells: dict[Point[T], Figures], columns: Figures) -> list[Table]:
-        """For one axis: a row for each of its values, and a column for each figure or case."""
-        title, headings = "", [figure.label for figure in columns.values()]
-        if any(figure.case for figure in columns.values()):
-            title, headings = headings[0], [case_label(figure.case) for figure in columns.values()]
-        rows = [[str(at), *(_cell(cell, key) for key in columns)] for (at,), cell in cells.items()]
-        return [Table(title, [self.axes[0].name, *headings], lambda: rows, "lines")]
-
-    def _heat_maps(self, cells: dict[Point[T], Figures], columns: Figures) -> list[Table]:
-        """For two axes: a table for each figure or case."""
-        down, across = self.axes
-
-        def rows(key: Key) -> list[list[Cell]]:
-            return [
-                [str(row), *(_cell(cells[row, column], key) for column in across.values)]
-                for row in down.values
-                if any(key in cells[row, column] for column in across.values)
-            ]
-
-        headings, tables = [down.name, *map(str, across.values)], []
-        for key, figure in columns.items():
-            title = f"{figure.label}: {case_label(figure.case)}" if figure.case else figure.label
-            tables.append(Table(title, headings, lazy(partial(rows, key)), "heat", across.name))
-        return tables
+    def _heat_map(self, cells: Cells[T], figure: Figure) -> Table:
+        """One figure over two axes, without the rows that do not have it."""
+        (down, across), (row_values, column_values) = self.axes, self.axes.values()
+        key = figure.name, figure.case
+        rows = [
+            [str(row), *(_cell(cells[row, column], key) for column in column_values)]
+            for row in row_values
+            if any(key in cells[row, column] for column in column_values)
+        ]
+        title = f"{figure.label}: {case_label(figure.case)}" if figure.case else figure.label
+        return Table(title, [down, *map(str, column_values)], lambda: rows, "heat", across)
 
     def _steps(self) -> Iterator[Step]:
         yield [f"For the first cell ({self.first.title}):"]
         yield from self.first.steps() if self.first.steps else ()
 
 
-def _fixed(figure: Figure, value: Value) -> Figure:
+def sweep_table(axis: str, cells: Cells[T]) -> Table:
+    """For one axis: a row for each of its numbers, and a column for each figure or case."""
+    columns = _columns(cells)
+    title, headings = "", [figure.label for figure in columns.values()]
+    if any(figure.case for figure in columns.values()):
+        title, headings = headings[0], [case_label(figure.case) for figure in columns.values()]
+
+    def rows() -> list[list[Cell]]:
+        return [[str(at), *(_cell(cell, key) for key in columns)] for (at,), cell in cells.items()]
+
+    swept = [at for (at,) in cells if isinstance(at, int)]
+    return Table(title, [axis, *headings], rows, "lines", swept=swept)
+
+
+def _columns(cells: Cells[T]) -> Figures:
+    """Each figure once. Where its label holds the swept number, its name is used instead."""
+    columns: Figures = {}
+    for cell in cells.values():
+        for key, figure in cell.items():
+            if columns.setdefault(key, figure).label != figure.label:
+                columns[key] = figure._replace(label=figure.name)
+    return columns
+
+
+def _worked_out(figure: Figure) -> Figure:
     """A figure that holds only its value, so that the cell's distributions can be freed."""
+    value = figure.value()
     return figure._replace(value=lambda: value)
-
-
-def _has(figures: Figures, name: str) -> bool:
-    return spelling(name) in (figure.name for figure in figures.values())
 
 
 def _cell(figures: Figures, key: Key) -> Cell:
@@ -190,5 +174,5 @@ def _cell(figures: Figures, key: Key) -> Cell:
 def _add_impossible_outcomes(cells: Sequence[Figures]) -> None:
     """Each cell lists only the outcomes that it can have, so one that it lacks has the chance 0."""
     outcomes = {key: one for cell in cells for key, one in cell.items() if one.query == "exactly"}
-    for cell in cells:
-        cell |= {key: _fixed(one, ZERO) for key, one in outcomes.items() if key not in cell}
+    for cell, key in product(cells, outcomes):
+        cell.setdefault(key, outcomes[key]._replace(value=lambda: ZERO))

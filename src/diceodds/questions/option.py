@@ -25,12 +25,12 @@ Value = TypeVar("Value", covariant=True)
 class Option(Generic[Given, Value]):
     """One option. A subclass is a kind of option, and says in `read` how its values are read.
 
-    Its `flag` follows from its name unless one is given, and may be spelt the American way too.
-    `example` is a form that works, and `subject` is what errors call an option with no flag.
+    Its flag may be spelt the American way too. `subject` is what errors call one with no flag.
     """
 
     kind = "text"  # which control a form needs
     accepts: type | UnionType = str  # `Given`, for the library function's signature
+    flag = ""  # where it does not follow from the name
     metavar = "N"  # what stands for the value in the help
     default: object = None  # as it would be given
     low: int | None = None
@@ -40,22 +40,10 @@ class Option(Generic[Given, Value]):
     takes_ranges = True
 
     def __init__(
-        self,
-        help: str,
-        *,
-        default: object = None,
-        required: bool = False,
-        flag: str = "",
-        metavar: str = "",
-        example: str = "",
-        subject: str = "",
+        self, help: str, *, required: bool = False, metavar: str = "", subject: str = ""
     ) -> None:
-        self.help, self.required = help, required
-        self.flags = [flag] if flag else []
-        self.example, self.subject = example, subject
+        self.help, self.required, self.subject = help, required, subject
         self.metavar = metavar or self.metavar
-        if default is not None:
-            self.default = default
 
     def read(self, value: object) -> Value:
         """The value that this text or number stands for. Anything else is a DiceError."""
@@ -82,11 +70,8 @@ class Option(Generic[Given, Value]):
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
-        flag = self.flags[0] if self.flags else f"--{name.replace('_', '-')}"
-        self.flags = [
-            flag,
-            *(flag.replace(*words) for words in AMERICAN.items() if words[0] in flag),
-        ]
+        flag = self.flag or f"--{name.replace('_', '-')}"
+        self.flags = [flag, *(flag.replace(uk, us) for uk, us in AMERICAN.items() if uk in flag)]
         self.subject = self.subject or flag
 
     def __get__(self, instance: "Options | None", owner: type) -> Value:
@@ -113,47 +98,39 @@ class Flag(Option[bool, bool]):
 
 
 class Integer(Option[IntLike, Value]):
-    """What the kinds of whole number share: bounds, of which None is no bound."""
+    """A whole number within bounds, of which None is no bound."""
 
     kind, accepts = "integer", IntLike
+    example = ""  # a form that works, for an error to offer in place of the usual one
 
     def __init__(
-        self,
-        help: str,
-        *,
-        low: int | None = 0,
-        high: int | None = None,
-        default: int | None = None,
-        example: str = "",
+        self, help: str, *, low: int | None = 0, high: int | None = None, default: int | None = None
     ) -> None:
-        super().__init__(help, default=default, example=example)
+        super().__init__(help)
         self.low, self.high = low, high
+        self.default = self.default if default is None else default
 
-    def read_int(self, value: object) -> int:
-        return read_int(value, self.subject, self.low, self.high, like=self.example)
+    def read(self, value: object) -> Value:
+        return cast(Value, read_int(value, self.subject, self.low, self.high, like=self.example))
 
 
 class Int(Integer[int]):
     """A whole number, which is 0 unless it is given or has another default."""
 
     default = 0
-    read = Integer.read_int
-
-
-class OptionalInt(Integer[int | None]):
-    """A whole number, or None if it is not given."""
-
-    read = Integer.read_int
 
 
 class OneOf(Option[str, Value]):
-    """What the kinds of choice share: the words to choose from."""
+    """One of some words."""
 
     kind = "choice"
 
     def __init__(self, help: str, choices: Sequence[str]) -> None:
         super().__init__(help, metavar="|".join(choices))
         self.choices = choices
+
+    def read(self, value: object) -> Value:
+        return cast(Value, read_choice(value, self.subject, self.choices))
 
 
 class Choice(OneOf[str]):
@@ -163,15 +140,10 @@ class Choice(OneOf[str]):
         super().__init__(help, choices)
         self.default = choices[0]
 
-    def read(self, value: object) -> str:
-        return read_choice(value, self.subject, self.choices)
 
-
-class OptionalChoice(OneOf[str | None]):
-    """One of some words, or None if it is not given."""
-
-    def read(self, value: object) -> str:
-        return read_choice(value, self.subject, self.choices)
+# These are None if they are not given.
+OptionalInt = Integer[int | None]
+OptionalChoice = OneOf[str | None]
 
 
 class Text(Option[str, str | None]):

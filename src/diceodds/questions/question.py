@@ -1,7 +1,7 @@
 """A question: the one declaration from which its command, library function and form are made."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter, Signature, getdoc
 from typing import ClassVar, ParamSpec, cast
 
 from diceodds import limits
@@ -42,7 +42,7 @@ class Question(Declaration):
     def describe(cls) -> dict[str, object]:
         """This declaration as plain data, which JSON can hold."""
         return {
-            "help": inspect.getdoc(cls),
+            "help": getdoc(cls),
             "examples": list(cls.examples),
             "options": [option.describe() for option in cls.options.values()],
         }
@@ -52,7 +52,7 @@ def library_function(declared: Callable[P, Question], name: str) -> Callable[P, 
     """A function with a Question's options as its arguments, and the docstring of its `answer`."""
     question = cast(type[Question], declared)
     parameters = [_parameter(option) for option in question.options.values()]
-    signature = inspect.Signature(parameters, return_annotation=Report)
+    signature = Signature(parameters, return_annotation=Report)
 
     def function(*args: P.args, **kwargs: P.kwargs) -> Report:
         return question.ask(signature.bind(*args, **kwargs).arguments)
@@ -63,8 +63,7 @@ def library_function(declared: Callable[P, Question], name: str) -> Callable[P, 
     return function
 
 
-def _parameter(option: AnyOption) -> inspect.Parameter:
-    Parameter = inspect.Parameter
+def _parameter(option: AnyOption) -> Parameter:
     kind = Parameter.KEYWORD_ONLY if option.flags else Parameter.POSITIONAL_OR_KEYWORD
     if option.required:
         return Parameter(option.name, kind, annotation=option.accepts)

@@ -1,10 +1,8 @@
 """An answer as frozen data, whose parts are worked out only when they are asked for by name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from diceodds import limits
@@ -77,6 +75,7 @@ class Table(NamedTuple):
     # "chart": a grid too large to read, which only a chart shows.
     kind: str = "plain"
     across: str = ""  # what the headings of a grid are values of
+    swept: Sequence[int] = ()  # the number that each row of a sweep is for
 
 
 Named = Figure | Distribution
@@ -94,9 +93,8 @@ class Report:
     notices: Sequence[str] = ()
     headline: Sequence[str] = ()  # the figures that a sweep shows, the main one first
     steps: Callable[[], Iterable[Step]] | None = None
-    focus: Callable[[str], Report] | None = None  # for a grid: the same grid of another figure
-    met: bool = True  # False for a goal that was not reached
-    best_seen: str = ""  # for such a goal: where it came nearest
+    focus: Callable[[str], "Report"] | None = None  # for a grid: the same grid of another figure
+    best_seen: str | None = None  # only for a goal that was not reached: where it came nearest
 
     def names(self) -> list[str]:
         """The names of the figures and distributions."""
@@ -114,14 +112,12 @@ class Report:
             return [_queried(part, query, name) for part in distributions]
         raise self._unknown(name)
 
-    def only(self, name: str) -> Report:
+    def only(self, name: str) -> "Report":
         """The same answer, narrowed to one figure."""
         if self.focus:
             return self.focus(name)
         figures = [figure._replace(shown=True) for figure in self.figures(name)]
-        return Report(
-            self.title, self.question, figures, self.readings, self.notices, [name], met=self.met
-        )
+        return replace(self, parts=figures, headline=[name], steps=None)
 
     def __getitem__(self, name: str) -> Any:
         """A figure or a distribution; a dict of them by label where there are several."""
@@ -188,10 +184,8 @@ def _queried(part: Distribution, query: str, typed: str) -> Figure:
 
     name, label = f"{part.name}.{verb}", f"{part.label}, {verb}"
     if outcome:
-        name, label = (
-            f"{name}.{outcome.lower()}",
-            f"{part.label} {verb.replace('-', ' ')} {outcome}",
-        )
+        name += f".{outcome.lower()}"
+        label = f"{part.label} {verb.replace('-', ' ')} {outcome}"
     return Figure(name, label, lazy(value), part.case, chance=bool(outcome), query=verb)
 
 
@@ -230,15 +224,10 @@ def figure(
 
 
 def distribution(
-    name: str,
-    label: str,
-    work: Callable[[], Odds],
-    *,
-    shown: bool = True,
-    labels: Sequence[str] = (),
+    name: str, label: str, work: Callable[[], Odds], *, shown: bool = True
 ) -> Distribution:
     """A Distribution whose value is `lazy`."""
-    return Distribution(name, label, lazy(work), shown=shown, labels=labels)
+    return Distribution(name, label, lazy(work), shown=shown)
 
 
 def step(template: str, *values: Value | int) -> Step:
@@ -258,9 +247,8 @@ def in_case(parts: Iterable[Named], axis: str, value: str) -> list[Named]:
 
 def case_label(case: Case) -> str:
     """A swept number needs its name, as in save=3; any other row names itself."""
-    return " ".join(
-        f"{axis}={value}" if re.fullmatch(r"-?\d+", value) else value for axis, value in case
-    )
+    labels = [f"{axis}={value}" if re.fullmatch(r"-?\d+", value) else value for axis, value in case]
+    return " ".join(labels)
 
 
 def distinct_labels(labels: Sequence[str]) -> list[str]:

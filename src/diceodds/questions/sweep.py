@@ -7,7 +7,7 @@ from typing import NamedTuple
 from diceodds.errors import DiceError, listing, quoted
 from diceodds.inputs.text import RANGE, plain_text
 from diceodds.inputs.values import one_or_many
-from diceodds.questions.grid import Axis, Grid, check_cells
+from diceodds.questions.grid import Grid, check_cells
 from diceodds.questions.question import Question
 from diceodds.questions.report import Report, distinct_labels
 
@@ -28,11 +28,8 @@ class RangedQuestion:
 
     def __init__(self, question: type[Question], given: Mapping[str, object]) -> None:
         self._question, self._given = question, given
-        self._ranged = {
-            name: value
-            for name, value in given.items()
-            if question.options[name].takes_ranges and any(map(_has_dots, one_or_many(value)))
-        }
+        dotted = [name for name in given if any(map(_has_dots, one_or_many(given[name])))]
+        self._ranged = {name: given[name] for name in dotted if question.options[name].takes_ranges}
         found = [one for name, value in self._ranged.items() for one in _ranges(name, value)]
         names = distinct_labels([one.name for one in found])
         self.ranges = [one._replace(name=name) for one, name in zip(found, names, strict=True)]
@@ -50,7 +47,7 @@ class RangedQuestion:
                 f"A sweep takes one range or two, and this has {listing(self.ranges)}. Give all "
                 "but two of them a single value."
             )
-        axes = []
+        axes = {}
         for one in self.ranges:
             if one.last is None:
                 raise DiceError(
@@ -58,7 +55,7 @@ class RangedQuestion:
                     "what to search for with --goal."
                 )
             check_cells(one.last - one.first + 1)
-            axes.append(Axis(one.name, range(one.first, one.last + 1)))
+            axes[one.name] = range(one.first, one.last + 1)
         title = "Sweep: " + listing(f"{one.name} {one.first} to {one.last}" for one in self.ranges)
         return Grid(title, line, axes, self.ask).report(figure)
 

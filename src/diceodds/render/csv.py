@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from diceodds.engine import Bounds, Rational, Real
 from diceodds.questions.report import Case, Cell, Distribution, Figure, Report, Table
-from diceodds.render import cells, listing, numbers
+from diceodds.render import cells, numbers, outcomes
 from diceodds.render.numbers import Outcome, Style, printable
 
 _Row = tuple[str, Case, Outcome, Cell]  # the name, the case, the outcome if any, and the value
@@ -25,23 +25,13 @@ def _rows(report: Report) -> Iterator[_Row]:
         if isinstance(part, Figure):
             yield part.name, part.case, "", part.value()
         elif isinstance(part, Distribution):
-            yield from _distribution_rows(part)
+            summaries, chances, tails = outcomes.in_full(part.value())
+            for name, value in summaries.items():
+                yield f"{part.name}.{name}", part.case, "", value
+            for query, outcome, chance in chances + tails:
+                yield f"{part.name}.{query}", part.case, outcome, chance
         elif not report.focus and part.kind != "bar":  # grids and bar tables repeat the figures
             yield from _table_rows(part)
-
-
-def _distribution_rows(part: Distribution) -> Iterator[_Row]:
-    dist = part.value()
-    outcomes = dist.outcomes()
-    listing.charge_for_listing(dist, outcomes)
-    for name, value in listing.summaries(dist, "mean", "variance", "median").items():
-        yield f"{part.name}.{name}", part.case, "", value
-    for outcome in outcomes:
-        yield f"{part.name}.exactly", part.case, outcome, dist.exactly(outcome)
-    for outcome in outcomes if dist.numeric else ():
-        yield f"{part.name}.at-least", part.case, outcome, dist.at_least(outcome)
-    for query, outcome, chance in listing.unlisted_tails(dist, outcomes):
-        yield f"{part.name}.{query}", part.case, outcome, chance
 
 
 def _table_rows(table: Table) -> Iterator[_Row]:

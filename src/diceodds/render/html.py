@@ -6,7 +6,7 @@ from html import escape
 
 from diceodds.errors import DiceError
 from diceodds.questions.report import Report
-from diceodds.render import cells, plot
+from diceodds.render import cells
 from diceodds.render.layout import Block, blocks, footnotes
 from diceodds.render.numbers import Style, printable
 
@@ -58,7 +58,9 @@ def _table(block: Block, style: Style) -> Iterator[str]:
 
 def _chart(report: Report) -> str:
     try:
-        picture = b64encode(plot.draw(report, "svg")).decode()
+        from diceodds.render.plot import draw
+
+        picture = b64encode(draw(report, "svg")).decode()
     except DiceError as error:  # no matplotlib, or nothing to draw: the tables stand alone
         return f'<p class="notes">No chart: {_text(str(error))}</p>'
     return f'<img alt="Chart: {_text(report.title)}" src="data:image/svg+xml;base64,{picture}">'

@@ -1,15 +1,14 @@
 """A Report as JSON, with each number both exact and as a float."""
 
 import json
-from collections.abc import Mapping
 
-from diceodds.engine import Bounds, Formula, Odds, Rational, Root
+from diceodds.engine import Bounds, Formula, Rational, Root
 from diceodds.questions.report import Cell, Distribution, Figure, Part, Report, Table, Value
-from diceodds.render import cells, listing, numbers
+from diceodds.render import cells, numbers, outcomes
 from diceodds.render.numbers import Outcome, Style
 
 SCHEMA = 1
-_Object = Mapping[str, object]
+_Object = dict[str, object]
 
 
 def _value(value: Value) -> _Object:
@@ -26,33 +25,26 @@ def number(cell: Cell) -> _Object | str | None:
     return value if value is None or isinstance(value, str) else _value(value)
 
 
-def _row(dist: Odds, outcome: Outcome) -> _Object:
-    plain = numbers.plain_outcome(outcome)
-    row = {"outcome": _value(plain) if isinstance(plain, Root) else plain}
-    row["exactly"] = _value(dist.exactly(outcome))
-    if dist.numeric:
-        row["at-least"] = _value(dist.at_least(outcome))
-    return row
-
-
-def _distribution(dist: Odds) -> _Object:
-    outcomes = dist.outcomes()
-    listing.charge_for_listing(dist, outcomes)
-    rows = [_row(dist, outcome) for outcome in outcomes]
-    unlisted = listing.unlisted_tails(dist, outcomes)
-    tails = [{"outcome": outcome, query: number(chance)} for query, outcome, chance in unlisted]
-    summaries = listing.summaries(dist, "mean", "variance", "median")
-    found = {name: number(value) for name, value in summaries.items()}
-    return {**found, "outcomes": rows, "tails": tails}
+def _by_outcome(chances: outcomes.Chances) -> list[_Object]:
+    rows: dict[Outcome, _Object] = {}
+    for query, outcome, chance in chances:
+        plain = numbers.plain_outcome(outcome)
+        rows.setdefault(outcome, {"outcome": _value(plain) if isinstance(plain, Root) else plain})
+        rows[outcome][query] = _value(chance)
+    return list(rows.values())
 
 
 def _part(part: Part) -> _Object:
     if isinstance(part, Table):
-        about = {"title": part.title, "kind": part.kind, "across": part.across or None}
+        table = {"title": part.title, "kind": part.kind, "across": part.across or None}
         rows = [[number(cell) for cell in row] for row in part.rows()]
-        return {**about, "columns": list(part.columns), "rows": rows}
-    content = _value(part.value()) if isinstance(part, Figure) else _distribution(part.value())
-    return {"name": part.name, "label": part.label, "case": dict(part.case), **content}
+        return {**table, "columns": list(part.columns), "rows": rows}
+    about = {"name": part.name, "label": part.label, "case": dict(part.case)}
+    if isinstance(part, Figure):
+        return {**about, **_value(part.value())}
+    summaries, chances, tails = outcomes.in_full(part.value())
+    found = {name: number(value) for name, value in summaries.items()}
+    return {**about, **found, "outcomes": _by_outcome(chances), "tails": _by_outcome(tails)}
 
 
 def render(report: Report, style: Style) -> str:

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
-from diceodds.render.folding import hides_outcomes, outcome_rows
-from diceodds.render.listing import summaries
 from diceodds.render.numbers import Style, outcome_text
+from diceodds.render.outcomes import hides_outcomes, outcome_rows, summaries
 
 
 class Block(NamedTuple):
@@ -66,17 +65,13 @@ def _table(table: Table) -> Block:
     return block._replace(across=table.across) if table.kind == "heat" else block
 
 
-def figure_cell(figure: Figure) -> Cell:
-    return Chance(figure.value()) if figure.chance else figure.value()
-
-
 def _figures(figures: Sequence[Figure]) -> Block:
     """A row for each figure and a column for each case, or the other way if cases are many."""
     cases = list(dict.fromkeys(figure.case for figure in figures))
     if cases == [()]:
-        return Block([], [], [[figure.label, figure_cell(figure)] for figure in figures])
+        return Block([], [], [[figure.label, figure.cell()] for figure in figures])
     labels = list(dict.fromkeys(figure.label for figure in figures))
-    cells = {(figure.label, figure.case): figure_cell(figure) for figure in figures}
+    cells = {(figure.label, figure.case): figure.cell() for figure in figures}
     if len(cases) > max(3, len(labels)):
         axis, _ = cases[0][0]
         rows = [[case_label(case), *(cells.get((x, case)) for x in labels)] for case in cases]

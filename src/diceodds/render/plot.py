@@ -1,7 +1,5 @@
 """A Report as a chart. Floats appear here only as places on a page."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 import warnings
@@ -9,17 +7,22 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import cycle, pairwise
 from math import isnan
-from typing import TYPE_CHECKING
 
 from diceodds.engine import Odds, Rational, Real, estimate
 from diceodds.errors import DiceError
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 from diceodds.render import numbers
-from diceodds.render.layout import figure_cell, groups
+from diceodds.render.layout import groups
 from diceodds.render.numbers import Outcome, as_float, decimal, percent, printable, value_of
 
-if TYPE_CHECKING:
+try:  # matplotlib is slow and may be missing, so this module is imported only to draw
+    from matplotlib import collections, colors, patches, rc, rc_context
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure as Page
+except ImportError:
+    raise DiceError(
+        'Charts need matplotlib. In the checkout, install it with: pip install ".[plot]"'
+    ) from None
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
@@ -27,24 +30,11 @@ _MARKERS = "osD^vPX*"
 _RARE = Rational(1, 10_000)
 _MOST_POINTS, _MOST_PANELS = 400, 6
 
-Panel = tuple[float, Callable[["Axes"], None]]  # its height in inches, and what draws it
-
-
-def require() -> None:
-    """Refuse now if there is nothing to draw with."""
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        raise DiceError(
-            'Charts need matplotlib. In the checkout, install it with: pip install ".[plot]"'
-        ) from None
+Panel = tuple[float, Callable[[Axes], None]]  # its height in inches, and what draws it
 
 
 def draw(report: Report, kind: str) -> bytes:
     """The chart as the bytes of a "png" or an "svg" file."""
-    require()
-    from matplotlib import figure, rc, rc_context
-
     panels = list(_panels(report))[:_MOST_PANELS]
     if not panels:
         raise DiceError("A formula has no chart. Give a range, such as 1..12, for the letter.")
@@ -55,7 +45,7 @@ def draw(report: Report, kind: str) -> bytes:
         rc("svg", hashsalt="diceodds")  # so that one chart is always the same file
         rc("axes.spines", top=False, right=False)
         heights = [height for height, _ in panels]
-        page = figure.Figure(figsize=(8, sum(heights) + 0.7), dpi=130, layout="constrained")
+        page = Page(figsize=(8, sum(heights) + 0.7), dpi=130, layout="constrained")
         page.suptitle(_wrapped(report.title, 80), fontweight="bold")
         strips = page.subfigures(len(panels), 1, squeeze=False, height_ratios=heights)
         for (_, draw_panel), (strip,) in zip(panels, strips, strict=True):
@@ -74,7 +64,7 @@ def _panels(report: Report) -> Iterator[Panel]:
             figures = [figure for figure in figures if figure.chance] or figures
             labels = [", ".join(filter(None, (f.label, case_label(f.case)))) for f in figures]
             if len(figures) > 1 or len(groups(report)) == 1:  # one bar alone says little
-                yield from _bar_panel("", labels, [figure_cell(figure) for figure in figures])
+                yield from _bar_panel("", labels, [figure.cell() for figure in figures])
         elif isinstance(group[0], Table):
             yield from _table_panels(group[0])
 
@@ -151,9 +141,7 @@ def _thinned(outcomes: list[Outcome]) -> list[Outcome]:
 
 
 def _whole_ticks(axes: Axes) -> None:
-    from matplotlib.ticker import MaxNLocator
-
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.locator_params("x", nbins=10, integer=True, steps=[1, 2, 5, 10])
 
 
 def _histogram(part: Distribution, axes: Axes) -> None:
@@ -179,14 +167,11 @@ def _histogram(part: Distribution, axes: Axes) -> None:
 
 def _rings(part: Distribution, axes: Axes) -> None:
     """Where something lands that moves a rolled distance in any direction."""
-    from matplotlib.collections import PatchCollection
-    from matplotlib.patches import Wedge
-
     dist = part.value()
     distances = _likely(dist)
     radii = map(_coordinate, distances)
-    rings = [Wedge((0, 0), r + 0.45, 0, 360, width=0.9 if r else None) for r in radii]
-    shaded = PatchCollection(rings, cmap="viridis")
+    rings = [patches.Wedge((0, 0), r + 0.45, 0, 360, width=0.9 if r else None) for r in radii]
+    shaded = collections.PatchCollection(rings, cmap="viridis")
     shaded.set_array([_coordinate(Chance(dist.exactly(distance))) for distance in distances])
     axes.add_collection(shaded)
     axes.autoscale_view()
@@ -200,14 +185,10 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
         dist = part.value()
         outcomes = _thinned(_likely(dist))
         ask = dist.at_least if numeric else dist.exactly
-        axes.plot(
-            [_coordinate(x) if numeric else numbers.outcome_tick(x) for x in outcomes],
-            [_coordinate(Chance(ask(outcome))) for outcome in outcomes],
-            color=colour,
-            marker=marker,
-            markevery=1 + len(outcomes) // 30,
-            linestyle="-" if numeric else "",
-        )
+        places = [_coordinate(x) if numeric else numbers.outcome_tick(x) for x in outcomes]
+        heights = [_coordinate(Chance(ask(outcome))) for outcome in outcomes]
+        look = f"{marker}-" if numeric else marker  # labels have no order, so no line joins them
+        axes.plot(places, heights, look, color=colour, markevery=1 + len(outcomes) // 30)
     how = "at least this" if numeric else "exactly this"
     _caption(axes, parts[0].label, parts[0].label, f"Chance of {how} (%)")
     axes.legend(axes.lines, [_wrapped(case_label(part.case), 40) for part in parts])
@@ -218,10 +199,9 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
 
 def _sweep(table: Table, columns: Sequence[int], axes: Axes) -> None:
     rows = table.rows()
-    places = [int(str(row[0])) for row in rows]  # a Report names each row by its swept number
     for column, colour, marker in zip(columns, cycle(COLOURS), cycle(_MARKERS)):
         heights = [_coordinate(row[column]) for row in rows]
-        axes.plot(places, heights, color=colour, marker=marker, markevery=1 + len(rows) // 30)
+        axes.plot(table.swept, heights, color=colour, marker=marker, markevery=1 + len(rows) // 30)
     names = [_wrapped(table.columns[column], 40) for column in columns]
     _caption(axes, table.title or ", ".join(names), table.columns[0], _unit(rows[0][columns[0]]))
     if len(columns) > 1:
@@ -231,15 +211,13 @@ def _sweep(table: Table, columns: Sequence[int], axes: Axes) -> None:
 
 
 def _heat_map(table: Table, axes: Axes) -> None:
-    from matplotlib.colors import PowerNorm
-
     rows, headings = table.rows(), [printable(heading) for heading in table.columns[1:]]
     values = [[_coordinate(cell) for cell in row[1:]] for row in rows]
     chance = any(isinstance(cell, Chance) for row in rows for cell in row)
     known = sorted(value for row in values for value in row if not isnan(value))
     # Beside one far greater cell, such as a scatter's aim point, the others would all look alike.
     has_outlier = known and known[0] >= 0 and known[-1] > 5 * known[len(known) * 9 // 10 - 1]
-    scale = PowerNorm(0.4 if has_outlier else 1)
+    scale = colors.PowerNorm(0.4 if has_outlier else 1)
     image = axes.imshow(values, cmap="viridis", aspect="auto", norm=scale)
     unit = "Chance (%)" if chance else _wrapped(table.title, 30)
     axes.figure.colorbar(image, ax=axes, label=unit)

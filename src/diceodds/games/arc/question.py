@@ -81,7 +81,7 @@ class Arc(Question, CombatOptions, kw_only=False):
 
     def _crib_sheet(self) -> Report:
         """Every one- and two-die attack against every such defence."""
-        from diceodds.questions.grid import Axis, Grid
+        from diceodds.questions.grid import Grid
 
         if self.attack or self.defence:
             raise DiceError(f"--table covers every pool, so it takes no dice. Try: {_TABLE}")
@@ -91,7 +91,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         def ask(pair: tuple[Roll, ...]) -> Report:
             return Arc.ask({**self.given, "table": False, "attack": pair[:1], "defence": pair[1:]})
 
-        axes = [Axis("attack", rolls), Axis("defence", rolls)]
+        axes = {"attack": rolls, "defence": rolls}
         return Grid("ARC crib sheet", "", axes, ask).report()
 
     def _check_options(self) -> None:

@@ -8,7 +8,8 @@ from diceodds.errors import DiceError, listing
 from diceodds.games.arc.question import Arc, CombatOptions
 from diceodds.games.arc.reading import read_roll
 from diceodds.games.arc.rules import SIDES, Roll, have_unload_value
-from diceodds.questions.entries import Document, Entry, as_list, find, name_key, read_text
+from diceodds.inputs.values import one_or_many
+from diceodds.questions.entries import Document, Entry, find, name_key, read_text
 from diceodds.questions.option import Option
 from diceodds.questions.report import Report
 from diceodds.questions.roster import Roster, one_defender, with_unmodelled, with_value_for_points
@@ -40,7 +41,7 @@ class Character(NamedTuple):
 
 def _read_weapon(entry: Entry) -> Weapon:
     listed = entry.read("modes", lambda value: value) or []
-    named = listed.items() if isinstance(listed, dict) else [("", one) for one in as_list(listed)]
+    named = listed.items() if isinstance(listed, dict) else [("", x) for x in one_or_many(listed)]
     unload, modes = entry.integer("unload", 0, max(SIDES)), {}
     for name, dice in named:
         try:

@@ -16,14 +16,17 @@ from diceodds.questions.question import Question, library_function
 from diceodds.questions.report import Report
 
 ON_A_WAR_ENGINE = "on a war engine, whose answer is its damage"  # why an option has no effect
-_HIT_EXAMPLE = "--hit 5, and --modifiers for a roll above 6"
+
+
+class HitValue(OptionalInt):
+    example = "--hit 5, and --modifiers for a roll above 6"
 
 
 class Shots(option.Integer[int | str]):
     """A number of dice, or a letter that asks for formulas."""
 
     def read(self, value: object) -> int | str:
-        return read_letter(value) or self.read_int(value)
+        return read_letter(value) or super().read(value)
 
 
 class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
@@ -132,9 +135,7 @@ class Shooting(Question, ShootingSituation):
         "diceodds epic --hit 5 --save 3..6 --shots 1..12",
     )
 
-    hit: OptionalInt = OptionalInt(
-        "The weapon's value. Without it, a row for each.", low=2, high=6, example=_HIT_EXAMPLE
-    )
+    hit: HitValue = HitValue("The weapon's value. Without it, a row for each.", low=2, high=6)
     shots: Shots = Shots("How many dice; a letter gives formulas.", default=1)
     weapon: Weapons = Weapons("A stat line. Repeat it for a volley.")
     save: OptionalInt = OptionalInt("The target's armour save.", low=2, high=6)

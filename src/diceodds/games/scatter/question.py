@@ -44,7 +44,7 @@ class Lengths(Option[str | Iterable[LengthLike], list[Length]]):
 class Dice(Option[IntLike, tuple[Finite[int], str]]):
     """Dice plus a number, with the text that a title calls them by."""
 
-    accepts, metavar = IntLike, "DICE"
+    accepts, default, metavar = IntLike, "2d6", "DICE"
 
     def read(self, value: object) -> tuple[Finite[int], str]:
         return values.read_small_roll(str(value), self.subject), unquoted(str(value)).lower()
@@ -52,7 +52,7 @@ class Dice(Option[IntLike, tuple[Finite[int], str]]):
 
 # The options that several of the questions have.
 _BS = Int("Ballistic skill (0).")
-_DISTANCE = Dice("How far it scatters (2d6).", default="2d6")
+_DISTANCE = Dice("How far it scatters (2d6).")
 _REACH = OptionalInt("The most that Friendly Scatter moves each way.", low=1)
 _RADIUS = OptionalLength("How near it must land: template plus base.")
 

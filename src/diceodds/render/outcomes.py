@@ -1,17 +1,54 @@
-"""A distribution's outcomes in few enough rows for a screen: rare tails and bands share a row."""
+"""A distribution's outcomes: all of them for a program, or in few enough rows for a screen."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count, pairwise
 from typing import NamedTuple
 
-from diceodds.engine import ONE, Odds, Rational, estimate, in_order
+from diceodds import limits
+from diceodds.engine import ONE, Number, Odds, Rational, estimate, in_order
+from diceodds.errors import NoAnswer
 from diceodds.questions.report import Chance
-from diceodds.render.listing import charge_for_listing
 from diceodds.render.numbers import Outcome, outcome_text
 
 _FEW_ROWS, _MOST_ROWS = 12, 24
 _RARE = Rational(1, 1000)  # a tail less likely than this folds into one row
+Chances = list[tuple[str, Outcome, Number]]  # each with its query, such as "exactly", and outcome
+
+
+def summaries(dist: Odds, *names: str) -> dict[str, Number | int]:
+    """Those of the named figures, such as "mean", that this distribution has."""
+    found = {}
+    for name in names if dist.numeric else ():
+        with suppress(NoAnswer):
+            found[name] = getattr(dist, name)()
+    return found
+
+
+def in_full(dist: Odds) -> tuple[dict[str, Number | int], Chances, Chances]:
+    """The summaries, the chances of each outcome, and the chance of each tail with no end."""
+    outcomes = dist.outcomes()
+    _charge_for_listing(dist, outcomes)
+    chances: Chances = [("exactly", outcome, dist.exactly(outcome)) for outcome in outcomes]
+    tails: Chances = []
+    if outcomes and dist.numeric:
+        chances += [("at-least", outcome, dist.at_least(outcome)) for outcome in outcomes]
+        low, high = dist.span()
+        if low is None and isinstance(first := outcomes[0], int):
+            tails.append(("at-most", first - 1, dist.at_most(first - 1)))
+        if high is None and isinstance(last := outcomes[-1], int):
+            tails.append(("at-least", last + 1, dist.at_least(last + 1)))
+    return summaries(dist, "mean", "variance", "median"), chances, tails
+
+
+def _charge_for_listing(dist: Odds, outcomes: Sequence[Outcome]) -> None:
+    """Writing every chance out in full can cost more than finding them: printing is quadratic."""
+    typical = dist.exactly(outcomes[len(outcomes) // 2]) if outcomes else None
+    bits = typical.denominator.bit_length() if isinstance(typical, Rational) else 0
+    steps, memory = 900 + bits // 4 + bits * bits // 400_000, 600 + 3 * bits  # for each outcome
+    cost = limits.Cost(len(outcomes) * steps, len(outcomes) * memory)
+    limits.charge(cost, "Ask for one figure with --get, or for the table without --all")
 
 
 class Row(NamedTuple):
@@ -45,7 +82,7 @@ def outcome_rows(dists: Sequence[Odds], *, everything: bool) -> list[Row]:
     outcomes = lists[0] if len(lists) == 1 else in_order(set().union(*lists))
     numeric = all(dist.numeric for dist in dists)
     if everything or not numeric:
-        charge_for_listing(dists[0], outcomes)
+        _charge_for_listing(dists[0], outcomes)
         rows = [Row(outcome, outcome) for outcome in outcomes]
     else:
         rows = _folded(outcomes, dists)
