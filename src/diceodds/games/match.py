@@ -6,9 +6,9 @@ from dataclasses import KW_ONLY
 from os import PathLike
 
 from diceodds.errors import DiceError, listing
-from diceodds.games.arc.roster import ArcRoster
-from diceodds.games.epic.roster import EpicRoster
-from diceodds.games.shattered.roster import ShatteredRoster
+from diceodds.games.arc.roster import ArcOptions, ArcRoster
+from diceodds.games.epic.roster import EpicOptions, EpicRoster
+from diceodds.games.shattered.roster import ShatteredOptions, ShatteredRoster
 from diceodds.inputs import files
 from diceodds.inputs.text import VERSUS, spelling, split_two_sides
 from diceodds.questions.entries import Document, name_key
@@ -18,15 +18,12 @@ from diceodds.questions.question import Question
 from diceodds.questions.report import Report
 from diceodds.questions.roster import Roster
 
-GAMES: dict[str, type[Roster]] = {
-    "epic": EpicRoster,
-    "arc": ArcRoster,
-    "shattered": ShatteredRoster,
-}
+GAMES: dict[str, type[Roster]]
+GAMES = {"epic": EpicRoster, "arc": ArcRoster, "shattered": ShatteredRoster}
 _LIKE = 'diceodds match examples/epic.toml "Devastators" vs "Warband"'
 
 
-class Match(Question, kw_only=False):
+class Match(Question, EpicOptions, ArcOptions, ShatteredOptions, kw_only=False):
     """Who beats whom, by name from a roster.
 
     With no names, every attacker meets every defender. Each game takes its own options: Epic's
@@ -86,11 +83,6 @@ class Match(Question, kw_only=False):
             lambda pair: roster.answer(pair[0], pair[1:], in_grid=True),
             roster.headline,
         ).report()
-
-
-# `match` takes every game's options, and refuses those that are not for the roster's game.
-for _game in GAMES.values():
-    Match.options = {**Match.options, **_game.OPTIONS.options}
 
 
 def _read_document(source: files.Source) -> tuple[str, Document]:

@@ -10,7 +10,7 @@ from diceodds.engine import ZERO, Rational, certain
 from diceodds.errors import DiceError, counted, listing
 from diceodds.games.arc import rules
 from diceodds.games.arc.reading import LIKE, Defences, Hits, Modes, read_matchup
-from diceodds.games.arc.rules import SIDES, Roll
+from diceodds.games.arc.rules import SIDES, Roll, have_unload_value, result
 from diceodds.questions import report
 from diceodds.questions.option import Choice, Flag, Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
@@ -60,9 +60,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         if self.table:
             return self._crib_sheet()
         self._check_options()
-        parts: list[report.Part] = []
-        if self.turns is not None:
-            parts += self._plan_parts(self.turns)
+        parts = list(self._plan_parts(self.turns)) if self.turns else []
         notices = []
         for name, mode in self.modes.items():
             found = self._mode_parts(mode)
@@ -103,7 +101,7 @@ class Arc(Question, CombatOptions, kw_only=False):
             reject("where each attack has its own value after a colon", "unload")
         pairs = len(self.modes) * len(self.defence)
         limits.check_budget(limits.Cost(1500 * pairs), "Compare fewer rolls")
-        if not rules.have_unload_value(self.modes.values()):
+        if not have_unload_value(self.modes.values()):
             reason = "without an unload value: add --unload 5, or write d12d4:5"
             reject(reason, "unload_rule", "reloads")
         if self.turns is None or self.reloads is None:
@@ -128,7 +126,7 @@ class Arc(Question, CombatOptions, kw_only=False):
 
     def _readings(self) -> Iterator[str]:
         yield self.hits.reading
-        if rules.have_unload_value(self.modes.values()):
+        if have_unload_value(self.modes.values()):
             below = self.unload_rule == "below"
             how, other = ("below", "at-most") if below else ("at most", "below")
             rule = f"A weapon unloads when its largest die, unmodified, is {how} the unload value"
@@ -149,7 +147,7 @@ class Arc(Question, CombatOptions, kw_only=False):
                 parts += in_case(self._pair_parts(mode, defence), "defender", label)
         else:
             parts += [*self._pair_parts(mode, self.defence[0]), defenders_hit]
-        parts.append(distribution("attack", "Attack", partial(rules.result, mode), shown=False))
+        parts.append(distribution("attack", "Attack", partial(result, mode), shown=False))
         unload = self._unload_chance(mode)
         if mode.unload is not None:
             place = [part.name for part in parts].index("hit-and-unload")
@@ -174,11 +172,12 @@ class Arc(Question, CombatOptions, kw_only=False):
             yield figure("hit-and-unload", "Hit and unload", both)
         yield hits.mean("Mean hits", shown=blast)
         yield hits
-        yield distribution("defence", "Defence", partial(rules.result, defence), shown=False)
-        yield distribution("margin", "Margin", partial(rules.margin, mode, defence), shown=False)
+        yield distribution("defence", "Defence", partial(result, defence), shown=False)
+        yield distribution("margin", "Margin", lambda: result(mode) - result(defence), shown=False)
 
     @cached_property
     def _plans(self) -> list[list[rules.Plan]]:
+        """By turns left and reloads left, so the last of the last is where the weapon starts."""
         modes = {}
         for name, mode in self.modes.items():
             means = (rules.hits(mode, defence, self.hits.rule).mean() for defence in self.defence)
@@ -204,10 +203,10 @@ class Arc(Question, CombatOptions, kw_only=False):
 
     def _working(self) -> Iterator[Step]:
         for mode in self.modes.values():
-            attack = rules.result(mode)
+            attack = result(mode)
             yield step("The attack {} comes to {} on average.", str(mode), attack.mean())
             for defence in self.defence:
-                against = rules.result(defence)
+                against = result(defence)
                 line = "{} is {} with the chance {%}, and then it hits {%}."
                 for rolled in against.outcomes():
                     hit = attack.combine(certain(rolled), self.hits.rule).at_least(1)

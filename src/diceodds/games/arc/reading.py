@@ -19,21 +19,19 @@ Dice = str | Iterable[str]
 class Modes(Option[Dice | Mapping[str, str], list[tuple[str, Roll]]]):
     """An attack, or several fire modes, with their names if they are given as a dict."""
 
-    accepts, repeats = Dice | Mapping[str, str], True
+    accepts, default, repeats = Dice | Mapping[str, str], (), True
 
     def read(self, value: object) -> list[tuple[str, Roll]]:
         if isinstance(value, Mapping):
             return [(str(name), read_roll(dice, attack=True)) for name, dice in value.items()]
-        attacks = [] if value is None else one_or_many(value)
-        return [("", read_roll(dice, attack=True)) for dice in attacks]
+        return [("", read_roll(dice, attack=True)) for dice in one_or_many(value)]
 
 
 class Defences(Option[Dice, list[Roll]]):
-    accepts, repeats = Dice, True
+    accepts, default, repeats = Dice, (), True
 
     def read(self, value: object) -> list[Roll]:
-        defences = [] if value is None else one_or_many(value)
-        return [read_roll(dice, attack=False) for dice in defences]
+        return [read_roll(dice, attack=False) for dice in one_or_many(value)]
 
 
 class StatedRule(NamedTuple):

@@ -20,9 +20,7 @@ class CoverDie(Option[str, Roll | None]):
         return read_roll(value, attack=False)
 
 
-class Situation(CombatOptions):
-    """The options of `match` for an ARC roster."""
-
+class ArcOptions(CombatOptions):
     cover_die: CoverDie = CoverDie("ARC: the die that cover adds.", metavar="DIE")
 
 
@@ -30,12 +28,6 @@ class Weapon(NamedTuple):
     modes: dict[str, Roll]  # by name
     reloads: int | None
     points: int | None
-    unmodelled: list[str]
-
-
-class Character(NamedTuple):
-    name: str
-    defence: Roll
     unmodelled: list[str]
 
 
@@ -58,20 +50,13 @@ def _read_weapon(entry: Entry) -> Weapon:
     return Weapon(modes, entry.integer("reloads"), entry.integer("points", 1), entry.unmodelled())
 
 
-def _read_character(entry: Entry) -> Character:
-    if not entry.has("defence"):
-        entry.add_mistake("defence", 'A character needs one, as in defence = "d8".')
-    defence = entry.read("defence", lambda dice: read_roll(read_text(dice), attack=False))
-    return Character(entry.name, defence or Roll(()), entry.unmodelled())
-
-
 class ArcRoster(Roster):
     """A weapon can be named whole, or in one of its modes."""
 
-    OPTIONS = Situation
+    OPTIONS = ArcOptions
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
-        self.situation = Situation.read(given)
+        self.situation = ArcOptions.read(given)
         weapons = {entry.name: _read_weapon(entry) for entry in document.entries("weapon")}
         in_one_mode = {
             f"{name} {mode}" if len(weapon.modes) > 1 else name: weapon._replace(modes={mode: roll})
@@ -79,17 +64,23 @@ class ArcRoster(Roster):
             for mode, roll in weapon.modes.items()
         }
         self.weapons = weapons | in_one_mode
-        self.characters = {one.name: _read_character(one) for one in document.entries("character")}
-        self.attackers, self.defenders = list(in_one_mode), list(self.characters)
+        self.defences, self.unmodelled = {}, {}  # of each character
+        for entry in document.entries("character"):
+            if not entry.has("defence"):
+                entry.add_mistake("defence", 'A character needs one, as in defence = "d8".')
+            defence = entry.read("defence", lambda dice: read_roll(read_text(dice), attack=False))
+            self.defences[entry.name] = defence or Roll(())
+            self.unmodelled[entry.name] = entry.unmodelled()
+        self.attackers, self.defenders = list(in_one_mode), list(self.defences)
         self.headline = ["best-hits" if self.situation.turns else "hit", "hits-per-100"]
 
     def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
         name, weapon = find(attacker, self.weapons, "weapon")
-        if name_key(one_defender(defenders)) in map(name_key, self.characters):
+        if name_key(one_defender(defenders)) in map(name_key, self.defences):
             defenders = [one_defender(defenders)]
-        targets = [find(defender, self.characters, "character")[1] for defender in defenders]
-        title = f"ARC: {name} against {listing(target.name for target in targets)}"
-        rolls = [target.defence for target in targets]
+        targets = [find(defender, self.defences, "character")[0] for defender in defenders]
+        title = f"ARC: {name} against {listing(targets)}"
+        rolls = [self.defences[target] for target in targets]
         if cover := self.situation.cover_die:
             title += f" in {cover} cover"
             rolls = [Roll(one.dice + cover.dice, one.modifier + cover.modifier) for one in rolls]
@@ -101,5 +92,5 @@ class ArcRoster(Roster):
         combat = Arc.read(given)
         report = replace(combat.answer(), title=title, question=f"{combat}.")
         report = with_value_for_points(report, weapon.points, "hits.mean", "hits")
-        abilities = [ability for target in targets for ability in target.unmodelled]
+        abilities = [ability for target in targets for ability in self.unmodelled[target]]
         return with_unmodelled(report, weapon.unmodelled + abilities)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple, Self
 
 from diceodds import engine, limits
-from diceodds.engine import ZERO, Finite, Odds, Rational, certain, die
+from diceodds.engine import ZERO, Finite, Odds, Rational, certain, die, joint
 
 SIDES = (4, 6, 8, 10, 12)
 MOST_DICE = 3
@@ -32,21 +32,13 @@ class Roll(NamedTuple):
 @cache
 def primary_and_result(roll: Roll) -> Finite[tuple[int, int]]:
     """The largest die as it falls, and the highest die with the modifier, never below 1."""
-    *others, primary = sorted(roll.dice)
-    highest = certain(1)
-    for sides in others:
-        highest = highest.combine(die(sides), max)
-    faces = die(primary).combine(highest, lambda face, other: (face, max(face, other)))
-    return faces.map(lambda both: (both[0], max(1, both[1] + roll.modifier)))
+    rolls = joint(die(sides) for sides in sorted(roll.dice))
+    return rolls.map(lambda faces: (faces[-1], max(1, max(faces) + roll.modifier)))
 
 
 @cache
 def result(roll: Roll) -> Finite[int]:
     return primary_and_result(roll).map(lambda both: both[1])
-
-
-def margin(attack: Roll, defence: Roll) -> Finite[int]:
-    return result(attack) - result(defence)
 
 
 def by_margin(attack: int, defence: int) -> int:

@@ -27,9 +27,7 @@ _LABELS = {
 }
 
 
-class Units(Option[IntLike, int]):
-    """The number of units on a side."""
-
+class UnitCount(Option[IntLike, int]):
     kind, accepts, low = "integer", IntLike, 0
 
     def read(self, value: object) -> int:
@@ -46,8 +44,8 @@ class Chips(Question, kw_only=False):
     )
     usage, usage_help = "OWN vs ENEMY", "The units on each side, yours first."
 
-    own: Units = Units("Your units.", required=True)
-    enemy: Units = Units("The enemy's units.", required=True)
+    own: UnitCount = UnitCount("Your units.", required=True)
+    enemy: UnitCount = UnitCount("The enemy's units.", required=True)
     _: KW_ONLY
     two_chip: Int = Int("Own units that put in two chips.")
     enemy_two_chip: Int = Int("Enemy units that put in two chips.")
@@ -67,17 +65,18 @@ class Chips(Question, kw_only=False):
         enemy = _chips_left(self.enemy, self.enemy_two_chip, self.enemy_spent, "--enemy-")
         if not own + enemy:
             raise DiceError(f"The cup is empty, so there is nothing to draw. Try {_LIKE}")
-        asked, labels = {}, dict(_LABELS)
+        asked: dict[str, Measure] = {}
+        labels = dict(_LABELS)
         if self.draws is not None:
             draws = read_int(self.draws, "--draws", 1, own + enemy)
             labels["drawn"] = f"Own chips in the first {counted(draws, 'draw')}"
-            asked["drawn"] = Measure(lambda order: sum(order[:draws]), lambda cup: cup.drawn(draws))
+            asked["drawn"] = (lambda order: sum(order[:draws])), partial(Cup.drawn, draws=draws)
         if self.nth is not None:
             if not own:
                 raise DiceError(f"--nth needs an own chip in the cup. Try {_LIKE} --nth 3")
             nth = read_int(self.nth, "--nth", 1, own)
             labels["position"] = f"The draw that brings own chip {nth}"
-            asked["position"] = Measure(partial(position, nth=nth), lambda cup: cup.position(nth))
+            asked["position"] = partial(position, nth=nth), partial(Cup.position, nth=nth)
         return _report(Cup(own, enemy), asked, labels)
 
 
@@ -113,20 +112,16 @@ def _report(cup: Cup, asked: dict[str, Measure], labels: dict[str, str]) -> Repo
     parts = {(rule, key): part(rule, key) for rule in _RULES for key in order}
 
     def rows() -> list[list[report.Cell]]:
-        cells = {
-            place: one.cell() if isinstance(one, Figure) else one.value().mean()
-            for place, one in parts.items()
-        }
+        figures = {at: p if isinstance(p, Figure) else p.mean(p.label) for at, p in parts.items()}
+        cells = {at: one.cell() for at, one in figures.items()}
         return [[labels[key], *(cells[rule, key] for rule in _RULES)] for key in measures]
 
     held = f"{counted(cup.own, 'own chip')} and {counted(cup.enemy, 'enemy chip')}"
-    return Report(
-        f"Chip draw: {held} in the cup",
-        "Beside it, one fair initiative roll and strict alternation of the same activations.",
-        [Table("", ["Chance, or mean", *map(str.capitalize, _RULES)], lazy(rows)), *parts.values()],
-        headline=[*(f"{name}.mean" for name in asked), "first", "run.mean", "closing.mean"],
-        steps=partial(_working, cup),
-    )
+    title = f"Chip draw: {held} in the cup"
+    words = "Beside it, one fair initiative roll and strict alternation of the same activations."
+    table = Table("", ["Chance, or mean", *map(str.capitalize, _RULES)], lazy(rows))
+    headline = [*(f"{name}.mean" for name in asked), "first", "run.mean", "closing.mean"]
+    return Report(title, words, [table, *parts.values()], [], [], headline, lambda: _working(cup))
 
 
 def _working(cup: Cup) -> Iterator[Step]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from itertools import groupby, pairwise
 from math import comb
-from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.engine import Finite, Rational, certain, coin, die, from_cumulative
@@ -110,24 +109,18 @@ class Cup:
 
 
 Order = tuple[bool, ...]  # whether each activation is our own
-
-
-class Measure(NamedTuple):
-    """Something to ask about the order in which the units act."""
-
-    of_order: Callable[[Order], int]  # its definition
-    of_cup: Callable[[Cup], Finite[int]]  # the same, counted over all the orders of a cup
-
+# Something to ask about an order: its definition, and how to count it over all those of a cup.
+Measure = tuple[Callable[[Order], int], Callable[[Cup], Finite[int]]]
 
 # An order of the cup is as likely backwards, so its end is counted as its start is.
-MEASURES = {
-    "first": Measure(lambda order: order[0], Cup.first),
-    "last": Measure(lambda order: order[-1], Cup.first),
-    "opening": Measure(lambda order: sum(_streaks(order)[0]), Cup.opening),
-    "closing": Measure(lambda order: sum(_streaks(order)[-1]), Cup.opening),
-    "run": Measure(lambda order: max(map(sum, _streaks(order))), Cup.run),
-    "longest-run": Measure(lambda order: max(map(len, _streaks(order))), Cup.longest_run),
-    "switches": Measure(lambda order: len(_streaks(order)) - 1, Cup.switches),
+MEASURES: dict[str, Measure] = {
+    "first": (lambda order: order[0], Cup.first),
+    "last": (lambda order: order[-1], Cup.first),
+    "opening": (lambda order: sum(_streaks(order)[0]), Cup.opening),
+    "closing": (lambda order: sum(_streaks(order)[-1]), Cup.opening),
+    "run": (lambda order: max(map(sum, _streaks(order))), Cup.run),
+    "longest-run": (lambda order: max(map(len, _streaks(order))), Cup.longest_run),
+    "switches": (lambda order: len(_streaks(order)) - 1, Cup.switches),
 }
 
 

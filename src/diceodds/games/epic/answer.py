@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from diceodds import engine
-from diceodds.engine import coin
 from diceodds.errors import counted, quoted
 from diceodds.games.epic import rules
-from diceodds.games.epic.rules import Save
 from diceodds.games.epic.volley import Shot, Target, Volley, aimed
 from diceodds.games.epic.weapons import Weapon
 from diceodds.questions import report
@@ -86,14 +84,13 @@ class Shoot:
     def _readings(self) -> Iterator[str]:
         target, hits = self.target, [shot.hit for shot in self.shots]
         sorts, powers = {hit._replace(kind="any") for hit in hits}, {hit.power for hit in hits}
-        if (target.is_formation or target.nearest.shields) and len(sorts) > len(powers):
+        if (target.is_formation or target.shields) and len(sorts) > len(powers):
             yield "Hits of one force are allotted in the order that the weapons are listed."
         if target.is_formation and len({hit.disrupt for hit in hits}) > 1:
             order, other = ("first", "last") if target.disrupt_first else ("last", "first")
-            yield (
-                f"A unit takes its saves against Disrupt hits {order}, and a Disrupt kill adds no "
-                f"marker of its own (--disrupt-saves {other} for the other reading)."
-            )
+            saves = f"A unit takes its saves against Disrupt hits {order}"
+            advice = f"--disrupt-saves {other} for the other reading"
+            yield f"{saves}, and a Disrupt kill adds no marker of its own ({advice})."
         if target.is_formation and target.under and (len(hits) > 1 or len(target.groups) > 1):
             yield (
                 "The nearest units are under the templates, and of like units the barrage hits the "
@@ -118,9 +115,9 @@ class Shoot:
             yield "Cover changes nothing here: every weapon has Ignore Cover."
         saves = [rules.saves(unit, hit, position) for hit in hits for unit in units]
         rolled, never = {save for each in saves for save, _ in each}, "is never rolled here"
-        if position.cover_save and Save.COVER not in rolled:
+        if position.cover_save and rules.Save.COVER not in rolled:
             yield f"The cover save {never}: the armour is as good, or the weapons deny it."
-        if any(unit.save for unit in units) and rolled <= {Save.INVULNERABLE}:
+        if any(unit.save for unit in units) and rolled <= {rules.Save.INVULNERABLE}:
             yield f"The armour save {never}: the weapons deny it, or it is pushed past 6+."
         if target.capacity and any(hit.disrupt for hit in hits):
             yield "Disrupt changes nothing here: a war engine's Blast markers are not modelled."
@@ -139,7 +136,7 @@ class Shoot:
 
 def _formulas(volley: Volley, letter: str) -> tuple[list[Figure], list[Named]]:
     (shot,), count = volley.shots, engine.symbol(letter)
-    total = engine.SumOfDice(count, coin(shot.unsaved()).map(int))
+    total = engine.SumOfDice(count, engine.coin(shot.unsaved()).map(int))
     kills = distribution("kills", "Kills", lambda: total, shown=False)
     hits = distribution("hits", "Hits", lambda: engine.SumOfDice(count, shot.lands), shown=False)
     variance = figure("kills.variance", "Variance", total.variance, chance=False)
@@ -175,7 +172,7 @@ def _volley_steps(volley: Volley) -> Iterator[Step]:
     target = volley.target
     yield step("The volley lands {} hits on average.", volley.hits().mean())
     if target.capacity:
-        shields, mean = target.nearest.shields, volley.damage.mean()
+        shields, mean = target.shields, volley.damage.mean()
         defences = f"{counted(shields, 'shield')} and the saves" if shields else "the saves"
         yield step("After {}, the mean damage is {} of {}.", defences, mean, target.capacity)
         yield step("Each point is a critical on a 6, so there is one {%}.", volley.critical())

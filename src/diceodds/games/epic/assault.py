@@ -1,6 +1,6 @@
 """The assault question: who wins, and at what cost?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from diceodds.engine import Finite
 from diceodds.errors import DiceError, counted
@@ -79,7 +79,7 @@ def _result_roll_report(bonus: int) -> Report:
     return Report(title, parts=parts, headline=["win", "tie", "lose"], steps=working)
 
 
-def fight_report(title: str, fight: Fight) -> Report:
+def fight_report(title: str, fight: Fight, notices: Sequence[str] = ()) -> Report:
     def odds(of: Callable[[Ending], int]) -> Callable[[], Finite[int]]:
         return lambda: fight.ending.map(of)
 
@@ -91,9 +91,10 @@ def fight_report(title: str, fight: Fight) -> Report:
     def working() -> Iterator[Step]:
         sides = {"attackers": fight.attackers, "defenders": fight.defenders}
         for (name, side), losses in zip(sides.items(), fight.losses_after(Round()), strict=True):
-            hits = sum(roll.mean() for roll in side.hits(0))
+            hits = sum(roll.mean() for _, roll in side.hits(0))
+            lost = losses.map(side.standing).map(lambda after: after.lost).mean()
             line = "In the first round the {} land {} hits and lose {} units on average."
-            yield step(line, name, hits, losses.map(side.formation.kills).mean())
+            yield step(line, name, hits, lost)
         lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
         yield [f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll."]
         again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
@@ -103,4 +104,4 @@ def fight_report(title: str, fight: Fight) -> Report:
     title = f"{title}, {fight.bonus:+} for the attacker" if fight.bonus else title
     readings = ["Blast markers stay as given throughout, and there is no supporting fire."]
     headline = ["win", "attackers-lost.mean", "defenders-lost.mean"]
-    return Report(title, "", [win, lose, ours, theirs], readings, [], headline, working)
+    return Report(title, "", [win, lose, ours, theirs], readings, notices, headline, working)

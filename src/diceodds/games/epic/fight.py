@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from diceodds import engine, limits
 from diceodds.engine import D6, Finite, certain, weighted
-from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Formation, Groups, Losses, size
-from diceodds.games.epic.rules import MACRO, Hit, Position
+from diceodds.games.epic.formation import Formation, Groups, HitRolls, Losses, LossOdds, size
+from diceodds.games.epic.rules import MACRO, Hit, Position, hits
 
 _BEST_OF_TWO = D6.combine(D6, max)
 RESULT_ROLL = _BEST_OF_TWO - _BEST_OF_TWO  # the attacker's roll less the defender's
@@ -37,32 +36,28 @@ class Side:
         alive = zip(self.formation.alive(losses), self.formation.groups, strict=True)
         return [(count, unit) for count, (_, unit) in alive]
 
-    def _hits(self, losses: Losses) -> tuple[Finite[int], Finite[int]]:
+    def _hits(self, losses: Losses) -> HitRolls:
         """The ordinary and the MW hits of those still standing: one die each, unmodified."""
         ordinary: Finite[int] = certain(0)
         macro = ordinary
         for count, unit in self._survivors(losses):
             if value := unit.assault_value(close=self.close):
-                die = rules.hits(value).reduced()
+                die = hits(value).reduced()
                 ordinary += die.total(count)
                 if self.close:
                     macro += die.total(count * unit.extra_mw)
-        return ordinary, macro
+        rolls = (Hit(), ordinary), (Hit(MACRO), macro)
+        return rolls if len(macro.weights) > 1 else rolls[:1]
 
-    def _losses_after(
-        self, losses: Losses, ordinary: Finite[int], macro: Finite[int]
-    ) -> Finite[Losses]:
-        rolls = [(Hit(), ordinary)]
-        if len(macro.weights) > 1:
-            rolls.append((Hit(MACRO), macro))
-        return self.formation.under_fire(rolls, losses=losses).reduced()
+    def _losses_after(self, losses: Losses, enemy_hits: HitRolls) -> LossOdds:
+        return self.formation.under_fire(enemy_hits, None, losses).reduced()
 
     def _standing(self, losses: Losses) -> Standing:
         survivors = self._survivors(losses)
         inspiring = sum(count for count, unit in survivors if unit.inspiring)
         not_fearless = sum(count for count, unit in survivors if not unit.fearless)
-        lost = self.formation.kills(losses)
-        return Standing(lost, size(survivors), inspiring, not_fearless, self.markers)
+        left = size(survivors)
+        return Standing(self.formation.size - left, left, inspiring, not_fearless, self.markers)
 
 
 def result_bonus(own: Standing, enemy: Standing) -> int:
@@ -80,9 +75,7 @@ class Round(NamedTuple):
 
 
 class Ending(NamedTuple):
-    """Whether the attacker won, and the units lost on each side."""
-
-    won: bool
+    won: bool  # by the attacker
     attackers_lost: int
     defenders_lost: int
 
@@ -103,10 +96,10 @@ class Fight:
         """How far the bonuses put the attacker ahead."""
         return self.bonus + result_bonus(ours, theirs) - result_bonus(theirs, ours)
 
-    def losses_after(self, now: Round) -> tuple[Finite[Losses], Finite[Losses]]:
+    def losses_after(self, now: Round) -> tuple[LossOdds, LossOdds]:
         """Each side's losses after both have struck at once."""
-        ours = self.attackers.losses_after(now.attackers, *self.defenders.hits(now.defenders))
-        theirs = self.defenders.losses_after(now.defenders, *self.attackers.hits(now.attackers))
+        ours = self.attackers.losses_after(now.attackers, self.defenders.hits(now.defenders))
+        theirs = self.defenders.losses_after(now.defenders, self.attackers.hits(now.attackers))
         return ours, theirs
 
     def _find_result(self, attackers: Losses, defenders: Losses) -> tuple[int, Round, int]:

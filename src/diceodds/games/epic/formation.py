@@ -14,13 +14,15 @@ _FEWER = "Use fewer shots, fewer units or fewer kinds of weapon"
 _MOST_MARKERS = 2**62  # far more hits than any budget can roll
 
 Groups = Sequence[tuple[int, Unit]]  # counts of like units, nearest first
-HitRoll = tuple[Hit, Finite[int]]  # a kind of hit, and the chances of how many land
+Counts = tuple[int, ...]  # a number of units for each group
+HitRolls = Sequence[tuple[Hit, Finite[int]]]  # kinds of hit, and the chances of how many land
 HitCounts = tuple[tuple[Hit, int], ...]  # kinds of hit, and how many did land
 # A barrage rolls once for each unit under it. This has its kind of hit, and for each group the
 # chances of a hit on one unit: never, if that group is not under the templates.
 Barrage = tuple[Hit, Sequence[Finite[int]]]
 # Each group's kills and then the Blast markers that Disrupt adds, packed so that they add up.
 Losses = int
+LossOdds = Finite[Losses]
 
 
 def size(groups: Groups) -> int:
@@ -35,44 +37,36 @@ class Formation:
         self.size = size(groups)
         self._packing = Packing([*((0, count) for count, _ in groups), (0, _MOST_MARKERS)])
         *self._one_kill, self._one_marker = self._packing.places
-        self.alive = cache(self._alive)
-        self._after_saves = cache(self._spread_and_save)
+        self.alive, self._after_saves = cache(self._alive), cache(self._allot)
         self._unit_losses = cache(self._save_one_unit)
 
-    def _alive(self, losses: Losses) -> tuple[int, ...]:
+    def _alive(self, losses: Losses) -> Counts:
         """How many of each group are left."""
         kills = self._packing.unpack(losses)
         return tuple(count - kills[group] for group, (count, _) in enumerate(self.groups))
 
-    def kills(self, losses: Losses) -> int:
-        return self.size - sum(self.alive(losses))
+    def kills_and_markers(self, losses: Losses) -> tuple[int, int]:
+        *kills, markers = self._packing.unpack(losses)
+        return sum(kills), markers
 
-    def disrupt_markers(self, losses: Losses) -> int:
-        return self._packing.unpack(losses)[-1]
-
-    def under_fire(
-        self, rolls: Sequence[HitRoll], barrage: Barrage | None = None, losses: Losses = 0
-    ) -> Finite[Losses]:
+    def under_fire(self, rolls: HitRolls, barrage: Barrage | None, losses: Losses = 0) -> LossOdds:
         """Ordinary hits are spread and saved; then MW and TK hits, in one round, on who is left."""
-        result: Finite[Losses] = certain(losses)
+        result: LossOdds = certain(losses)
         rolls = sorted(rolls, key=lambda roll: roll[0].power)
         for ordinary in (True, False):
             now = [(hit, count) for hit, count in rolls if (hit.power == ORDINARY) == ordinary]
-            if barrage and (barrage[0].power == ORDINARY) == ordinary:
-                result = self._round(result, now, barrage)
-                continue
+            shells = barrage if barrage and (barrage[0].power == ORDINARY) == ordinary else None
             rounds = [now]
-            if all(unit.type != "light" for _, unit in self.groups):
+            if not shells and all(unit.type != "light" for _, unit in self.groups):
                 # AP and AT hits cannot meet on one unit, so they need not be counted together.
                 anti_tank = [(hit, count) for hit, count in now if hit.kind == "at"]
                 rounds = [[(hit, count) for hit, count in now if hit.kind != "at"], anti_tank]
-            for hits in filter(None, rounds):
-                result = self._round(result, hits, None)
+            for hits in rounds:
+                if hits or shells:
+                    result = self._round(result, hits, shells)
         return result
 
-    def _round(
-        self, before: Finite[Losses], rolls: Sequence[HitRoll], barrage: Barrage | None
-    ) -> Finite[Losses]:
+    def _round(self, before: LossOdds, rolls: HitRolls, barrage: Barrage | None) -> LossOdds:
         """One spreading of hits over the survivors so far."""
         kinds, totals = [], []
         for hit, alike in groupby(rolls, key=lambda roll: roll[0]):
@@ -82,24 +76,22 @@ class Formation:
         cost = limits.Cost(cases * (20 + self.size), 1000 * cases + 100 * self.size)
         limits.check_budget(cost, _FEWER)
         landed = joint(totals).map(lambda counts: tuple(zip(kinds, counts, strict=True)))
-        shell, lands = barrage or (None, [certain(0)] * len(self.groups))
+        shell, lands = barrage or (Hit(), [certain(0)] * len(self.groups))
 
         @cache
-        def further_losses(alive: tuple[int, ...]) -> Finite[Losses]:
+        def further_losses(alive: Counts) -> LossOdds:
             shelled = joint(one.total(count) for one, count in zip(lands, alive, strict=True))
             after_saves = partial(self._after_saves, alive, shell)
             losses = shelled.then(lambda counts: landed.then(partial(after_saves, counts)))
-            if shell and shell.disrupt:  # the barrage was rolled before any unit fell
+            if shell.disrupt:  # the barrage was rolled before any unit fell
                 for one, (count, _), left in zip(lands, self.groups, alive, strict=True):
                     losses += one.total(count - left) * self._one_marker
             return losses
 
         return before.then(lambda losses: further_losses(self.alive(losses)) + losses)
 
-    def _spread_and_save(
-        self, alive: tuple[int, ...], shell: Hit | None, shelled: tuple[int, ...], landed: HitCounts
-    ) -> Finite[Losses]:
-        """The losses to hits that landed. The first `shelled` of each group hold a barrage hit."""
+    def _allot(self, alive: Counts, shell: Hit, shelled: Counts, landed: HitCounts) -> LossOdds:
+        """Spread hits, then save them. The first `shelled` of each group hold a barrage hit."""
         limits.charge(limits.Cost(150 + 8 * sum(alive) * (len(landed) + 1)), _FEWER)
         units = [group for group, count in enumerate(alive) for _ in range(count)]
         held = [int(at < shelled[group]) for group, n in enumerate(alive) for at in range(n)]
@@ -109,21 +101,19 @@ class Formation:
             before = held.copy()
             _spread(held, takers, count)
             shares.append([now - then for now, then in zip(held, before, strict=True)])
-        kinds = [shell or Hit(), *(hit for hit, _ in landed)]
-        markers = sum(count for hit, count in landed if hit.disrupt)
-        if shell and shell.disrupt:
-            markers += sum(shelled)
-        losses: Finite[Losses] = certain(self._one_marker * markers)
+        kinds = [shell, *(hit for hit, _ in landed)]
+        markers = sum(count for hit, count in ((shell, sum(shelled)), *landed) if hit.disrupt)
+        losses: LossOdds = certain(self._one_marker * markers)
         for (group, *counts), alike in Counter(zip(units, *shares, strict=True)).items():
             if taken := tuple((hit, n) for hit, n in zip(kinds, counts, strict=True) if n):
                 losses += self._unit_losses(group, taken).total(alike)
         return losses
 
-    def _save_one_unit(self, group: int, taken: HitCounts) -> Finite[Losses]:
+    def _save_one_unit(self, group: int, taken: HitCounts) -> LossOdds:
         """One unit under its hits. A kill by Disrupt takes back the marker that it will add."""
         unit, kill = self.groups[group][1], self._one_kill[group]
 
-        def roll(*, disrupt: bool, if_passed: Finite[Losses]) -> Finite[Losses]:
+        def roll(*, disrupt: bool, if_passed: LossOdds) -> LossOdds:
             hits = [(hit, count) for hit, count in taken if hit.disrupt == disrupt]
             chances = [(1 - all_fail(saves(unit, hit, self.position))) ** n for hit, n in hits]
             killed = certain(kill - self._one_marker if disrupt else kill)

@@ -13,6 +13,7 @@ from diceodds.games.epic.fight import Fight, Side
 from diceodds.games.epic.formation import Groups, size
 from diceodds.games.epic.rules import TYPES, Unit
 from diceodds.games.epic.shooting import ON_A_WAR_ENGINE, ShootingSituation
+from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
 from diceodds.inputs.text import spelling, unquoted
 from diceodds.inputs.values import read_choice
@@ -31,7 +32,7 @@ class AssaultChoice(AssaultSituation):
     assault: OptionalChoice = OptionalChoice("Fight an Epic assault.", ("firefight", "close"))
 
 
-class Situation(ShootingSituation, AssaultChoice):
+class EpicOptions(ShootingSituation, AssaultChoice):
     """The options of `match` for an Epic roster."""
 
 
@@ -45,9 +46,10 @@ class Force(NamedTuple):
     unmodelled: list[str]
     markers_per_unit: int = 1
 
-    def is_war_engine(self) -> bool:
+    def war_engine(self) -> Unit | None:
         """Only a war engine that stands alone is shot at as one."""
-        return size(self.groups) == 1 and self.groups[0][1].capacity is not None
+        _, nearest = self.groups[0]
+        return nearest if nearest.capacity and size(self.groups) == 1 else None
 
     def __str__(self) -> str:
         return listing(f"{count}x {unit.name}" for count, unit in self.groups)
@@ -104,10 +106,10 @@ def _read_formation(entry: Entry, units: Mapping[str, Force]) -> Force:
 class EpicRoster(Roster):
     """A grid is of the roster's formations, or if it has none of its units."""
 
-    OPTIONS = Situation
+    OPTIONS = EpicOptions
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
-        self.situation = Situation.read(given)
+        self.situation = EpicOptions.read(given)
         units = {entry.name: _read_unit(entry) for entry in document.entries("unit")}
         formations = {e.name: _read_formation(e, units) for e in document.entries("formation")}
         self.forces = formations | {name: units[name] for name in units if name not in formations}
@@ -122,7 +124,7 @@ class EpicRoster(Roster):
             as_units = [*ours.groups, *theirs.groups]
         else:
             report = self._shooting(ours, theirs, in_grid=in_grid)
-            as_units = [] if theirs.is_war_engine() else [*theirs.groups]
+            as_units = [] if theirs.war_engine() else [*theirs.groups]
         unmodelled = ours.unmodelled + theirs.unmodelled
         for name in [unit.name for _, unit in as_units if unit.capacity]:
             unmodelled.append(f"{name}: its damage capacity and shields, so it is one unit here")
@@ -134,11 +136,10 @@ class EpicRoster(Roster):
         attackers = Side(ours.groups, situation.attacker_markers, close=close)
         defenders = Side(theirs.groups, situation.defender_markers, close=close)
         title = f"Epic {'close combat' if close else kind}: {ours.name} against {theirs.name}"
-        report = fight_report(title, Fight(attackers, defenders, situation.bonus))
         units = [unit for _, unit in (*ours.groups, *theirs.groups)]
         unarmed = {unit.name: None for unit in units if not unit.assault_value(close=close)}
         notices = [f"{name} has no {kind} value, and rolls no dice." for name in unarmed]
-        report = replace(report, notices=notices)
+        report = fight_report(title, Fight(attackers, defenders, situation.bonus), notices)
         return with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
 
     def _shooting(self, ours: Force, theirs: Force, *, in_grid: bool) -> Report:
@@ -146,8 +147,9 @@ class EpicRoster(Roster):
         reject("without --assault firefight or close", *AssaultSituation.options)
         weapons = [weapon.times(count) for weapon, count in ours.weapons.items()]
         aim, readings, notices = self._aim(theirs, in_grid=in_grid)
-        is_formation = not theirs.is_war_engine()
-        target = situation.place(theirs.groups, is_formation, aim, theirs.markers_per_unit)
+        target = Target(theirs.groups, True, aim, theirs.markers_per_unit)
+        if engine := theirs.war_engine():
+            target = Target(theirs.groups, False, aim, 1, engine.capacity, engine.shields)
         if not in_grid:
             if target.capacity:
                 reject(ON_A_WAR_ENGINE, "markers")
@@ -156,7 +158,7 @@ class EpicRoster(Roster):
             weapons = [weapon for weapon in weapons if not weapon.barrage_points]
             notices.append(f"The barrage of {ours.name} is left out: give --under to count it.")
         most = size(target.groups) if any(weapon.barrage_points for weapon in weapons) else 0
-        target = target._replace(under=min(target.under, most))
+        target = situation.place(target, min(situation.under or 0, most))
         shoot = Shoot([weapons], target, situation.actions(), letter="")
         if not weapons:
             notices.append(f"{ours.name} has no weapon to fire.")
@@ -165,8 +167,7 @@ class EpicRoster(Roster):
         words = [f"Epic shooting: {ours.name} at {theirs.name}", *situation.in_words(target)]
         report = shoot.answer(", ".join(words), notices)
         report = replace(report, readings=[*report.readings, *readings])
-        points = ours.points if is_formation else None
-        return with_value_for_points(report, points, "kills.mean", "kills")
+        return with_value_for_points(report, None if engine else ours.points, "kills.mean", "kills")
 
     def _aim(self, theirs: Force, *, in_grid: bool) -> tuple[str, list[str], list[str]]:
         """The type of unit to fire at, with the readings and the notices that say so."""

@@ -14,8 +14,6 @@ ONCE: Finite[int] = certain(1)
 
 
 class Hit(NamedTuple):
-    """What a hit brings with it."""
-
     power: int = ORDINARY
     kind: str = "any"  # "ap" falls on infantry, "at" on vehicles, and either on light vehicles
     ignore_cover: bool = False
@@ -50,8 +48,6 @@ class Unit(NamedTuple):
 
 
 class Position(NamedTuple):
-    """Where the target stands."""
-
     cover: bool = False
     cover_save: int | None = None
     crossfire: bool = False

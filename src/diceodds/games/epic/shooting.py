@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from diceodds.engine import certain
 from diceodds.errors import DiceError, counted, listing, quoted
 from diceodds.games.epic.answer import Shoot
-from diceodds.games.epic.formation import Groups, size
+from diceodds.games.epic.formation import size
 from diceodds.games.epic.rules import ACTIONS, TYPES, Position, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon, read_weapon
@@ -96,11 +96,11 @@ class ShootingSituation(option.Options):
         elif target.is_formation or target.capacity:
             read_int(self.under, "--under", 1, size(target.groups))
 
-    def place(self, groups: Groups, is_formation: bool, aim: str, markers_per_unit: int) -> Target:
-        """These units as a Target in this situation."""
+    def place(self, target: Target, under: int) -> Target:
+        """The target in this situation, with so many units under a barrage."""
         position = Position(self.cover or bool(self.cover_save), self.cover_save, self.crossfire)
-        state = position, self.markers, self.under or 0, self.disrupt_saves == "first"
-        return Target(groups, is_formation, aim, markers_per_unit, *state)
+        target = target._replace(position=position, markers=self.markers, under=under)
+        return target._replace(disrupt_first=self.disrupt_saves == "first")
 
     def in_words(self, target: Target) -> Iterator[str]:
         """What changes the roll, in words that leave no doubt of the sign."""
@@ -152,9 +152,10 @@ class Shooting(Question, ShootingSituation):
         actions, aim = self.actions(), self.target or ("vehicle" if self.capacity else "infantry")
         self._check_options(aim)
         unit = Unit(aim, self.save, self.reinforced, self.invulnerable, self.thick_rear)
-        groups = [(self.units or 1, unit._replace(capacity=self.capacity, shields=self.shields))]
-        target = self.place(groups, bool(self.units), aim, self.markers_per_unit)
+        groups, each = [(self.units or 1, unit)], self.markers_per_unit
+        target = Target(groups, bool(self.units), aim, each, self.capacity, self.shields)
         self.check_against(self.weapon, target)
+        target = self.place(target, self.under or 0)
         letter = self.shots if isinstance(self.shots, str) else ""
         shoot, notices = Shoot(self._alternatives(), target, actions, letter), []
         if self.target and not self.weapon:
@@ -183,10 +184,9 @@ class Shooting(Question, ShootingSituation):
         if isinstance(self.shots, str):
             reject("on the formulas, which are for hits and kills", "markers")
             if self.units or self.capacity:
-                raise DiceError(
-                    "There is no formula once hits are spread over --units or a war engine. Give "
-                    "a range, such as --shots 1..12, in place of the letter."
-                )
+                problem = "There is no formula once hits are spread over --units or a war engine"
+                advice = "Give a range, such as --shots 1..12, in place of the letter."
+                raise DiceError(f"{problem}. {advice}")
 
     def _alternatives(self) -> list[list[Weapon]]:
         """The stat lines as one volley, or else a volley for each value to hit with."""

@@ -20,24 +20,18 @@ class Target(NamedTuple):
     groups: Groups
     is_formation: bool  # whether the hits are spread over the units
     aim: str  # the type of unit at which a weapon with both AP and AT values fires
-    markers_per_unit: int  # that it takes to break a formation
-    position: Position
-    markers: int
-    under: int  # units beneath a barrage's templates
-    disrupt_first: bool
-
-    @property
-    def nearest(self) -> Unit:
-        return self.groups[0][1]
-
-    @property
-    def capacity(self) -> int | None:
-        return None if self.is_formation else self.nearest.capacity
+    markers_per_unit: int = 1  # that it takes to break a formation
+    capacity: int | None = None  # of a war engine that stands alone
+    shields: int = 0
+    position: Position = Position()
+    markers: int = 0
+    under: int = 0  # units beneath a barrage's templates
+    disrupt_first: bool = True
 
     def split_by_templates(self) -> tuple[Groups, Groups]:
         """The groups under a barrage's templates, which are the nearest, and the rest."""
         if not self.is_formation:
-            return [(self.under, self.nearest)], []
+            return [(self.under, self.groups[0][1])], []
         under, outside, left = [], [], self.under
         for count, unit in self.groups:
             if inside := min(count, left):
@@ -118,8 +112,7 @@ class Volley:
         if shells := [shot for shot in self.shots if shot.weapon.barrage_points]:
             barrage = shells[0].hit, [shot.lands for shot in shells] + [certain(0)] * len(outside)
         rolls = [(shot.hit, shot.hits()) for shot in self.shots if not shot.weapon.barrage_points]
-        losses = formation.under_fire(rolls, barrage)
-        return losses.map(lambda lost: (formation.kills(lost), formation.disrupt_markers(lost)))
+        return formation.under_fire(rolls, barrage).map(formation.kills_and_markers)
 
     def _unspread_losses(self) -> Finite[tuple[int, ...]]:
         """Each hit falls on a unit of its own. A Disrupt hit that is saved still adds a marker."""
@@ -156,7 +149,7 @@ class Volley:
     def damage(self) -> Finite[int]:
         """A war engine's lost points (3.2). Shields take ordinary hits first, then MW, then TK."""
         capacity = self.target.capacity or 0
-        damage: Finite[int] = certain(-self.target.nearest.shields)  # below 0 while shields stand
+        damage: Finite[int] = certain(-self.target.shields)  # below 0 while shields stand
         for shot in sorted(self.shots, key=lambda shot: shot.hit.power):
             points, fails = shot.hit.damage.total(shot.hits()), coin(rules.all_fail(shot.saves))
             damage = damage.then(partial(_take_damage, points, fails)).map(partial(min, capacity))

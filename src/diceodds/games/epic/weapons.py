@@ -13,6 +13,8 @@ from diceodds.inputs.values import SMALL_ROLL, read_small_roll
 MOST_BARRAGE_POINTS = 18
 _FORMS = "A stat line looks like '2x AP5+/AT6+', 'D3x AP4+ Disrupt', 'MW2+ TK(D3)' or '3BP'."
 _ABILITIES = ("Ignore Cover", "Disrupt", "Lance", "Sniper", "MW", "TK")
+_POWERS = {"mw": MACRO, "macro": MACRO, "titan_killer": TITAN_KILLER}
+_FLAGS = ("ignore_cover", "disrupt", "lance", "sniper")  # the yes-or-no abilities of a Hit
 # One value or ability, in a line that is in lower case and has no spaces or commas.
 _PART = re.compile(
     r"(?P<kind>ap|at|aa|mw)(?P<value>[0-9]{1,9})\+?(?![0-9]*bp)"
@@ -29,9 +31,7 @@ _OTHER_ABILITY = re.compile(
 
 
 class Weapon(NamedTuple):
-    """A weapon's stat line, and what it says."""
-
-    line: str
+    line: str  # the stat line, which the rest is read from
     shots: Finite[int] = ONCE
     ap: int | None = None
     at: int | None = None
@@ -103,28 +103,23 @@ def _weapon(line: str, shots: Finite[int], found: dict[str, str]) -> Weapon:
     """The weapon with these parts, if they go together."""
     values = {key: int(found[key]) for key in ("ap", "at", "aa", "mw") if key in found}
     points = int(found.get("barrage", 0))
-    macro_ability = "macro" in found or "titan_killer" in found
+    lone_macro = found.keys() & {"macro", "titan_killer"} and not points and "mw" not in values
     mistakes = {
         "has no value to hit with": not values and not points,
         "has a value outside 2+ to 6+": not all(2 <= value <= 6 for value in values.values()),
         "is a barrage, which has no values of its own": points and values,
         "has an MW value, which stands alone": "mw" in values and values.keys() & {"ap", "at"},
-        "has MW or TK with no MW value or barrage": macro_ability
-        and not (points or "mw" in values),
+        "has MW or TK with no MW value or barrage": lone_macro,
         "rolls for its barrage points, which is not modelled": points and len(shots.weights) > 1,
     }
     for mistake, made in mistakes.items():
         if made:
             raise DiceError(f"{quoted(line)} {mistake}. {_FORMS}")
-    macro_or_not = MACRO if "mw" in found or "macro" in found else ORDINARY
-    hit = Hit(
-        TITAN_KILLER if "titan_killer" in found else macro_or_not,
-        ignore_cover="ignore_cover" in found or "ic" in found,
-        disrupt="disrupt" in found,
-        lance="lance" in found,
-        sniper="sniper" in found,
-        damage=read_small_roll(found.get("titan_killer", "1"), "TK damage"),
-    )
+    power = max(_POWERS.get(part, ORDINARY) for part in found)
+    flags = {name: name in found for name in _FLAGS}
+    flags["ignore_cover"] |= "ic" in found
+    damage = read_small_roll(found.get("titan_killer", "1"), "TK damage")
+    hit = Hit(power, "any", damage=damage, **flags)
     if points:
         return Weapon(line, ONCE, barrage_points=points * shots.span()[0], hit=hit)
     macro = values.get("mw")
@@ -140,14 +135,9 @@ def with_one_barrage(weapons: Sequence[Weapon]) -> tuple[Sequence[Weapon], list[
     points, notices = min(total, MOST_BARRAGE_POINTS), []
     if total > points:
         notices.append(f"The {total} barrage points count as {points}, the most there can be.")
-    shared = Hit(
-        min(hit.power for hit in hits),
-        ignore_cover=all(hit.ignore_cover for hit in hits),
-        disrupt=all(hit.disrupt for hit in hits),
-        lance=all(hit.lance for hit in hits),
-        sniper=all(hit.sniper for hit in hits),
-        damage=min((hit.damage for hit in hits), key=Finite.mean),
-    )
+    flags = {name: all(getattr(hit, name) for hit in hits) for name in _FLAGS}
+    damage = min((hit.damage for hit in hits), key=Finite.mean)
+    shared = Hit(min(hit.power for hit in hits), "any", damage=damage, **flags)
     if len(set(hits)) > 1:
         notices.append("The barrage has only the abilities that all of its weapons share.")
     line = barrages[0].line if len(barrages) == 1 else f"{points}BP"

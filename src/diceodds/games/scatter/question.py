@@ -1,12 +1,11 @@
 """Does the blast stay on target, cover a neighbour, or leave the table?"""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from diceodds.engine import ZERO, Finite, Number, Rational, certain
 from diceodds.errors import DiceError, listing
 from diceodds.games.scatter import rules
-from diceodds.games.scatter.distances import Distances
 from diceodds.inputs import values
 from diceodds.inputs.text import unquoted
 from diceodds.inputs.values import IntLike, Length, LengthLike
@@ -21,13 +20,11 @@ _TWO_IN_THREE = "The marker scatters two times in three, as with the scatter die
 _HOUSE_RULES = (
     "BS does not shorten Friendly Scatter, and Fast Blast centres the blast on its new target."
 )
-Hit = Callable[[Rational, Sequence[Rational]], Number]  # the chance, for a radius and some targets
+Hit = Callable[[Rational, rules.Targets], Number]  # the chance, for a radius and some targets
 OffTable = Callable[[Rational], Number]  # the chance, for the distance to the edge
 
 
 class OptionalLength(Option[LengthLike, Length | None]):
-    """A length, with or without a unit."""
-
     kind, accepts, metavar, low = "length", LengthLike, "LENGTH", 0
 
     def read(self, value: object) -> Length:
@@ -151,35 +148,28 @@ class Friendly(Landing):
             problem = "Friendly Scatter needs the most that it moves each way."
             raise DiceError(f"{problem} Try --reach 4.")
         landing = rules.friendly_landing(reach, always=self.always)
-        figures = self.figures(
-            lambda radius, targets: landing.chance(rules.covers(radius, targets)),
-            lambda edge: landing.chance(lambda point: point[0] > edge),
-            landing.exactly((0, 0)),
-        )
+        hits, stays = partial(rules.friendly_hits, landing), landing.exactly((0, 0))
+        figures = self.figures(hits, lambda edge: landing.chance(lambda at: at[0] > edge), stays)
         grid = [_landing_grid(landing, reach)] if reach <= _WIDEST_CHART else []
         # Its mean is a sum of square roots, which would cost the everyday question SymPy's import.
-        moved = distribution("distance", "Distance moved", lambda: Distances(landing), shown=False)
+        distances = partial(rules.Distances, landing)
+        moved = distribution("distance", "Distance moved", distances, shown=False)
         how_often = "The marker always scatters" if self.always else _TWO_IN_THREE
-        too_wide = (
-            f"The landing grid is shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up "
-            f"to {_WIDEST_CHART}."
-        )
-        return Report(
-            f"Friendly Scatter: 1 to {reach} left or right, then 1 to {reach} nearer or farther",
-            "A marker that scatters never lands on the aim point or on either axis through it.",
-            [*figures, *grid, moved],
-            readings=[f"{how_often} (--always)."],
-            notices=[too_wide] if reach > _WIDEST_TABLE else [],
-            headline=[one.name for one in figures],
-            steps=partial(self._working, landing, figures),
-        )
+        limit = f"shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up to {_WIDEST_CHART}"
+        notices = [f"The landing grid is {limit}."] if reach > _WIDEST_TABLE else []
+        title = f"Friendly Scatter: 1 to {reach} left or right, then 1 to {reach} nearer or farther"
+        words = "A marker that scatters never lands on the aim point or on either axis through it."
+        readings = [f"{how_often} (--always)."]
+        headline, steps = [one.name for one in figures], partial(self._working, landing, figures)
+        return Report(title, words, [*figures, *grid, moved], readings, notices, headline, steps)
 
     def _working(self, landing: Finite[rules.Point], figures: Iterable[Figure]) -> Iterator[Step]:
-        points, each = landing.weights.keys() - {(0, 0)}, landing.exactly((1, 1))
-        yield step("It can scatter to {} points, each with the chance {%}.", len(points), each)
+        scatters = landing.given(lambda point: point != (0, 0))
+        points, each = len(scatters.weights), landing.exactly((1, 1))
+        yield step("It can scatter to {} points, each with the chance {%}.", points, each)
         if self.radius:
-            hits = sum(map(rules.covers(self.radius.size, [self.target]), points))
-            yield step("{} of those points are near enough to hit.", hits)
+            hits = rules.friendly_hits(scatters, self.radius.size, [self.target]) * points
+            yield step("{} of those points are near enough to hit.", int(hits))
         yield from _totals(figures)
 
 
@@ -233,24 +223,27 @@ class Compare(Question):
         values.check_one_unit(self.radius, self.offset)
         radius, apart = self.radius.size, self.offset.size
         moved = rules.arrow_distance(self.distance[0], self.bs, always=False)
-        arrow = partial(rules.arrow_hits, moved, radius)
-        others = {"Fast Blast": partial(rules.fast_hits, self.bs, apart, radius)}
+        arrow: Hit = partial(rules.arrow_hits, moved)
+        others: dict[str, Hit] = {"Fast Blast": partial(rules.fast_hits, self.bs, apart)}
         for reach in _USUAL_REACHES if self.reach is None else [self.reach]:
-            others[f"Friendly, reach {reach}"] = partial(rules.friendly_hits, reach, radius)
+            landing = rules.friendly_landing(reach, always=False)
+            others[f"Friendly, reach {reach}"] = partial(rules.friendly_hits, landing)
         parts: list[report.Part] = []
         for rule, hits in {"Scatter die": arrow, **others}.items():
-            aimed = figure("hit", "Aimed target", partial(hits, [ZERO]))
-            neighbour = figure("neighbour", "Neighbour", partial(hits, [apart]))
-            either = figure("either", "Either", partial(hits, [ZERO, apart]))
+            aimed = figure("hit", "Aimed target", partial(hits, radius, [ZERO]))
+            neighbour = figure("neighbour", "Neighbour", partial(hits, radius, [apart]))
+            either = figure("either", "Either", partial(hits, radius, [ZERO, apart]))
             parts += report.in_case([aimed, neighbour, either], "rule", rule)
 
         def working() -> Iterator[Step]:
             yield step("Under each rule the shot stays put with the chance {%}.", rules.STAYS)
             moves = rules.fast_moves(self.bs, apart)
             yield step("Fast Blast scatters and reaches the neighbour {%}.", moves)
-            standard = arrow([ZERO, apart])
+            standard = arrow(radius, [ZERO, apart])
             for rule, hits in others.items():
-                verdict = _how_often(chance := hits([ZERO, apart]), standard)
+                chance, verdict = hits(radius, [ZERO, apart]), "as often as"
+                if chance != standard:
+                    verdict = "more often than" if standard < chance else "less often than"
                 yield step("{} hits something {%}: {} the scatter die.", rule, chance, verdict)
 
         shot = f"radius {_decimal(radius)}, BS {self.bs}"
@@ -285,9 +278,3 @@ def _landing_grid(landing: Finite[rules.Point], reach: int) -> report.Table:
 def _totals(figures: Iterable[Figure]) -> Iterator[Step]:
     for one in figures:
         yield step("Adding up: {}, {%}.", one.label[0].lower() + one.label[1:], one.value())
-
-
-def _how_often(chance: Number, standard: Number) -> str:
-    if chance == standard:
-        return "as often as"
-    return "more often than" if standard < chance else "less often than"

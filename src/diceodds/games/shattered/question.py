@@ -97,10 +97,8 @@ class Shattered(Question, OpenRules, kw_only=False):
             return _formula_report(str(self.attack), self.need, self.scoring)
         self.reject_unused_options("in an opposed test, where the higher net wins", "need")
         if not isinstance(self.attack, int) or not isinstance(self.defence, int):
-            raise DiceError(
-                "There is no formula for an opposed test. Give a range, as in 1..12 vs 4, or ask "
-                "for the net of one pool: diceodds shattered n --get net.mean"
-            )
+            like = "1..12 vs 4, or ask for the net of one pool: diceodds shattered n --get net.mean"
+            raise DiceError(f"There is no formula for an opposed test. Give a range, as in {like}")
         if (self.damage is None) != (self.armour is None):
             raise DiceError("The damage test needs both pools. Try --damage 5 --armour 4+1.")
         return opposed_report(self.test(self.attack, self.defence, self.damage, self.armour or 0))

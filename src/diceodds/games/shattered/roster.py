@@ -14,9 +14,7 @@ from diceodds.questions.roster import Roster, one_defender, with_unmodelled, wit
 _POOLS = ("attack", "damage", "defence", "armour")
 
 
-class Situation(OpenRules):
-    """The options of `match` for a Shattered Earth roster."""
-
+class ShatteredOptions(OpenRules):
     attack_modifier: Int = Int("Shattered Earth: more attack dice.", low=None)
     damage_modifier: Int = Int("More damage dice.", low=None)
     defence_modifier: Int = Int("More defence dice.", low=None)
@@ -50,10 +48,10 @@ def _read_model(entry: Entry) -> Model:
 
 
 class ShatteredRoster(Roster):
-    OPTIONS = Situation
+    OPTIONS = ShatteredOptions
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
-        self.situation = Situation.read(given)
+        self.situation = ShatteredOptions.read(given)
         self.models = {entry.name: _read_model(entry) for entry in document.entries("model")}
         self.attackers = [name for name, model in self.models.items() if "attack" in model.pools]
         self.defenders = [name for name, model in self.models.items() if "defence" in model.pools]

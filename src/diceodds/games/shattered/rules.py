@@ -25,14 +25,12 @@ def score(scoring: Scoring) -> Finite[int]:
 def net(dice: int | Finite[int], scoring: Scoring) -> Finite[int]:
     """The net successes of a pool."""
     if isinstance(dice, int) and dice <= 200:
-        return _small_net(dice, scoring)
+        return _small_net(certain(dice), scoring)
     total = score(scoring).total(dice)
     return total.map(lambda successes: max(successes, 0)) if scoring.floor else total
 
 
-@lru_cache(maxsize=256)  # a sweep meets each pool again and again
-def _small_net(dice: int, scoring: Scoring) -> Finite[int]:
-    return net(certain(dice), scoring)
+_small_net = lru_cache(maxsize=256)(net)  # a sweep meets each pool again and again
 
 
 @dataclass
