@@ -89,8 +89,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         def ask(pair: tuple[Roll, ...]) -> Report:
             return Arc.ask({**self.given, "table": False, "attack": pair[:1], "defence": pair[1:]})
 
-        axes = {"attack": rolls, "defence": rolls}
-        return Grid("ARC crib sheet", "", axes, ask).report()
+        return Grid("ARC crib sheet", "", {"attack": rolls, "defence": rolls}, ask).report()
 
     def _check_options(self) -> None:
         reject = self.reject_unused_options

@@ -38,8 +38,7 @@ class Side:
 
     def _hits(self, losses: Losses) -> HitRolls:
         """The ordinary and the MW hits of those still standing: one die each, unmodified."""
-        ordinary: Finite[int] = certain(0)
-        macro = ordinary
+        ordinary = macro = certain(0)
         for count, unit in self._survivors(losses):
             if value := unit.assault_value(close=self.close):
                 die = hits(value).reduced()

@@ -25,12 +25,14 @@ def score(scoring: Scoring) -> Finite[int]:
 def net(dice: int | Finite[int], scoring: Scoring) -> Finite[int]:
     """The net successes of a pool."""
     if isinstance(dice, int) and dice <= 200:
-        return _small_net(certain(dice), scoring)
+        return _small_net(dice, scoring)
     total = score(scoring).total(dice)
     return total.map(lambda successes: max(successes, 0)) if scoring.floor else total
 
 
-_small_net = lru_cache(maxsize=256)(net)  # a sweep meets each pool again and again
+@lru_cache(maxsize=256)  # a sweep meets each pool again and again
+def _small_net(dice: int, scoring: Scoring) -> Finite[int]:
+    return net(certain(dice), scoring)
 
 
 @dataclass
@@ -73,8 +75,8 @@ class Attack:
         if not self.hit():
             return certain(0)
         margins = net(self.damage_pool, self.scoring) - net(self.armour, self.scoring)
-        if_hit = margins.map(lambda margin: max(margin, 0))
-        return coin(self.hit()).then(lambda hit: if_hit if hit else certain(0))
+        wounds = margins.map(lambda margin: max(margin, 0))
+        return coin(self.hit()).then(lambda hit: wounds if hit else certain(0))
 
     def wound(self) -> Rational:
         return self.damage.at_least(1)
