@@ -32,7 +32,7 @@ class Claim(NamedTuple):
 
 def read_claims(path: Path) -> list[Claim]:
     """The claims of a file. A mistake in one is kept with it, so that the rest can be judged."""
-    text = files.read_text(path)
+    text = files.Source(str(path)).text
     ending = path.suffix.lower()
     is_toml = ending == ".toml" or (ending not in (".csv", ".tsv") and "[[" in text)
     claims = list(_from_toml(text, path) if is_toml else _from_csv(text, path))

@@ -1,13 +1,20 @@
-"""Who runs a command line, and how a run ends: with a status, and never a traceback."""
+"""From a command line to what is printed or drawn. A run ends with a status, never a traceback."""
 
 from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
 
 from diceodds import limits
 from diceodds.catalogue import QUESTIONS
 from diceodds.cli import console
-from diceodds.cli.answer import deliver
+from diceodds.engine import Formula
 from diceodds.errors import DiceError
+from diceodds.inputs import files
 from diceodds.inputs.text import arguments_as_meant
+from diceodds.questions.command_line import Output, Request
+from diceodds.questions.report import Figure, Report, case_label
+from diceodds.render import cells, numbers, terminal
+from diceodds.render.numbers import Style
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -16,7 +23,7 @@ def run(arguments: Sequence[str]) -> int:
     line = arguments_as_meant(arguments)
     try:
         if request := QUESTIONS.read(line[1:] if line[:1] == ["--"] else line):
-            return deliver(request)
+            return _deliver(request)
         from diceodds.cli import commands  # Typer takes longer to load than most answers take
 
         return commands.run(line)
@@ -28,3 +35,61 @@ def run(arguments: Sequence[str]) -> int:
         console.stop_writing()
         console.error(f"Cannot write the answer: {error.strerror}.")
     return 2
+
+
+def _deliver(request: Request) -> int:
+    """Show the answer, and give the exit status: 1 for a goal that was not reached.
+
+    All is worked out before anything is written, so an error never follows half an answer.
+    """
+    output, get = request.output, request.output.get
+    if get is not None:
+        output.reject_unused_options("with --get, which prints only the figure", "explain")
+    chart = None if output.plot is None else Path(output.plot)
+    if chart:  # a bad path, or no matplotlib, is found before the work
+        files.check_writable(chart, "--plot", (".png", ".svg"))
+        from diceodds.render.plot import draw
+    with limits.budget(output.budget), console.progress():
+        with limits.one_question():
+            report = request.answer(get)
+        with limits.one_question():  # a goal may have used up the budget, and must still be shown
+            answer, notes = _rendered(report, output)
+            if chart:
+                drawn = report.only(get) if get is not None and report.focus else report
+                files.write(chart, draw(drawn, chart.suffix[1:].lower()))
+    for note in notes:
+        console.error(note, word="")
+    console.show(answer)
+    return 0 if report.best_seen is None else 1
+
+
+def _rendered(report: Report, output: Output) -> tuple[str | list[terminal.Line], list[str]]:
+    """The answer, and notes for standard error, so that nothing typed is dropped in silence."""
+    form, digits = output.format, 2 if output.digits is None else output.digits
+    style = Style(digits, output.exact, output.all, output.explain, fitting=output.digits is None)
+    for_tables = [name for name in ("digits", "exact", "all") if name in output.given]
+    unused = [f"Note: --{name} changes only tables." for name in for_tables]
+    if output.get is not None:
+        if report.best_seen is not None:
+            best = cells.sentence([report.figures(report.headline[0])[0].cell()], style)
+            return "", [f"{report.title}. {report.best_seen}: {best}."]
+        report = report.only(output.get)
+        figures = report.figures(output.get)
+        alone = len(figures) == 1 and not report.focus
+        if form is None or (alone and form in ("table", "markdown")):
+            text = "".join(_line(one, alone=alone, latex=form == "markdown") for one in figures)
+            return text, [f"Note: {notice}" for notice in report.notices] + unused
+    if form in (None, "table"):
+        return terminal.render(report, style, console.screen()), []
+    text = import_module(f"diceodds.render.{form}").render(report, style)
+    if form == "markdown":  # it has character references, so a narrow encoding need lose nothing
+        text = console.encodable(text)
+    return text, unused if form in ("json", "csv") else []
+
+
+def _line(figure: Figure, *, alone: bool, latex: bool) -> str:
+    """A figure as --get prints it: after its row's label and a tab, unless it is the only one."""
+    value = figure.value()
+    text = numbers.latex(value) if latex and isinstance(value, Formula) else numbers.bare(value)
+    label = [] if alone else [case_label(figure.case)]
+    return "\t".join(map(numbers.printable, [*label, text])) + "\n"

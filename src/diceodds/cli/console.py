@@ -44,16 +44,15 @@ def _rich() -> "Console | None":
     return Console(file=sys.stdout)
 
 
-def encoding() -> str:
-    return sys.stdout.encoding or "utf-8"
+def encodable(text: str) -> str:
+    """Text with a character reference, such as &#215;, for each one that standard output lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return text.encode(encoding, "xmlcharrefreplace").decode(encoding)
 
 
 def screen() -> Screen:
     """What standard output can show: its width, block characters and colours."""
-    try:
-        blocks = bool(SHADES.encode(encoding()))
-    except (UnicodeError, LookupError):
-        blocks = False
+    blocks = encodable(SHADES) == SHADES
     if rich := _rich():
         colours = rich.color_system in ("256", "truecolor") and not rich.no_color
         return Screen(rich.width, blocks, colours)

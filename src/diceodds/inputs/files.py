@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import sys
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -26,7 +27,14 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        return read_text(self.path)
+        try:
+            with self.path.open("rb") as file:
+                return _read_stream(file, str(self.path))
+        except DiceError:
+            raise
+        except (OSError, ValueError) as error:
+            reason = "it is a folder" if self.path.is_dir() else getattr(error, "strerror", error)
+            raise DiceError(f"Cannot read {self.path}: {reason}.") from None
 
     @cached_property
     def standard_input(self) -> str:
@@ -36,40 +44,21 @@ class Source:
         return _read_stream(sys.stdin.buffer, "Standard input")
 
 
-def read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return _read_stream(file, str(path))
-    except DiceError:
-        raise
-    except (OSError, ValueError) as error:
-        reason = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
-        raise DiceError(f"Cannot read {path}: {reason}.") from None
-
-
 def _read_stream(file: BinaryIO, name: str) -> str:
     most = limits.scaled(limits.FILE_BYTES)
     raw = file.read(min(most, 2**31) + 1)
     if len(raw) > most:
         raise limits.too_large(f"{name} is over {most:,} bytes: split it into smaller files")
-    text = _decoded(raw)
-    if text is None or "\0" in text:
-        raise DiceError(f"{name} is not a text file. Save it as plain text, TOML or CSV.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-
-
-def _decoded(raw: bytes) -> str | None:
     encodings = ["utf-8", "cp1252"]
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
     elif b"\0" in raw[:2]:  # UTF-16 without its mark: plain letters have a zero byte
         encodings = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
     for encoding in encodings:
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+        with suppress(UnicodeDecodeError):
+            if "\0" not in (text := raw.decode(encoding)):
+                return re.sub("\r\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
+    raise DiceError(f"{name} is not a text file. Save it as plain text, TOML or CSV.")
 
 
 def read_toml(text: str, path: Path) -> dict[str, object]:

@@ -9,11 +9,10 @@ from pathlib import Path
 from diceodds import limits
 from diceodds.errors import DiceError, did_you_mean, quoted
 from diceodds.inputs.files import Source
-from diceodds.questions.goal import search
 from diceodds.questions.option import ByName, File, Flag, Int, OptionalChoice, OptionalInt, Text
 from diceodds.questions.question import Declaration, Question
+from diceodds.questions.ranges import RangedQuestion, search
 from diceodds.questions.report import Report
-from diceodds.questions.sweep import RangedQuestion
 
 FORMATS = ("table", "json", "csv", "markdown", "html")
 Typed = Mapping[str, Sequence[str]]  # each option that was typed, with its values: a flag has none

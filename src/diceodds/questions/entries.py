@@ -53,12 +53,10 @@ class Entry:
         return self.read(key, lambda value: read_int(value, "It", low, high, like=like))
 
     def flag(self, key: str) -> bool:
-        def true_or_false(value: object) -> bool:
-            if not isinstance(value, bool):
-                raise DiceError(f"It takes true or false, without quotes, not {quoted(value)}.")
-            return value
-
-        return bool(self.read(key, true_or_false))
+        value = self.read(key, lambda value: value)
+        if not isinstance(value, bool | None):
+            self.add_mistake(key, f"It takes true or false, without quotes, not {quoted(value)}.")
+        return value is True
 
     def each(self, key: str, reader: Callable[[str], T]) -> list[T]:
         """A list of texts, or just one."""

@@ -17,6 +17,8 @@ Point = tuple[T, ...]  # a value on each axis
 Key = tuple[str, Case]  # a figure's name and case
 Figures = dict[Key, Figure]
 Cells = dict[Point[T], Figures]
+Axes = Mapping[str, Sequence[T]]  # what varies down a grid, and what across it
+Ask = Callable[[Point[T]], Report]
 
 _FEWER_CELLS = "Use shorter ranges"
 _CELL_COST = limits.Cost(300)
@@ -35,12 +37,7 @@ class Grid(Generic[T]):
     """
 
     def __init__(
-        self,
-        title: str,
-        words: str,
-        axes: Mapping[str, Sequence[T]],  # what varies down the grid, and what across it
-        ask: Callable[[Point[T]], Report],
-        headline: Sequence[str] = (),
+        self, title: str, words: str, axes: Axes[T], ask: Ask[T], headline: Sequence[str] = ()
     ) -> None:
         check_cells(prod(map(len, axes.values())))
         self.title, self.words, self.headline = title, words, headline
@@ -105,8 +102,10 @@ class Grid(Generic[T]):
                 cells[point] |= {(one.name, one.case): _worked_out(one) for one in figures}
         if missing and not any(cells.values()):
             raise missing
-        if not names:
-            _add_impossible_outcomes(list(cells.values()))
+        if not names:  # a cell lists only the outcomes that it can have: any other has the chance 0
+            outcomes = {key: one for key, one in _columns(cells).items() if one.query == "exactly"}
+            for cell, key in product(cells.values(), outcomes):
+                cell.setdefault(key, outcomes[key]._replace(value=lambda: ZERO))
         return cells, list(readings), list(notices)
 
     def _most_varied(self, cells: Cells[T]) -> str:
@@ -169,10 +168,3 @@ def _worked_out(figure: Figure) -> Figure:
 
 def _cell(figures: Figures, key: Key) -> Cell:
     return figures[key].cell() if key in figures else None
-
-
-def _add_impossible_outcomes(cells: Sequence[Figures]) -> None:
-    """Each cell lists only the outcomes that it can have, so one that it lacks has the chance 0."""
-    outcomes = {key: one for cell in cells for key, one in cell.items() if one.query == "exactly"}
-    for cell, key in product(cells, outcomes):
-        cell.setdefault(key, outcomes[key]._replace(value=lambda: ZERO))

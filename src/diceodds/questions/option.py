@@ -121,8 +121,6 @@ class Int(Integer[int]):
 
 
 class OneOf(Option[str, Value]):
-    """One of some words."""
-
     kind = "choice"
 
     def __init__(self, help: str, choices: Sequence[str]) -> None:
@@ -167,8 +165,6 @@ class Texts(Option[str | Sequence[str], list[str]]):
 
 
 class File(Option[str | PathLike[str], Source | None]):
-    """A file to read."""
-
     kind, accepts, metavar, takes_ranges = "file", str | PathLike[str], "FILE", False
 
     def read(self, value: object) -> Source:

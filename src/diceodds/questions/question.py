@@ -5,7 +5,7 @@ from inspect import Parameter, Signature, getdoc
 from typing import ClassVar, ParamSpec, cast
 
 from diceodds import limits
-from diceodds.questions.option import AnyOption, Options
+from diceodds.questions.option import Options
 from diceodds.questions.report import Report
 
 P = ParamSpec("P")
@@ -51,7 +51,12 @@ class Question(Declaration):
 def library_function(declared: Callable[P, Question], name: str) -> Callable[P, Report]:
     """A function with a Question's options as its arguments, and the docstring of its `answer`."""
     question = cast(type[Question], declared)
-    parameters = [_parameter(option) for option in question.options.values()]
+    parameters = []
+    for option in question.options.values():
+        kind = Parameter.KEYWORD_ONLY if option.flags else Parameter.POSITIONAL_OR_KEYWORD
+        default = Parameter.empty if option.required else option.default
+        accepts = option.accepts if option.required else option.accepts | None
+        parameters.append(Parameter(option.name, kind, default=default, annotation=accepts))
     signature = Signature(parameters, return_annotation=Report)
 
     def function(*args: P.args, **kwargs: P.kwargs) -> Report:
@@ -61,10 +66,3 @@ def library_function(declared: Callable[P, Question], name: str) -> Callable[P, 
     function.__doc__, function.__module__ = question.answer.__doc__, question.__module__
     vars(function)["__signature__"] = signature
     return function
-
-
-def _parameter(option: AnyOption) -> Parameter:
-    kind = Parameter.KEYWORD_ONLY if option.flags else Parameter.POSITIONAL_OR_KEYWORD
-    if option.required:
-        return Parameter(option.name, kind, annotation=option.accepts)
-    return Parameter(option.name, kind, default=option.default, annotation=option.accepts | None)

@@ -126,10 +126,8 @@ class Report:
         if not isinstance(name, str):
             raise self._unknown(name)
         found: list[tuple[Case, object]]
-        if distributions := self._distributions(name):
-            found = [(part.case, public(part.value())) for part in distributions]
-        else:
-            found = [(part.case, part.value()) for part in self.figures(name)]
+        found = [(part.case, public(part.value())) for part in self._distributions(name)]
+        found = found or [(part.case, part.value()) for part in self.figures(name)]
         return found[0][1] if len(found) == 1 else {case_label(case): one for case, one in found}
 
     def __contains__(self, name: object) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, cast
 
 from diceodds.engine import Rational
 from diceodds.questions.entries import Document
@@ -35,13 +35,9 @@ def with_value_for_points(report: Report, points: int | None, figure: str, what:
         return report
 
     def per_hundred(one: Figure) -> Figure:
-        def value() -> Rational:
-            mean = one.value()
-            assert isinstance(mean, Rational)
-            return mean * 100 / points
-
+        value = lazy(lambda: cast(Rational, one.value()) * 100 / points)
         label = f"{what.capitalize()} per 100 points"
-        return Figure(f"{what}-per-100", label, lazy(value), one.case, chance=False)
+        return Figure(f"{what}-per-100", label, value, one.case, chance=False)
 
     return replace(report, parts=[*report.parts, *map(per_hundred, report.figures(figure))])
 

@@ -10,6 +10,7 @@ from diceodds.render.layout import Block
 from diceodds.render.numbers import Style, value_of
 
 _LONGEST_IN_TABLE, _LONGEST_ALONE = 13, 25  # characters; a longer fraction is left out
+_Writer = Callable[[Step, Style], str]
 SHADES = " ░▒▓█"
 
 
@@ -53,9 +54,7 @@ def sentence(step: Step, style: Style) -> str:
     return "".join(str(_cell_text(cell, style, _LONGEST_ALONE)) for cell in step)
 
 
-def working(
-    report: Report, style: Style, write: Callable[[Step, Style], str] = sentence
-) -> list[str]:
+def working(report: Report, style: Style, write: _Writer = sentence) -> list[str]:
     """The lines that --explain asks for."""
     return [write(step, style) for step in report.steps()] if style.explain and report.steps else []
 
@@ -95,5 +94,5 @@ def heat_colours(level: float) -> tuple[str, str]:
     return f"#{red:02x}{green:02x}{blue:02x}", "#ffffff" if level > 0.6 else "#000000"
 
 
-def shade(level: float | None, shades: str = SHADES) -> str:
-    return " " if level is None else shades[round(level * (len(shades) - 1))]
+def shade(level: float | None, *, blocks: bool = True) -> str:
+    return (SHADES if blocks else " .:+#")[round((level or 0) * 4)]

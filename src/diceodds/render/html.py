@@ -7,7 +7,7 @@ from html import escape
 from diceodds.errors import DiceError
 from diceodds.questions.report import Report
 from diceodds.render import cells
-from diceodds.render.layout import Block, blocks, footnotes
+from diceodds.render.layout import Block, lay_out
 from diceodds.render.numbers import Style, printable
 
 _CSS = """
@@ -67,16 +67,16 @@ def _chart(report: Report) -> str:
 
 
 def render(report: Report, style: Style) -> str:
-    shown = list(blocks(report, style))
+    blocks, notes = lay_out(report, style)
     body = [f"<h1>{_text(report.title)}</h1>", f"<p>{_text(report.question)}</p>"]
-    for block in shown:
+    for block in blocks:
         if block.title:
             body.append(f"<h2>{_text(cells.sentence(block.title, style))}</h2>")
         body.append("".join(_table(block, style)))
     body.append(_chart(report))
     if steps := cells.working(report, style):
         body += ["<h2>Working</h2><ol>", *(f"<li>{_text(step)}</li>" for step in steps), "</ol>"]
-    if notes := footnotes(report, shown):
+    if notes:
         body += ['<ul class="notes">', *(f"<li>{_text(note)}</li>" for note in notes), "</ul>"]
     head = (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'

@@ -48,17 +48,11 @@ def _part(part: Part) -> _Object:
 
 
 def render(report: Report, style: Style) -> str:
-    parts = [(part, _part(part)) for part in report.parts]
-    document = {
-        "schema": SCHEMA,
-        "title": report.title,
-        "question": report.question,
-        "readings": list(report.readings),
-        "notices": list(report.notices),
-        "figures": [entry for part, entry in parts if isinstance(part, Figure)],
-        "distributions": [entry for part, entry in parts if isinstance(part, Distribution)],
-        "tables": [entry for part, entry in parts if isinstance(part, Table)],
-    }
+    document: _Object = {"schema": SCHEMA, "title": report.title, "question": report.question}
+    document |= {"readings": list(report.readings), "notices": list(report.notices)}
+    entries = [(part, _part(part)) for part in report.parts]
+    for key, kind in ("figures", Figure), ("distributions", Distribution), ("tables", Table):
+        document[key] = [entry for part, entry in entries if isinstance(part, kind)]
     if style.explain:
         document["steps"] = cells.working(report, style._replace(exact=True))
     return json.dumps(document, indent=2) + "\n"

@@ -1,11 +1,11 @@
 """Which tables and notes a reader sees of a Report, in the terminal, Markdown or HTML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 from diceodds.render.numbers import Style, outcome_text
-from diceodds.render.outcomes import hides_outcomes, outcome_rows, summaries
+from diceodds.render.outcomes import Row, hides_outcomes, outcome_rows, summaries
 
 
 class Block(NamedTuple):
@@ -38,31 +38,27 @@ def groups(report: Report) -> list[list[Figure | Distribution | Table]]:
     return list(found.values())
 
 
-def blocks(report: Report, style: Style) -> Iterator[Block]:
+def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:
+    """The tables, and the notes that go under them."""
+    blocks = []
     for group in groups(report):
         if figures := [part for part in group if isinstance(part, Figure)]:
-            yield _figures(figures)
+            blocks.append(_figures(figures))
         elif parts := [part for part in group if isinstance(part, Distribution)]:
-            yield _distribution(parts[0], style) if len(parts) == 1 else _side_by_side(parts, style)
+            blocks.append(_distributions(parts, style))
         elif isinstance(table := group[0], Table) and table.kind != "chart":
-            yield _table(table)
-
-
-def footnotes(report: Report, shown: Sequence[Block]) -> list[str]:
+            blocks.append(_table(table))
     notes = [f"Assumed: {reading}" for reading in report.readings]
     notes += [f"Note: {notice}" for notice in report.notices]
-    if any(block.folded for block in shown):
+    if any(block.folded for block in blocks):
         notes.append("Some outcomes share a row; --all lists each one.")
-    return notes
+    return blocks, notes
 
 
 def _table(table: Table) -> Block:
-    block = Block([table.title] if table.title else [], table.columns, table.rows())
-    if table.kind == "bar":
-        return block._replace(bar=len(table.columns) - 1)
-    if table.kind == "lines" and len(table.columns) <= 3:
-        return block._replace(bar=1)
-    return block._replace(across=table.across) if table.kind == "heat" else block
+    bars = {"bar": len(table.columns) - 1, "lines": 1 if len(table.columns) <= 3 else None}
+    title = [table.title] if table.title else []
+    return Block(title, table.columns, table.rows(), bars.get(table.kind), table.across)
 
 
 def _figures(figures: Sequence[Figure]) -> Block:
@@ -80,31 +76,31 @@ def _figures(figures: Sequence[Figure]) -> Block:
     return Block([], ["", *map(case_label, cases)], rows)
 
 
-def _distribution(part: Distribution, style: Style) -> Block:
-    dist = part.value()
-    rows = outcome_rows([dist], everything=style.everything)
-    title: list[Cell] = [": ".join(filter(None, (part.label, case_label(part.case))))]
-    if (mean := summaries(dist, "mean").get("mean")) is not None:
-        title += [": mean ", mean, ", standard deviation ", dist.sd()]
-    cells: list[list[Cell]] = [[row.label(style.digits), row.chance(dist)] for row in rows]
-    if not dist.numeric:
-        return Block(title, ["", "Exactly"], cells, bar=1, histogram=True)
-    cells = [[*start, row.at_least(dist)] for start, row in zip(cells, rows, strict=True)]
-    folded = hides_outcomes(rows, dist)
-    return Block(title, ["", "Exactly", "At least"], cells, bar=1, histogram=True, folded=folded)
-
-
-def _side_by_side(parts: Sequence[Distribution], style: Style) -> Block:
+def _distributions(parts: Sequence[Distribution], style: Style) -> Block:
+    """One distribution as a histogram, or several side by side."""
     dists = [part.value() for part in parts]
     rows = outcome_rows(dists, everything=style.everything)
-    columns = ["", *(case_label(part.case) for part in parts)]
     numeric = all(dist.numeric for dist in dists)
-    cells: list[list[Cell]] = []
-    if numeric:
-        cells.append(["Mean", *(summaries(dist, "mean").get("mean") for dist in dists)])
+    folded = numeric and hides_outcomes(rows, dists[0])
+    if len(parts) == 1:
+        return _histogram(parts[0], rows, style)._replace(folded=folded)
+    means = (summaries(dist, "mean").get("mean") for dist in dists)
+    cells: list[list[Cell]] = [["Mean", *means]] if numeric else []
     # Every roll is at least the lowest outcome, so that row would say nothing.
     for row in rows[1:] if numeric and len(rows) > 1 else rows:
         chances = [d.at_least(row.first) if numeric else d.exactly(row.first) for d in dists]
         cells.append([outcome_text(row.first, style.digits), *map(Chance, chances)])
     title = f"{parts[0].label}: the chance of {'at least' if numeric else 'exactly'}"
-    return Block([title], columns, cells, folded=numeric and hides_outcomes(rows, dists[0]))
+    return Block([title], ["", *(case_label(part.case) for part in parts)], cells, folded=folded)
+
+
+def _histogram(part: Distribution, rows: Sequence[Row], style: Style) -> Block:
+    dist, columns = part.value(), ["", "Exactly"]
+    title: list[Cell] = [": ".join(filter(None, (part.label, case_label(part.case))))]
+    if (mean := summaries(dist, "mean").get("mean")) is not None:
+        title += [": mean ", mean, ", standard deviation ", dist.sd()]
+    cells: list[list[Cell]] = [[row.label(style.digits), row.chance(dist)] for row in rows]
+    if dist.numeric:
+        columns.append("At least")
+        cells = [[*start, row.at_least(dist)] for start, row in zip(cells, rows, strict=True)]
+    return Block(title, columns, cells, bar=1, histogram=True)

@@ -7,7 +7,7 @@ from itertools import groupby
 from diceodds.engine import Formula
 from diceodds.questions.report import Cell, Report, Step
 from diceodds.render import cells
-from diceodds.render.layout import Block, blocks, footnotes
+from diceodds.render.layout import Block, lay_out
 from diceodds.render.numbers import Style, latex, printable, value_of
 
 
@@ -44,12 +44,12 @@ def _table(block: Block, style: Style) -> Iterator[str]:
 
 
 def render(report: Report, style: Style) -> str:
-    shown = list(blocks(report, style))
+    blocks, notes = lay_out(report, style)
     parts = [f"## {_escaped(report.title)}", _escaped(report.question)]
-    for block in shown:
+    for block in blocks:
         title = _escaped(cells.sentence(block.title, style))
         parts += [title and f"**{title}**", "\n".join(_table(block, style))]
     if steps := cells.working(report, style, _sentence):
         parts += ["**Working**", "\n".join(f"{at}. {step}" for at, step in enumerate(steps, 1))]
-    parts.append("\n".join(f"- {_escaped(note)}" for note in footnotes(report, shown)))
+    parts.append("\n".join(f"- {_escaped(note)}" for note in notes))
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -120,12 +121,9 @@ def _folded(outcomes: Sequence[Outcome], dists: Sequence[Odds]) -> list[Row]:
 
 def _tails(outcomes: Sequence[Outcome], dists: Sequence[Odds], rare: Rational) -> tuple[int, int]:
     """The index of the last outcome in the low tail, and of the first in the high one."""
-    start = bisect_left(
-        outcomes, True, key=lambda x: any(estimate(d.at_most(x)) >= rare for d in dists)
-    )
-    stop = bisect_left(
-        outcomes, True, key=lambda x: all(estimate(d.at_least(x)) < rare for d in dists)
-    )
+    first_where = partial(bisect_left, outcomes, True)
+    start = first_where(key=lambda x: any(estimate(dist.at_most(x)) >= rare for dist in dists))
+    stop = first_where(key=lambda x: all(estimate(dist.at_least(x)) < rare for dist in dists))
     return max(0, start - 1), min(stop, len(outcomes) - 1)
 
 

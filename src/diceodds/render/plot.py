@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import cycle, pairwise
+from itertools import cycle, pairwise, product
 from math import isnan
 
 from diceodds.engine import Odds, Rational, Real, estimate
@@ -229,9 +229,7 @@ def _heat_map(table: Table, axes: Axes) -> None:
     _caption(axes, table.title, table.across, table.columns[0])
     if len(headings) > 14 or len(rows) > 20:  # no room to write a value in each cell
         return
-    for y, row in enumerate(values):
-        for x, value in enumerate(row):
-            if not isnan(value):
-                colour = "white" if scale(value) < 0.55 else "black"
-                text = _label(rows[y][x + 1]).removesuffix("%")
-                axes.text(x, y, text, ha="center", va="center", color=colour, fontsize=8)
+    for y, x in product(range(len(rows)), range(len(headings))):
+        if text := _label(rows[y][x + 1]).removesuffix("%"):
+            colour = "white" if scale(values[y][x]) < 0.55 else "black"
+            axes.text(x, y, text, ha="center", va="center", color=colour, fontsize=8)

@@ -1,15 +1,15 @@
 """A Report in the terminal, fitted to its width."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from math import floor
+from textwrap import TextWrapper
 from typing import NamedTuple
 
 from diceodds.engine import HALF
 from diceodds.questions.report import Chance, Report
 from diceodds.render import cells
 from diceodds.render.cells import CellText
-from diceodds.render.layout import Block, blocks, footnotes
+from diceodds.render.layout import Block, lay_out
 from diceodds.render.numbers import Style, printable
 
 
@@ -18,10 +18,6 @@ class Segment(NamedTuple):
 
     text: str
     style: str | None = None
-
-
-class _Filled(Segment):
-    """A segment with a background colour, so that even its spaces show."""
 
 
 class Screen(NamedTuple):
@@ -49,24 +45,23 @@ def _text_width(text: str) -> int:
 
 def paragraph(text: str, width: int, look: str | None = None, hang: str = "") -> list[Line]:
     """Text wrapped to a width, where `hang` indents each line after the first."""
-    wrapper = textwrap.TextWrapper(
-        max(width, 20), subsequent_indent=hang, break_long_words=False, break_on_hyphens=False
-    )
+    wrapper = TextWrapper(max(width, 20), break_long_words=False, break_on_hyphens=False)
+    wrapper.subsequent_indent = hang
     parts = printable(text).split("\n")
     return [[Segment(line, look)] for part in parts for line in wrapper.wrap(part)]
 
 
 def render(report: Report, style: Style, screen: Screen) -> list[Line]:
-    width, shown = screen.width, list(blocks(report, style))
+    (blocks, notes), width = lay_out(report, style), screen.width
     lines = paragraph(report.title, width, BOLD) + paragraph(report.question, width)
-    for block in shown:
+    for block in blocks:
         axes = f" (rows: {block.columns[0]}, columns: {block.across})" if block.across else ""
         lines += [[], *paragraph(cells.sentence(block.title, style) + axes, width, BOLD)]
         lines += _table(block, style, screen)
     if steps := cells.working(report, style):
         lines += [[], [Segment("Working", BOLD)]]
         lines += [line for step in steps for line in paragraph(f" {step}", width, hang="   ")]
-    if notes := footnotes(report, shown):
+    if notes:
         lines += [[], *(line for note in notes for line in paragraph(note, width, DIM, "  "))]
     return lines
 
@@ -118,8 +113,11 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     if style.exact:
         if any(_width(columns[0], other) > screen.width for other in columns[1:]):
             return list(_as_list(block, rows))
-    elif block.across and style.fitting:
-        columns = _with_fewer_places(block, style, screen, columns)
+    elif block.across and style.fitting:  # chances give up decimal places, to go in fewer parts
+        chances = any(isinstance(cell, Chance) for row in block.rows for cell in row)
+        if chances and len(_parts(block, columns, screen)) > 1:
+            fewer = [_columns(block, cells.texts(block, style._replace(digits=n))) for n in (1, 0)]
+            columns = min(columns, *fewer, key=lambda option: len(_parts(block, option, screen)))
     elif _width(*columns) + (8 if block.bar else 0) > screen.width:
         columns = _columns(block, cells.without_fractions(rows))
     styled = _styled(block, columns, screen)
@@ -137,17 +135,6 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     return [_trimmed(line) for line in lines]
 
 
-def _with_fewer_places(
-    block: Block, style: Style, screen: Screen, columns: list[_Column]
-) -> list[_Column]:
-    """A heat map of chances gives up decimal places, where it then goes in fewer parts."""
-    options = [columns]
-    chances = any(isinstance(cell, Chance) for row in block.rows for cell in row)
-    if chances and _width(*columns) + len(columns) > screen.width:
-        options += [_columns(block, cells.texts(block, style._replace(digits=n))) for n in (1, 0)]
-    return min(options, key=lambda option: len(_parts(block, option, screen)))
-
-
 def _styled(block: Block, columns: list[_Column], screen: Screen) -> list[list[Line]]:
     """Each cell of each column as segments. A heat map adds a character to each, for its shade."""
     styled = [[[Segment(text)] for text in column] for column in columns]
@@ -155,16 +142,15 @@ def _styled(block: Block, columns: list[_Column], screen: Screen) -> list[list[L
         styled[at][0] = [Segment(column[0], BOLD if at or block.columns else None)]
     if not block.across:
         return styled
-    shades = cells.SHADES if screen.blocks else " .:+#"
-    for label in (*styled[0], *(column[0] for column in styled[1:])):
-        label.append(Segment(" "))
-    for row, levels in enumerate(cells.heat_levels(block), 1):
-        for at, level in enumerate(levels[1:], 1):
+    levels = cells.heat_levels(block)
+    for at, (heading, *below) in enumerate(styled):
+        heading.append(Segment(" "))
+        for cell, level in zip(below, (row[at] for row in levels), strict=True):
             if screen.colours and level is not None:
                 background, colour = cells.heat_colours(level)
-                styled[at][row] = [_Filled(columns[at][row] + " ", f"{colour} on {background}")]
+                cell[0] = Segment(cell[0].text + " ", f"{colour} on {background}")
             else:
-                styled[at][row] = [Segment(columns[at][row] + cells.shade(level, shades))]
+                cell.append(Segment(cells.shade(level, blocks=screen.blocks)))
     return styled
 
 
@@ -190,8 +176,8 @@ def _as_list(block: Block, rows: Sequence[Sequence[CellText]]) -> Iterator[Line]
 
 
 def _trimmed(line: Line) -> Line:
-    """A line without the spaces at its end."""
-    while line and not isinstance(line[-1], _Filled):
+    """A line without the spaces at its end, unless a heat map's colour makes them show."""
+    while line and line[-1].style in (None, BOLD, BAR):
         last = line.pop()
         if text := last.text.rstrip():
             return [*line, Segment(text, last.style)]
