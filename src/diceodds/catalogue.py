@@ -2,19 +2,18 @@
 
 from diceodds.questions.command_line import Catalogue
 
-QUESTIONS = Catalogue(
-    {
-        "epic": "diceodds.games.epic.shooting:Shooting",
-        "epic assault": "diceodds.games.epic.assault:Assault",
-        "arc": "diceodds.games.arc.question:Arc",
-        "shattered": "diceodds.games.shattered.question:Shattered",
-        "scatter": "diceodds.games.scatter.question:Scatter",
-        "scatter arrow": "diceodds.games.scatter.question:Arrow",
-        "scatter friendly": "diceodds.games.scatter.question:Friendly",
-        "scatter fast": "diceodds.games.scatter.question:Fast",
-        "scatter compare": "diceodds.games.scatter.question:Compare",
-        "chips": "diceodds.games.chips.question:Chips",
-        "calc": "diceodds.language.question:Calc",
-        "match": "diceodds.games.match:Match",
-    }
-)
+_HOMES = {
+    "epic": "diceodds.games.epic.shooting:Shooting",
+    "epic assault": "diceodds.games.epic.assault:Assault",
+    "arc": "diceodds.games.arc.question:Arc",
+    "shattered": "diceodds.games.shattered.question:Shattered",
+    "scatter": "diceodds.games.scatter.question:Scatter",
+    "scatter arrow": "diceodds.games.scatter.question:Arrow",
+    "scatter friendly": "diceodds.games.scatter.question:Friendly",
+    "scatter fast": "diceodds.games.scatter.question:Fast",
+    "scatter compare": "diceodds.games.scatter.question:Compare",
+    "chips": "diceodds.games.chips.question:Chips",
+    "calc": "diceodds.language.question:Calc",
+    "match": "diceodds.games.match:Match",
+}
+QUESTIONS = Catalogue(_HOMES)

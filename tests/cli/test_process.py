@@ -67,7 +67,7 @@ def test_everyday_questions_load_nothing_slow(line):
     imports = run(line, program=[sys.executable, "-X", "importtime", "-m", "diceodds"]).stderr
     loaded = {row.rpartition("|")[2].strip() for row in imports.splitlines()}
     assert "flint" in loaded
-    assert not loaded & {"sympy", "lark", "matplotlib", "pydantic"}
+    assert not loaded & {"sympy", "lark", "matplotlib", "pydantic", "typer"}
 
 
 @pytest.mark.parametrize(

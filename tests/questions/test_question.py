@@ -209,3 +209,27 @@ def test_a_claims_line_gets_the_same_answer_as_the_command(cli, line, name, valu
     typed = f"{line} --get {name}" if first == "epic" else f"{first} --get {name} {rest}"
     assert cli(typed).out == f"{value}\n"
     assert QUESTIONS.read(line.split(), Path()).answer(name)[name] == Fraction(value)
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("epic --save 9 --sav --help", "epic"),
+        ("epic --help assault", "epic"),
+        ("EPIC assault --bonus 1 --help", "epic assault"),
+        ("arc d6 vs --help", "arc"),
+    ],
+)
+def test_help_is_shown_however_wrong_the_rest_of_the_line_is(cli, line, command):
+    assert QUESTIONS.read(line.split()) is None
+    shown, plain = cli(line), cli(f"{command} --help")
+    assert shown.status == 0 and shown.out.lower() == plain.out.lower()
+
+
+@pytest.mark.parametrize("line", ["epic --save --help", "calc -- --help", "epic zz --help"])
+def test_help_as_a_value_or_a_word_is_an_error(refused, line):
+    assert "Usage" not in refused(line)
+
+
+def test_a_line_may_start_with_two_hyphens(cli):
+    assert cli("-- epic --hit 4 --get hit").out == "1/2\n"

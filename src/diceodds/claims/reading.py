@@ -35,7 +35,7 @@ def read_claims(path: Path) -> list[Claim]:
     text = files.Source(str(path)).text
     ending = path.suffix.lower()
     is_toml = ending == ".toml" or (ending not in (".csv", ".tsv") and "[[" in text)
-    claims = list(_from_toml(text, path) if is_toml else _from_csv(text, path))
+    claims = _from_toml(text, path) if is_toml else list(_from_csv(text, path))
     if not claims:
         example = f"One looks like this:\n{_LIKE}" if is_toml else "Put one in each row."
         raise DiceError(f"{path} has no claims. {example}")
@@ -70,15 +70,14 @@ def _claim(path: Path, place: str, given: Mapping[str, object], mistakes: list[s
     return Claim(path, place, fields, " ".join(mistakes))
 
 
-def _from_toml(text: str, path: Path) -> Iterator[Claim]:
+def _from_toml(text: str, path: Path) -> list[Claim]:
     document = files.read_toml(text, path)
     files.check_version(document.pop("version", files.FORMAT_VERSION), path)
     entries = document.pop("claim", [])
     if document or not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
         found = f"the unknown key {quoted(next(iter(document)))}" if document else "no [[claim]]"
         raise DiceError(f"{path} has {found}. Each claim looks like this:\n{_LIKE}")
-    for number, entry in enumerate(entries, 1):
-        yield _claim(path, f"claim {number}", entry, [])
+    return [_claim(path, f"claim {number}", entry, []) for number, entry in enumerate(entries, 1)]
 
 
 def _rows(text: str, path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -13,8 +13,8 @@ from diceodds.inputs import files
 from diceodds.inputs.text import arguments_as_meant
 from diceodds.questions.command_line import Output, Request
 from diceodds.questions.report import Figure, Report, case_label
-from diceodds.render import cells, numbers, terminal
-from diceodds.render.numbers import Style
+from diceodds.render import numbers, terminal
+from diceodds.render.numbers import Style, sentence
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -71,7 +71,7 @@ def _rendered(report: Report, output: Output) -> tuple[str | list[terminal.Line]
     unused = [f"Note: --{name} changes only tables." for name in for_tables]
     if output.get is not None:
         if report.best_seen is not None:
-            best = cells.sentence([report.figures(report.headline[0])[0].cell()], style)
+            best = sentence([report.figures(report.headline[0])[0].cell()], style)
             return "", [f"{report.title}. {report.best_seen}: {best}."]
         report = report.only(output.get)
         figures = report.figures(output.get)

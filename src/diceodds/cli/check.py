@@ -15,9 +15,8 @@ from diceodds.inputs import files
 from diceodds.questions.command_line import Budget, given_once
 from diceodds.questions.option import Choice, Flag, Text
 from diceodds.questions.report import Chance
-from diceodds.render import cells
 from diceodds.render.json import SCHEMA, number
-from diceodds.render.numbers import Style, printable
+from diceodds.render.numbers import Style, printable, sentence
 from diceodds.render.terminal import BOLD, Line, Segment, paragraph
 
 _JUNIT_TAGS = {FAILS: "failure", ERROR: "error"}
@@ -44,7 +43,7 @@ class Check(Budget):
 
 def check(words: Sequence[str] | None, **typed: Sequence[str]) -> int:
     """Check the files that Typer's `words` name, and give the exit status."""
-    options = Check.read(given_once(Check.options, {k: v for k, v in typed.items() if v}))
+    options = Check.read(given_once(Check.options, {name: v for name, v in typed.items() if v}))
     if not words:
         raise DiceError(f"Name a claims file. Try: {Check.examples[0]}")
     paths, junit = [Path(word) for word in words], options.junit
@@ -83,7 +82,7 @@ def _printed_and_exact(verdict: Verdict) -> str:
     percent = verdict.chance and "%" in printed
     places = sum(map(str.isdigit, printed.replace(",", ".").partition(".")[2]))
     style = Style(digits=min(100, max(places + 2, 2 if percent else 4)), exact="/" in printed)
-    exact = cells.sentence([Chance(verdict.value) if percent else verdict.value], style)
+    exact = sentence([Chance(verdict.value) if percent else verdict.value], style)
     return f"printed {printed}, exact {exact}. {verdict.reason}".strip()
 
 

@@ -3,12 +3,12 @@
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from diceodds import limits
-from diceodds.render.cells import SHADES
+from diceodds.render.layout import SHADES
 from diceodds.render.numbers import printable
 from diceodds.render.terminal import Line, Screen
 
@@ -84,14 +84,14 @@ def error(message: object, word: str = "Error: ") -> None:
 class _Progress:
     """A line on standard error. The work itself redraws it, since FLINT would stall a thread."""
 
-    def __init__(self) -> None:
-        self.due = time.monotonic() + _DELAY
+    def __init__(self, cleanup: ExitStack) -> None:
+        self.cleanup, self.due = cleanup, time.monotonic() + _DELAY
         self.cells: tuple[int, int | None] = 0, None  # how many are done, and of how many
         self.bar: Progress | None = None
 
     def working(self, steps: int) -> None:
         if steps >= _LONG_STEPS or time.monotonic() >= self.due:
-            self.bar = self.bar or _started_bar()
+            self.bar = self.bar or _started_bar(self.cleanup)
             done, total = self.cells
             self.bar.update(self.bar.task_ids[0], completed=done, total=total, refresh=True)
             self.due = time.monotonic() + 0.1
@@ -101,30 +101,23 @@ class _Progress:
         self.working(0)
 
 
-def _started_bar() -> "Progress":
+def _started_bar(cleanup: ExitStack) -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
     columns = "Working (Ctrl-C stops)", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     bar = Progress(*columns, console=Console(file=sys.stderr), auto_refresh=False, transient=True)
     bar.add_task("", total=None)
-    bar.start()
+    cleanup.enter_context(bar)
     bar.console.show_cursor()  # Ctrl-C ends the process outright, and could not bring it back
     return bar
 
 
-@contextmanager
-def progress() -> Iterator[None]:
-    """Show long work on a terminal, and clear the line when the block ends."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    shown = _Progress()
-    watching, tracking = limits.on_work.set(shown.working), limits.on_cell.set(shown.tracking)
-    try:
-        yield
-    finally:
-        limits.on_work.reset(watching)
-        limits.on_cell.reset(tracking)
-        if shown.bar:
-            shown.bar.stop()
+def progress() -> ExitStack:
+    """Show long work on a terminal, and clear the line when the `with` block ends."""
+    cleanup = ExitStack()
+    if sys.stderr.isatty():
+        line = _Progress(cleanup)
+        cleanup.callback(limits.on_work.reset, limits.on_work.set(line.working))
+        cleanup.callback(limits.on_cell.reset, limits.on_cell.set(line.tracking))
+    return cleanup

@@ -113,9 +113,8 @@ def read_small_roll(text: str, name: str) -> Finite[int]:
     plain = "".join(unquoted(text).lower().split())
     form = re.fullmatch(r"([0-9]*)d(0*[1-9][0-9]*)([+-][0-9]+)?|([0-9]+)", plain)
     if not form or not re.fullmatch(SMALL_ROLL, plain):
-        raise DiceError(
-            f"{name} takes dice plus a number, such as 2d6 or d6+2, not {quoted(text)}."
-        )
+        wanted = "dice plus a number, such as 2d6 or d6+2"
+        raise DiceError(f"{name} takes {wanted}, not {quoted(text)}.")
     if form[4]:
         return certain(int(form[4]))
     roll = die(int(form[2])).total(int(form[1] or 1)) + int(form[3] or 0)

@@ -73,6 +73,5 @@ class Calc(Question, kw_only=False):
 def _unwrapped(word: str) -> str:
     """A shell leaves curly quotes on a word, as cmd.exe does single ones."""
     plain = word.strip()
-    inside = plain[1:-1]
-    wrapped = QUOTES.get(plain[:1]) == plain[-1:]
-    return inside if wrapped and not set("“”") & set(inside) else word
+    wrapped = QUOTES.get(plain[:1]) == plain[-1:] and set("“”").isdisjoint(plain[1:-1])
+    return plain[1:-1] if wrapped else word

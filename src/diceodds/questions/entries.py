@@ -10,6 +10,7 @@ from diceodds.inputs.text import spelling, unquoted
 from diceodds.inputs.values import one_or_many, read_int
 
 T = TypeVar("T")
+_Toml = Mapping[str, object]
 _ALSO_SPELT = {"weapons": "weapon", "mode": "modes", "ability": "abilities", "unit": "units"}
 
 
@@ -21,9 +22,7 @@ def name_key(name: str) -> str:
 class Entry:
     """One named table of a roster. Reading a key notes any mistake, and goes on."""
 
-    def __init__(
-        self, section: str, name: str, table: Mapping[str, object], mistakes: list[str]
-    ) -> None:
+    def __init__(self, section: str, name: str, table: _Toml, mistakes: list[str]) -> None:
         self.section, self.name, self._mistakes = section, name, mistakes
         self._values: dict[str, object] = {}
         self._known_keys: list[str] = []
@@ -88,7 +87,7 @@ def read_text(value: object) -> str:
 class Document:
     """A roster's sections, with the mistakes found in them so far."""
 
-    def __init__(self, path: Path, sections: Mapping[str, object]) -> None:
+    def __init__(self, path: Path, sections: _Toml) -> None:
         self.path, self._sections = path, dict(sections)
         self.mistakes: list[str] = []
         self._known: list[str] = []

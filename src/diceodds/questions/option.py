@@ -62,11 +62,9 @@ class Option(Generic[Given, Value]):
     def describe(self) -> dict[str, object]:
         """This declaration as plain data, which JSON can hold."""
         plain = ("name", "kind", "low", "high", "default", "required", "repeats", "help")
-        return {key: getattr(self, key) for key in plain} | {
-            "flag": self.flags[0] if self.flags else None,
-            "other_flags": list(self.flags[1:]),
-            "choices": list(self.choices),
-        }
+        described = {key: getattr(self, key) for key in plain}
+        flag, others = next(iter(self.flags), None), self.flags[1:]
+        return described | {"flag": flag, "other_flags": others, "choices": list(self.choices)}
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name

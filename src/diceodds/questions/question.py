@@ -16,8 +16,7 @@ class Declaration(Options):
 
     examples: ClassVar[Sequence[str]] = ()  # command lines, for the help
     # For a command that takes words with no flag: how the help writes them, and what they are.
-    usage: ClassVar[str] = ""
-    usage_help: ClassVar[str] = ""
+    usage, usage_help = "", ""
 
 
 class Question(Declaration):
@@ -41,11 +40,8 @@ class Question(Declaration):
     @classmethod
     def describe(cls) -> dict[str, object]:
         """This declaration as plain data, which JSON can hold."""
-        return {
-            "help": getdoc(cls),
-            "examples": list(cls.examples),
-            "options": [option.describe() for option in cls.options.values()],
-        }
+        options = [option.describe() for option in cls.options.values()]
+        return {"help": getdoc(cls), "examples": list(cls.examples), "options": options}
 
 
 def library_function(declared: Callable[P, Question], name: str) -> Callable[P, Report]:

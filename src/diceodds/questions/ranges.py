@@ -123,9 +123,8 @@ class Goal:
             )
         value = figures[0].value()
         if isinstance(value, Formula | str):
-            raise DiceError(
-                "A goal needs numbers: give a range, such as 1.., in place of the letter."
-            )
+            advice = "give a range, such as 1.., in place of the letter"
+            raise DiceError(f"A goal needs numbers: {advice}.")
         if figures[0].chance and not 0 <= self.target <= 1:
             raise DiceError(
                 f"{self.name} is a chance, so it cannot be {self.typed}. For a percentage, write "

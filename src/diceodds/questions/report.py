@@ -125,10 +125,10 @@ class Report:
 
         if not isinstance(name, str):
             raise self._unknown(name)
-        found: list[tuple[Case, object]]
-        found = [(part.case, public(part.value())) for part in self._distributions(name)]
-        found = found or [(part.case, part.value()) for part in self.figures(name)]
-        return found[0][1] if len(found) == 1 else {case_label(case): one for case, one in found}
+        parts = self._distributions(name) or self.figures(name)
+        values = [public(p.value()) if isinstance(p, Distribution) else p.value() for p in parts]
+        labels = [case_label(part.case) for part in parts]
+        return values[0] if len(values) == 1 else dict(zip(labels, values, strict=True))
 
     def __contains__(self, name: object) -> bool:
         """Whether `report[name]` has a value."""
@@ -170,10 +170,8 @@ def _queried(part: Distribution, query: str, typed: str) -> Figure:
     verb, _, outcome = query.partition(".")
     verb = spelling(verb)
     if verb not in (_THRESHOLDS if outcome else _SUMMARIES):
-        raise DiceError(
-            f"{quoted(typed)} is not one figure: {part.name} is a distribution, so "
-            + _query_help(part.name)
-        )
+        problem = f"{quoted(typed)} is not one figure: {part.name} is a distribution"
+        raise DiceError(f"{problem}, so {_query_help(part.name)}")
 
     def value() -> Value:
         ask = getattr(part.value(), verb.replace("-", "_"))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from diceodds.engine import Bounds, Rational, Real
 from diceodds.questions.report import Case, Cell, Distribution, Figure, Report, Table
-from diceodds.render import cells, numbers, outcomes
-from diceodds.render.numbers import Outcome, Style, printable
+from diceodds.render import numbers, outcomes
+from diceodds.render.numbers import Outcome, Style, printable, working
 
 _Row = tuple[str, Case, Outcome, Cell]  # the name, the case, the outcome if any, and the value
 
@@ -55,7 +55,7 @@ def render(report: Report, style: Style) -> str:
         near = numbers.as_float(value) if isinstance(value, Rational | Real) else None
         texts = [name, *labels, str(numbers.plain_outcome(outcome)), exact]
         writer.writerow([*map(_text, texts), near, ""])
-    steps = cells.working(report, style._replace(exact=True))
+    steps = working(report, style._replace(exact=True))
     for name, notes in (("reading", report.readings), ("notice", report.notices), ("step", steps)):
         writer.writerows([name, *[""] * (len(axes) + 3), _text(note)] for note in notes)
     return out.getvalue()

@@ -6,9 +6,8 @@ from html import escape
 
 from diceodds.errors import DiceError
 from diceodds.questions.report import Report
-from diceodds.render import cells
-from diceodds.render.layout import Block, lay_out
-from diceodds.render.numbers import Style, printable
+from diceodds.render.layout import Block, heat_colours, lay_out
+from diceodds.render.numbers import Style, printable, sentence, working
 
 _CSS = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff;
@@ -33,7 +32,7 @@ def _text(text: str) -> str:
 
 
 def _table(block: Block, style: Style) -> Iterator[str]:
-    rows, bars = cells.texts(block, style), cells.bar_lengths(block)
+    rows, bars = block.texts(style), block.bar_lengths()
     yield f'<div class="scroll"><table class="{"heat" if block.across else "odds"}">'
     if block.columns:
         yield "<thead><tr>"
@@ -42,12 +41,12 @@ def _table(block: Block, style: Style) -> Iterator[str]:
             yield f'<th scope="col"{kind}>{_text(heading)}</th>'
         yield "<td></td></tr></thead>" if bars else "</tr></thead>"
     yield "<tbody>"
-    for at, (row, levels) in enumerate(zip(rows, cells.heat_levels(block), strict=True)):
+    for at, (row, levels) in enumerate(zip(rows, block.heat_levels(), strict=True)):
         yield f'<tr><th scope="row">{_text(row[0].text)}</th>'
         for cell, level in zip(row[1:], levels[1:], strict=True):
             look = ' class="number"' if cell.is_number else ""
             if level is not None:
-                look += ' style="background:{};color:{}"'.format(*cells.heat_colours(level))
+                look += ' style="background:{};color:{}"'.format(*heat_colours(level))
             exact = f'<span class="exact">{_text(cell.exact)}</span> ' if cell.exact else ""
             yield f"<td{look}>{exact}{_text(cell.text)}</td>"
         if bars:
@@ -71,10 +70,10 @@ def render(report: Report, style: Style) -> str:
     body = [f"<h1>{_text(report.title)}</h1>", f"<p>{_text(report.question)}</p>"]
     for block in blocks:
         if block.title:
-            body.append(f"<h2>{_text(cells.sentence(block.title, style))}</h2>")
+            body.append(f"<h2>{_text(sentence(block.title, style))}</h2>")
         body.append("".join(_table(block, style)))
     body.append(_chart(report))
-    if steps := cells.working(report, style):
+    if steps := working(report, style):
         body += ["<h2>Working</h2><ol>", *(f"<li>{_text(step)}</li>" for step in steps), "</ol>"]
     if notes:
         body += ['<ul class="notes">', *(f"<li>{_text(note)}</li>" for note in notes), "</ul>"]

@@ -4,8 +4,8 @@ import json
 
 from diceodds.engine import Bounds, Formula, Rational, Root
 from diceodds.questions.report import Cell, Distribution, Figure, Part, Report, Table, Value
-from diceodds.render import cells, numbers, outcomes
-from diceodds.render.numbers import Outcome, Style
+from diceodds.render import numbers, outcomes
+from diceodds.render.numbers import Outcome, Style, working
 
 SCHEMA = 1
 _Object = dict[str, object]
@@ -54,5 +54,5 @@ def render(report: Report, style: Style) -> str:
     for key, kind in ("figures", Figure), ("distributions", Distribution), ("tables", Table):
         document[key] = [entry for part, entry in entries if isinstance(part, kind)]
     if style.explain:
-        document["steps"] = cells.working(report, style._replace(exact=True))
+        document["steps"] = working(report, style._replace(exact=True))
     return json.dumps(document, indent=2) + "\n"

@@ -1,11 +1,15 @@
-"""Which tables and notes a reader sees of a Report, in the terminal, Markdown or HTML."""
+"""The tables, bars, shades and notes that a reader sees, in the terminal, Markdown or HTML."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from diceodds.engine import ONE, ZERO, Rational, Real, estimate
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
-from diceodds.render.numbers import Style, outcome_text
+from diceodds.render import numbers
+from diceodds.render.numbers import CellText, Style, cell_text, outcome_text, value_of
 from diceodds.render.outcomes import Row, hides_outcomes, outcome_rows, summaries
+
+SHADES = " ░▒▓█"
 
 
 class Block(NamedTuple):
@@ -24,6 +28,51 @@ class Block(NamedTuple):
         if not self.across:
             return self.columns
         return [f"{self.columns[0]} \\ {self.across}", *self.columns[1:]]
+
+    def texts(self, style: Style, *, fractions: bool = True) -> list[list[CellText]]:
+        """The cells as text. A table with headings shows its fractions only if all are short."""
+        longest = numbers.LONGEST_IN_TABLE if self.columns else numbers.LONGEST_ALONE
+        pad = any(isinstance(c, Rational) and c.denominator > 1 for row in self.rows for c in row)
+        rows = [[cell_text(c, style, longest, pad_whole=pad) for c in row] for row in self.rows]
+        too_long = self.columns and any(cell.exact_too_long for row in rows for cell in row)
+        if style.exact or (fractions and not too_long and not self.across):
+            return rows
+        return [[cell._replace(exact="") for cell in row] for row in rows]
+
+    def bar_lengths(self) -> list[Rational]:
+        """For each row, its bar as a share of the longest."""
+        if self.bar is None:
+            return []
+        sizes = [max(_size(row[self.bar]) or ZERO, ZERO) for row in self.rows]
+        most = max(sizes, default=0)
+        return [size / most if most else size for size in sizes]
+
+    def heat_levels(self) -> list[list[float | None]]:
+        """For each cell, its shade from 0 to 1, or None. Only a heat map's numbers have one."""
+        sizes = [[_size(cell) if self.across else None for cell in row] for row in self.rows]
+        known = [size for row in sizes for size in row if size is not None]
+        low, high = min(known, default=ZERO), max(known, default=ZERO)
+
+        def level(size: Rational) -> float:
+            """Anything above the least is plainly darker, so "seldom" stands out from "never"."""
+            return 0.15 + 0.85 * float((size - low) / (high - low)) if size > low else 0
+
+        return [[None if size is None else level(size) for size in row] for row in sizes]
+
+
+def _size(cell: Cell) -> Rational | None:
+    return estimate(value) if isinstance(value := value_of(cell), Rational | Real) else None
+
+
+def heat_colours(level: float) -> tuple[str, str]:
+    """A background from pale to deep blue, and a text colour that can be read on it."""
+    pale, deep = (239, 246, 252), (8, 69, 148)
+    red, green, blue = (round(a + (b - a) * level) for a, b in zip(pale, deep, strict=True))
+    return f"#{red:02x}{green:02x}{blue:02x}", "#ffffff" if level > 0.6 else "#000000"
+
+
+def shade(level: float | None, *, blocks: bool = True) -> str:
+    return (SHADES if blocks else " .:+#")[round((level or 0) * 4)]
 
 
 def groups(report: Report) -> list[list[Figure | Distribution | Table]]:
@@ -102,5 +151,6 @@ def _histogram(part: Distribution, rows: Sequence[Row], style: Style) -> Block:
     cells: list[list[Cell]] = [[row.label(style.digits), row.chance(dist)] for row in rows]
     if dist.numeric:
         columns.append("At least")
-        cells = [[*start, row.at_least(dist)] for start, row in zip(cells, rows, strict=True)]
+        for line, row in zip(cells, rows, strict=True):
+            line.append(Chance(ONE if row.open_below else dist.at_least(row.first)))
     return Block(title, columns, cells, bar=1, histogram=True)

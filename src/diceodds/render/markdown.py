@@ -6,9 +6,8 @@ from itertools import groupby
 
 from diceodds.engine import Formula
 from diceodds.questions.report import Cell, Report, Step
-from diceodds.render import cells
-from diceodds.render.layout import Block, lay_out
-from diceodds.render.numbers import Style, latex, printable, value_of
+from diceodds.render.layout import Block, lay_out, shade
+from diceodds.render.numbers import Style, latex, printable, sentence, value_of, working
 
 
 def _escaped(text: str) -> str:
@@ -23,7 +22,7 @@ def _math(cell: Cell) -> str:
 
 def _sentence(step: Step, style: Style) -> str:
     runs = groupby(step, key=_math)
-    return " ".join(math or _escaped(cells.sentence([*run], style)) for math, run in runs).strip()
+    return " ".join(math or _escaped(sentence([*run], style)) for math, run in runs).strip()
 
 
 def _row(texts: Iterable[str]) -> str:
@@ -31,14 +30,14 @@ def _row(texts: Iterable[str]) -> str:
 
 
 def _table(block: Block, style: Style) -> Iterator[str]:
-    rows = cells.texts(block, style)
+    rows = block.texts(style)
     headings = block.headings() or ["Figure", "Value"]
     numeric = [any(row[at].is_number for row in rows) for at in range(len(headings))]
     yield _row(map(_escaped, headings))
     yield "|" + "|".join("---:" if right else "---" for right in numeric) + "|"
-    for row in zip(block.rows, rows, cells.heat_levels(block), strict=True):
+    for row in zip(block.rows, rows, block.heat_levels(), strict=True):
         yield _row(
-            f"{_math(cell) or _escaped(str(text))} {cells.shade(level)}".strip()
+            f"{_math(cell) or _escaped(str(text))} {shade(level)}".strip()
             for cell, text, level in zip(*row, strict=True)
         )
 
@@ -47,9 +46,9 @@ def render(report: Report, style: Style) -> str:
     blocks, notes = lay_out(report, style)
     parts = [f"## {_escaped(report.title)}", _escaped(report.question)]
     for block in blocks:
-        title = _escaped(cells.sentence(block.title, style))
+        title = _escaped(sentence(block.title, style))
         parts += [title and f"**{title}**", "\n".join(_table(block, style))]
-    if steps := cells.working(report, style, _sentence):
+    if steps := working(report, style, _sentence):
         parts += ["**Working**", "\n".join(f"{at}. {step}" for at, step in enumerate(steps, 1))]
     parts.append("\n".join(f"- {_escaped(note)}" for note in notes))
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -1,4 +1,4 @@
-"""Exact values as text. Every rounding is made from the exact value, and only here."""
+"""Values, cells and steps as text. Every rounding is made from the exact value, and only here."""
 
 import re
 from collections.abc import Callable
@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from flint import fmpz
 
-from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Root, estimate, settled
-from diceodds.questions.report import Cell, Chance, Value
+from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Real, Root, estimate, settled
+from diceodds.questions.report import Cell, Chance, Report, Step, Value
 
 _BARE_DIGITS = 20
+LONGEST_IN_TABLE, LONGEST_ALONE = 13, 25  # characters; a longer fraction is left out
 _HUGE = 10**20  # from here up, a number is written with an exponent
 
 
@@ -25,6 +26,7 @@ class Style(NamedTuple):
     fitting: bool = False  # a wide grid may give up decimal places
 
 
+_Writer = Callable[[Step, Style], str]
 # How an outcome is printed. Nothing else in this package knows that.
 Outcome = int | str | Rational | Root  # a Rational is a square root that came out whole
 
@@ -124,9 +126,8 @@ def percent(chance: Number, digits: int, *, as_odds: bool = True) -> str:
     if not isinstance(chance, Bounds):
         return too_small if 0 < estimate(chance) < least else percent(chance, digits)
     # An end of 0 or 1 is only a bound, and must not read as "never" or "always".
-    return _rounded(
-        chance, lambda end: too_small if end < least else _percent(min(end, 1 - least), digits)
-    )
+    most = 1 - least
+    return _rounded(chance, lambda p: too_small if p < least else _percent(min(p, most), digits))
 
 
 def decimal(value: Number, digits: int, *, pad_whole: bool = False) -> str:
@@ -144,7 +145,7 @@ def bare(value: Value) -> str:
     return _rounded(value, partial(_significant, digits=_BARE_DIGITS))
 
 
-def exact_form(value: Number, longest: int | None) -> str | None:
+def _exact_form(value: Number, longest: int | None) -> str | None:
     """The fraction or closed form: empty if it adds nothing, and None if it is too long."""
     if isinstance(value, Bounds) or (isinstance(value, Root) and longest is not None):
         return ""
@@ -169,3 +170,35 @@ def latex(value: Formula) -> str:
     import sympy
 
     return f"${sympy.latex(sympy.sympify(value))}$"
+
+
+class CellText(NamedTuple):
+    text: str  # words, or a rounded number
+    exact: str = ""  # the fraction or closed form to show beside it
+    is_number: bool = False
+    exact_too_long: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.exact} ({self.text})" if self.exact else self.text
+
+
+def cell_text(cell: Cell, style: Style, longest: int, *, pad_whole: bool = False) -> CellText:
+    value = value_of(cell)
+    if isinstance(cell, int) or not isinstance(value, Rational | Real):
+        return CellText("-" if value is None else str(value), is_number=isinstance(cell, int))
+    if isinstance(cell, Chance):
+        text = percent(value, style.digits)
+    else:
+        text = decimal(value, style.digits, pad_whole=pad_whole)
+    exact = _exact_form(value, None if style.exact else longest)
+    return CellText(text, exact or "", is_number=True, exact_too_long=exact is None)
+
+
+def sentence(step: Step, style: Style) -> str:
+    """Words and figures as one line."""
+    return "".join(str(cell_text(cell, style, LONGEST_ALONE)) for cell in step)
+
+
+def working(report: Report, style: Style, write: _Writer = sentence) -> list[str]:
+    """The lines that --explain asks for."""
+    return [write(step, style) for step in report.steps()] if style.explain and report.steps else []

@@ -8,7 +8,7 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from diceodds import limits
-from diceodds.engine import ONE, Number, Odds, Rational, estimate, in_order
+from diceodds.engine import Number, Odds, Rational, estimate, in_order
 from diceodds.errors import NoAnswer
 from diceodds.questions.report import Chance
 from diceodds.render.numbers import Outcome, outcome_text
@@ -72,9 +72,6 @@ class Row(NamedTuple):
         if self.first == self.last:
             return Chance(dist.exactly(self.first))
         return Chance(dist.at_most(self.last) + dist.at_least(self.first) - 1)
-
-    def at_least(self, dist: Odds) -> Chance:
-        return Chance(ONE if self.open_below else dist.at_least(self.first))
 
 
 def outcome_rows(dists: Sequence[Odds], *, everything: bool) -> list[Row]:

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from diceodds.engine import HALF
 from diceodds.questions.report import Chance, Report
-from diceodds.render import cells
-from diceodds.render.cells import CellText
-from diceodds.render.layout import Block, lay_out
-from diceodds.render.numbers import Style, printable
+from diceodds.render.layout import Block, heat_colours, lay_out, shade
+from diceodds.render.numbers import CellText, Style, printable, sentence, working
 
 
 class Segment(NamedTuple):
@@ -56,9 +54,9 @@ def render(report: Report, style: Style, screen: Screen) -> list[Line]:
     lines = paragraph(report.title, width, BOLD) + paragraph(report.question, width)
     for block in blocks:
         axes = f" (rows: {block.columns[0]}, columns: {block.across})" if block.across else ""
-        lines += [[], *paragraph(cells.sentence(block.title, style) + axes, width, BOLD)]
+        lines += [[], *paragraph(sentence(block.title, style) + axes, width, BOLD)]
         lines += _table(block, style, screen)
-    if steps := cells.working(report, style):
+    if steps := working(report, style):
         lines += [[], [Segment("Working", BOLD)]]
         lines += [line for step in steps for line in paragraph(f" {step}", width, hang="   ")]
     if notes:
@@ -78,26 +76,23 @@ def _aligns_right(column: Sequence[CellText]) -> bool:
     return any(cell.is_number or cell.text.lstrip("-").isdigit() for cell in column)
 
 
-def _column(heading: Sequence[str], column: Sequence[CellText], *, tight: bool) -> _Column:
-    """One column, with its left margin. `heading` has one line or none."""
+def _column(block: Block, at: int, column: Sequence[CellText]) -> _Column:
+    """One column, with its left margin."""
     exact_width = max(_text_width(cell.exact) for cell in column)
     width, right = max(_text_width(cell.text) for cell in column), _aligns_right(column)
-    lines = [printable(line) for line in heading]
+    lines = [printable(block.columns[at])] if block.columns else []
     for cell in column:
         exact = _padded(cell.exact, exact_width + 2, right=False) if exact_width else ""
         lines.append(exact + _padded(printable(cell.text), width, right=right))
     margin = "    " if exact_width else "  "
-    if tight:
+    if at == 0 or block.across:
         margin = " "
     width = max(map(_text_width, lines))
     return [margin + _padded(line, width, right=right and not exact_width) for line in lines]
 
 
 def _columns(block: Block, rows: Sequence[Sequence[CellText]]) -> list[_Column]:
-    return [
-        _column(block.columns[at : at + 1], column, tight=at == 0 or bool(block.across))
-        for at, column in enumerate(zip(*rows, strict=True))
-    ]
+    return [_column(block, at, column) for at, column in enumerate(zip(*rows, strict=True))]
 
 
 def _width(*columns: _Column) -> int:
@@ -108,7 +103,7 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     """To fit, a table gives up its fractions, then its bars, and then goes in several parts."""
     if not block.rows:
         return []
-    rows = cells.texts(block, style)
+    rows = block.texts(style)
     columns = _columns(block, rows)
     if style.exact:
         if any(_width(columns[0], other) > screen.width for other in columns[1:]):
@@ -116,10 +111,10 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     elif block.across and style.fitting:  # chances give up decimal places, to go in fewer parts
         chances = any(isinstance(cell, Chance) for row in block.rows for cell in row)
         if chances and len(_parts(block, columns, screen)) > 1:
-            fewer = [_columns(block, cells.texts(block, style._replace(digits=n))) for n in (1, 0)]
+            fewer = [_columns(block, block.texts(style._replace(digits=n))) for n in (1, 0)]
             columns = min(columns, *fewer, key=lambda option: len(_parts(block, option, screen)))
     elif _width(*columns) + (8 if block.bar else 0) > screen.width:
-        columns = _columns(block, cells.without_fractions(rows))
+        columns = _columns(block, block.texts(style, fractions=False))
     styled = _styled(block, columns, screen)
     lines: list[Line] = []
     for part in _parts(block, columns, screen):
@@ -130,7 +125,7 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     room = min(longest, screen.width - _width(*columns) - 2)
     if room >= 4:
         mark = "█" if screen.blocks else "#"
-        for line, share in zip(lines[1:], cells.bar_lengths(block), strict=False):
+        for line, share in zip(lines[1:], block.bar_lengths(), strict=False):
             line.append(Segment("  " + mark * floor(share * room + HALF), BAR))
     return [_trimmed(line) for line in lines]
 
@@ -142,15 +137,15 @@ def _styled(block: Block, columns: list[_Column], screen: Screen) -> list[list[L
         styled[at][0] = [Segment(column[0], BOLD if at or block.columns else None)]
     if not block.across:
         return styled
-    levels = cells.heat_levels(block)
+    levels = block.heat_levels()
     for at, (heading, *below) in enumerate(styled):
         heading.append(Segment(" "))
         for cell, level in zip(below, (row[at] for row in levels), strict=True):
             if screen.colours and level is not None:
-                background, colour = cells.heat_colours(level)
+                background, colour = heat_colours(level)
                 cell[0] = Segment(cell[0].text + " ", f"{colour} on {background}")
             else:
-                cell.append(Segment(cells.shade(level, blocks=screen.blocks)))
+                cell.append(Segment(shade(level, blocks=screen.blocks)))
     return styled
 
 
