@@ -178,7 +178,7 @@ class Dist(Odds, Generic[T]):
         return public(self._odds.reduced())
 
     def map(self, change: Callable[[T], U]) -> Dist[U]:
-        return public(self._odds.map(change))
+        return public(Finite(self._odds.map(change).weights))  # which checks the new outcomes
 
     def __repr__(self) -> str:
         if len(self.weights) > 40 or self.denominator.bit_length() > 200:
@@ -238,7 +238,7 @@ def _then(first: engine.Roll, second: Callable[[Any], Odds | Hashable]) -> engin
 
 def _combine(a: engine.Roll, b: engine.Roll, join: Callable[[Any, Any], Hashable]) -> engine.Value:
     if isinstance(a, Finite) and isinstance(b, Finite):
-        return a.combine(b, join)
+        return Finite(a.combine(b, join).weights)
     return engine.then(a, lambda first: _then(b, lambda second: join(first, second)))
 
 

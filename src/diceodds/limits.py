@@ -65,11 +65,11 @@ def polynomial_cost(terms: int, bits: int) -> Cost:
 class Meter:
     """The steps that one question has spent, and the most that it may spend."""
 
-    __slots__ = ("advice", "ceiling", "spent")
+    __slots__ = ("advice", "ceiling", "notify", "spent")
 
     def __init__(self) -> None:
         self.spent, self.advice = 0, ""
-        self.ceiling = STEPS * _factor.get()
+        self.ceiling, self.notify = STEPS * _factor.get(), on_work.get()
 
 
 _factor: ContextVar[int] = ContextVar("factor", default=1)
@@ -138,15 +138,16 @@ def check_budget(cost: Cost | int, advice: str) -> None:
 
 def charge(cost: Cost | int, advice: str) -> None:
     """Pay for work before doing it. FLINT aborts when memory runs out, so after is too late."""
-    steps, memory = (cost, 0) if isinstance(cost, int) else (cost.steps, cost.memory)
-    # Any operation has its overhead. And many results, each allowed, must not fill the memory.
-    steps += 12 + memory // 200
+    if isinstance(cost, int):  # any operation has some overhead
+        steps, memory = cost + 12, 0
+    else:  # many results, each allowed, must not fill the memory
+        steps, memory = cost.steps + 12 + cost.memory // 200, cost.memory
     meter = _meter.get() or Meter()
     if meter.spent + steps > meter.ceiling or memory > MEMORY:
         check_budget(Cost(steps, memory), advice)
     meter.spent += steps
-    if notify := on_work.get():
-        notify(steps)
+    if meter.notify:
+        meter.notify(steps)
 
 
 def metered(items: Collection[T], advice: str) -> Iterator[T]:

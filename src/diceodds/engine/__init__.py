@@ -54,6 +54,9 @@ else:
 
     def __getattr__(name: str) -> object:
         for module in () if name.startswith("_") else _MODULES.split():
-            if name in (defined := vars(import_module(f"{__name__}.{module}"))):
-                return globals().setdefault(name, defined[name])
+            for known, value in vars(import_module(f"{__name__}.{module}")).items():
+                if not known.startswith("_"):
+                    globals().setdefault(known, value)
+            if name in globals():
+                return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

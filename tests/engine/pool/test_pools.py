@@ -15,7 +15,7 @@ from diceodds.engine.pool import counting
 from diceodds.engine.pool.dealer import Dealer
 from diceodds.engine.pool.fold import Rule, fold
 from diceodds.engine.pool.keep import kept_total
-from diceodds.engine.pool.rules import fold_measure
+from diceodds.engine.pool.rules import fold_measure, fold_pairs
 
 
 def dice_of(faces):
@@ -70,6 +70,12 @@ def test_beats(mine, theirs):
         together([a, b]), lambda pair: sum(x > y for x, y in zip(*pair, strict=False))
     )
     assert chances(engine.beats(first, second)) == expected
+
+
+@given(st.integers(0, 7), small, st.integers(0, 7), small)
+def test_paired_plain_dice_match_the_fold(count, first, other_count, second):
+    mine, theirs = engine.dice(count, first), engine.dice(other_count, second)
+    assert counting.pairs_won(mine, theirs) == fold_pairs(mine, theirs)
 
 
 class SharedFaces(Rule):

@@ -196,14 +196,14 @@ class Finite(Odds, Mixable, Generic[T]):
     def truncate(self, cutoff: int) -> Truncation:
         return Truncation(self, ZERO, self.numeric and self.span()[0] >= 0)
 
-    def map(self, change: Callable[[T], U]) -> Finite[U]:
-        """The distribution of `change(outcome)`."""
-        charge(2 * len(self.weights), FEWER_DICE)
+    def map(self, change: Callable[[T], U], *, steps: int = 2) -> Finite[U]:
+        """The distribution of `change(outcome)`, which costs so many `steps` each time."""
+        weights = self.weights
+        charge(steps * len(weights), FEWER_DICE)
         changed: dict[U, int] = {}
-        for outcome, weight in self.weights.items():
+        for outcome, weight in weights.items():
             new = change(outcome)
             changed[new] = changed.get(new, 0) + weight
-        reject_floats(changed)
         return weighted(changed)
 
     def combine(self, other: Finite[U], join: Callable[[T, U], V]) -> Finite[V]:
@@ -216,7 +216,6 @@ class Finite(Odds, Mixable, Generic[T]):
             for theirs, other_weight in other.weights.items():
                 new = join(mine, theirs)
                 joined[new] = joined.get(new, 0) + weight * other_weight
-        reject_floats(joined)
         return weighted(joined)
 
     def branches(self, roll: Callable[[T], R]) -> list[tuple[int, R]]:

@@ -1,13 +1,16 @@
-"""Closed forms for sets, straights and draws, which can be counted outright."""
+"""Closed forms for sets, straights, draws and paired dice, which can be counted outright."""
 
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from math import comb
+from operator import lshift, rshift
 
-from flint import fmpz, fmpz_poly
+from flint import fmpz
 
-from diceodds.engine.dist.finite import Finite, from_cumulative, from_polynomial
-from diceodds.engine.dist.polynomial import WeightPolynomial, coefficients, power_bits, spacing
+from diceodds.engine.dist.finite import Finite, from_cumulative, weighted
+from diceodds.engine.dist.polynomial import coefficients, power_bits, spacing
 from diceodds.engine.pool.dealer import SMALLER_POOL
+from diceodds.engine.pool.model import PlainDice
 from diceodds.limits import Cost, arithmetic_cost, charge
 
 
@@ -102,6 +105,42 @@ def drawn_total(count: int, cards: Finite[int]) -> Finite[int]:
     for drawn in range(1, count + 1):
         carried = [(term - last) << shift for shift, last in zip(shifts, carried, strict=True)]
         pairs = zip(cards.weights.values(), carried, strict=True)
-        term = sum((copies * part for copies, part in pairs), fmpz(0)) // drawn
-    weights = WeightPolynomial(low * count, step, fmpz_poly(coefficients(int(term), slot)))
-    return from_polynomial(weights.without_leading_zeros())
+        term = sum([copies * part for copies, part in pairs], fmpz(0)) // drawn
+    weights = enumerate(coefficients(int(term), slot))
+    return weighted({low * count + place * step: weight for place, weight in weights if weight})
+
+
+def _pairs_won_cost(mine: int, theirs: int, faces: int, bits: int) -> Cost:
+    entries, size = (mine + 1) * (theirs + 1), bits * (min(mine, theirs) + 1)
+    each_face = 20 + entries * (4 + (mine + theirs) * (2000 + size) // 12_000)
+    return Cost(faces * each_face, entries * size // 2)
+
+
+def pairs_won(mine: PlainDice, theirs: PlainDice) -> Finite[int]:
+    """Two kinds of dice, paired high to low: how many pairs the first wins.
+
+    Going down the faces, table[m][t] has the ways for m of mine and t of theirs to have shown, with
+    a slot for each number of wins. While m is above t, m - t of mine are waiting for a partner, and
+    each that gets one is a win: so the wins at a face are how many fewer are waiting after it.
+    """
+    faces = sorted(mine.die.weights | theirs.die.weights, reverse=True)
+    bits = sum(power_bits(x.die.denominator, x.count) + x.count // 16 for x in (mine, theirs))
+    charge(_pairs_won_cost(mine.count, theirs.count, len(faces), bits), SMALLER_POOL)
+    slot, columns = bits // 8 + 2, range(theirs.count + 1)
+    waiting = [[8 * slot * max(0, m - t) for t in columns] for m in range(mine.count + 1)]
+    table: list[Sequence[int]] = [[int(m == t == 0) for t in columns] for m in range(len(waiting))]
+    for face in faces:
+        for m, shifts in enumerate(waiting):
+            dealt = _deal(map(lshift, table[m], shifts), theirs.die.weights.get(face, 0))
+            table[m] = list(map(rshift, dealt, shifts))
+        by_column = [_deal(one, mine.die.weights.get(face, 0)) for one in zip(*table, strict=True)]
+        table = list(zip(*by_column, strict=True))
+    return Finite(dict(enumerate(coefficients(table[-1][-1], slot))))
+
+
+def _deal(ways: Iterable[int], weight: int) -> list[int]:
+    """The ways for each number of dice to have shown, after one more face: a Taylor shift."""
+    row, step = list(ways), None if weight == 1 else lambda total, own: total * weight + own
+    for end in range(len(row), 1, -1):
+        row[:end] = accumulate(row[:end], step)
+    return row

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 
 from diceodds.engine.dist.bounded import Bounded, Roll, norm_of_sum, product_if_known, sum_if_known
-from diceodds.engine.dist.finite import Finite, Truncation, certain, mix
+from diceodds.engine.dist.finite import Finite, Truncation, certain, joint, mix
 from diceodds.engine.dist.operations import add, add_all, apply_tests, as_roll, repeat
 from diceodds.engine.dist.polynomial import spacing
 from diceodds.engine.dist.tails import Tail
@@ -39,11 +39,15 @@ def beats(first: Pool, second: Pool) -> Roll:
     if isinstance(first, Rolled) and isinstance(second, Rolled):
         return certain(sum(a > b for a, b in zip(first.faces, second.faces, strict=False)))
     if (mine := finite_form(first)) and (theirs := finite_form(second)):
-        others = expand.expand_to_known_size(theirs)
-        return expand.expand_to_known_size(mine).then(
-            lambda a: others.then(lambda b: fold_pairs(a, b))
-        )
+        both = joint(map(expand.expand_to_known_size, (mine, theirs)))
+        return both.then(lambda pair: _pairs_won(*pair))
     return _bounded([first, second], beats)
+
+
+def _pairs_won(first: Pool, second: Pool) -> Finite[int]:
+    if isinstance(first, model.PlainDice) and isinstance(second, model.PlainDice):
+        return counting.pairs_won(first, second)
+    return fold_pairs(first, second)
 
 
 def _of_each_case(pool: Pool, measure: Measure) -> Roll | None:

@@ -4,6 +4,7 @@ The method is that of Liu, "Icepool: Efficient Computation of Dice Pool Probabil
 After each face, a table has the weight of each combination of dice dealt and state of the rule.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 from itertools import accumulate
@@ -72,22 +73,22 @@ class _Table(Generic[S]):
         *self.places, self.points_place, self.state_place = accumulate(widths, mul, initial=1)
         self.states = [rule.start]
         self.weights = {-rule.points.start * self.points_place: 1}
-        self.ends: dict[tuple[S, int], int] = {}  # by state, and the points that were in the key
+        self.ends: dict[tuple[S, int], int] = defaultdict(int)  # by state and the key's points
 
     def deal(self, pool: int, face: Face, turns_left: int) -> None:
         """Give this face to each possible number of one pool's dice."""
         dealer, place = self.dealers[pool], self.places[pool]
         dealer.turn_to(face)
-        entries: dict[int, list[int]] = {}  # by what has been dealt from this pool
+        entries: dict[int, list[int]] = defaultdict(list)  # by what has been dealt from this pool
         for key in self.weights:
-            entries.setdefault(key // place % dealer.states, []).append(key)
+            entries[key // place % dealer.states].append(key)
         cost = self._cost(dealer, entries)
         check_budget(cost.steps * (1 + turns_left // 2), SMALLER_POOL)
         charge(cost, SMALLER_POOL)
 
         numbers: dict[S, int] = {}  # of the new states
         effects: list[list[tuple[int, int]]] = [[] for _ in self.states]  # by state, then count
-        following: dict[int, int] = {}
+        following: dict[int, int] = defaultdict(int)
         for before, keys in entries.items():
             moves = [((after - before) * place, n, ways) for after, n, ways in dealer.moves(before)]
             counts = 1 + max([count for _, count, _ in moves])
@@ -98,9 +99,7 @@ class _Table(Generic[S]):
                     known += self._effects(state, face, pool, range(len(known), counts), numbers)
                 for dealt, count, ways in moves:
                     added, shift = known[count]
-                    new = rest + dealt + added
-                    more = weight * ways << shift if shift else weight * ways
-                    following[new] = following[new] + more if new in following else more
+                    following[rest + dealt + added] += weight * ways << shift
         self.weights, self.states = following, list(numbers)
 
     def _cost(self, dealer: Dealer, entries: dict[int, list[int]]) -> Cost:
@@ -108,7 +107,7 @@ class _Table(Generic[S]):
         sums = sum(moves[before] * len(keys) for before, keys in entries.items())
         steps = self.rule.step_cost * min(sums, len(self.states) * (dealer.most_dice + 1))
         bits = self.bits * (len(self.rule.points) if self.rule.dense else 1)
-        cost = arithmetic_cost(2 * sums, bits // 2, by=self.bits // 8, kept=sums // 8)
+        cost = arithmetic_cost(2 * sums, bits // 2, by=self.bits // 16, kept=sums // 8)
         dealing = 100 + 60 * len(moves) + 8 * sum(moves.values())
         return cost + Cost(steps + dealing + 6 * len(self.weights))
 
@@ -133,16 +132,15 @@ class _Table(Generic[S]):
             state, dealt = key // self.state_place, key % self.points_place
             if settled[state] or is_done(dealt):
                 end = self.states[state], key % self.state_place // self.points_place
-                self.ends[end] = self.ends.get(end, 0) + self.weights.pop(key) * rest(dealt)
+                self.ends[end] += self.weights.pop(key) * rest(dealt)
 
     def results(self) -> Finite[Any]:
         self.take_out(lambda _: True)
         charge(10 * len(self.ends), SMALLER_POOL)
-        found: dict[Hashable, int] = {}
+        found: dict[Hashable, int] = defaultdict(int)
         for (state, first), value in self.ends.items():
             weights = coefficients(value, self.slot) if self.rule.dense else [value]
             for points, weight in enumerate(weights, self.rule.points.start + first):
                 if weight:
-                    result = self.rule.result(state, points)
-                    found[result] = found.get(result, 0) + weight
-        return weighted(found)
+                    found[self.rule.result(state, points)] += weight
+        return weighted(dict(found))

@@ -7,6 +7,7 @@ another state before it can finish, states are worked out backward, as recursion
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from math import inf
 from typing import Any, cast
 
 from diceodds import limits
@@ -22,7 +23,7 @@ def solve(start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> Finite[Any]
 
 
 class State(tuple[Any, ...]):
-    """A state that knows its Process, which is its first item, and so can stand for its result."""
+    """A state whose first item has its `process`, so that it can stand for its own result."""
 
     __slots__ = ()
 
@@ -31,7 +32,7 @@ def resolve(value: Value) -> Value:
     """A roll with each State among its outcomes replaced by the result of that state."""
     if not isinstance(value, Finite) or State not in map(type, value.weights):
         return value
-    return value.then(lambda x: x[0].result(x) if type(x) is State else certain(x))
+    return value.then(lambda x: x[0].process.result(x) if type(x) is State else certain(x))
 
 
 def then(first: Value, second: Callable[[Any], Value]) -> Value:
@@ -71,6 +72,7 @@ class Process:
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
         self._waiting: dict[Hashable, set[Hashable]] = {}  # on each state that is being solved
         self._backward_steps = 0
+        self._most_searched = limits.scaled(limits.OPEN_ENDED_STEPS) if growth_advice else inf
 
     def solve(self, start: Finite[Any]) -> Value:
         """The result of the process from one of these states."""
@@ -82,21 +84,18 @@ class Process:
 
     def _solve_forward(self, start: Finite[Any]) -> Value:
         with limits.one_question() as meter:
-            before = meter.spent - self._backward_steps
+            ceiling = meter.spent - self._backward_steps + self._most_searched
 
             def step(state: Hashable) -> Finite[Any]:
-                self._check_search(meter.spent - self._backward_steps - before)
+                if meter.spent - self._backward_steps > ceiling:
+                    raise limits.too_large(self._growth_advice)
                 value = self._step(state)
-                return value if isinstance(value, Finite) else certain(_End(value))
+                return value if type(value) is Finite else certain(_End(value))
 
             ends = Chain(start, step).ends()
         if _End not in map(type, ends.weights):
             return ends
         return ends.then(lambda end: end.value if type(end) is _End else certain(end))
-
-    def _check_search(self, steps: int) -> None:
-        if self._growth_advice and steps > limits.scaled(limits.OPEN_ENDED_STEPS):
-            raise limits.too_large(self._growth_advice)
 
     def result(self, state: Hashable) -> Value:
         """The result from one state. It is Pending if that leads to a state being solved."""
@@ -129,7 +128,8 @@ class Process:
                 stack.append(unsolved.args[0])
                 # Only the search for an end is open-ended; the way back can be estimated.
                 searched += meter.spent - before + 100
-                self._check_search(searched)
+                if searched > self._most_searched:
+                    raise limits.too_large(self._growth_advice) from None
             else:
                 self._finish(stack.pop(), value)
 

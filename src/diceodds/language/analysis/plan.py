@@ -40,10 +40,11 @@ class Node(Tree["Node"]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        needed = frozenset[Variable]().union(*[child.free for child in self.children])
-        self.free: frozenset[Variable] = needed.difference(self.binds)
-        inside = any(child.rolls for child in self.children)
-        self.rolls: bool = inside or isinstance(self, NewPool | Call)
+        self.free: frozenset[Variable] = frozenset()
+        self.rolls: bool = isinstance(self, (NewPool, Call))
+        for child in self.children:
+            self.free |= child.free.difference(self.binds)
+            self.rolls |= child.rolls
 
     @property
     def binds(self) -> Sequence[Variable]:

@@ -11,7 +11,7 @@ from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
 from diceodds.language.run.tails import Env
 from diceodds.language.syntax.source import Mistake, with_error_span
-from diceodds.limits import Cost, charge
+from diceodds.limits import charge
 
 _FIRST_CUTOFF = 8
 
@@ -58,16 +58,22 @@ def _let(node: plan.Let, site: Site) -> Code:
     (variable,), (value, plain_value) = node.variables, site.operand(node.value)
     (run, plain_body), body = site.branch(node.body), _Body(node, site)
 
-    def under(env: Env, outcome: object) -> Any:
-        env[variable] = outcome
+    def setting(env: Env) -> Any:
+        env[variable] = value(env)
         return run(env)
 
     def rolling(env: Env) -> Value:
         roll = value(env)
+
+        def under(outcome: object) -> Any:
+            env[variable] = outcome
+            return run(env)
+
+        if isinstance(roll, Finite) and plain_body:
+            return roll.map(under, steps=node.body.size // 2 + 3)
         if isinstance(roll, Finite):
-            outcomes = len(roll.weights)
-            charge(Cost((node.body.size // 2 + 2) * outcomes, 100 * outcomes), FEWER_DICE)
-            return (roll.map if plain_body else partial(engine.then, roll))(partial(under, env))
+            charge((node.body.size // 2 + 8) * len(roll.weights), FEWER_DICE)
+            return engine.then(roll, under)
 
         def split(cutoff: int) -> Finite[Any] | None:
             cases = None if isinstance(roll, Pending) else engine.split_tails(roll, cutoff)
@@ -75,9 +81,7 @@ def _let(node: plan.Let, site: Site) -> Code:
 
         return body.over_any(env, split, partial(then_all, [roll]))
 
-    if plain_value:
-        return Code(lambda env: under(env, value(env)), plain_body)
-    return Code(rolling, False)
+    return Code(setting, plain_body) if plain_value else Code(rolling, False)
 
 
 @compile_node.register

@@ -1,7 +1,7 @@
 """Code for calls of a program's own functions. Each call is a state of a process."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import partial
 from typing import Any
 
 from diceodds import engine
@@ -9,7 +9,15 @@ from diceodds.engine import FEWER_DICE, Finite, Pending, Process, State, Tail, V
 from diceodds.errors import DiceError
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Function, Node
-from diceodds.language.run.compiler import Code, Context, Site, compile_node, then_all, tuple_of
+from diceodds.language.run.compiler import (
+    Callee,
+    Code,
+    Context,
+    Site,
+    compile_node,
+    then_all,
+    tuple_of,
+)
 from diceodds.language.run.tails import Env, exact_over
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
@@ -23,15 +31,15 @@ _GROWING = (
 @compile_node.register
 def _call(node: plan.Call, site: Site) -> Code:
     function, codes = node.function, [site.operand(argument) for argument in node.arguments]
-    process, as_state = _process(site, function), function in site.context.states
+    callee, as_state = _callee(site, function), function in site.context.states
     if as_state and all(code.plain for code in codes):
-        return Code(tuple_of(State, (process, function), [code.run for code in codes]), True)
-    runs, head = [code.as_roll() for code in codes], [certain(process), certain(function)]
+        return Code(tuple_of(State, callee, [code.run for code in codes]), True)
+    runs = [code.as_roll() for code in codes]
 
     def call(arguments: Sequence[Finite[Any]]) -> Value:
-        states = engine.joint([*head, *arguments], State)
+        states = engine.joint([certain(callee), *arguments], State)
         try:
-            return states if as_state else process.solve(states)
+            return states if as_state else callee.process.solve(states)
         except engine.NeverEnds as error:
             raise DiceError(
                 f"This may never end: once it reaches {_call_text(error.state)}, it cannot stop. "
@@ -55,7 +63,7 @@ def _call_text(state: Any) -> str:
             return str(int(value))
         return f'"{value}"' if isinstance(value, str) else "..."
 
-    return f"{state[1].name}({', '.join(map(text, state[2:]))})"
+    return f"{state[0].function.name}({', '.join(map(text, state[1:]))})"
 
 
 def _only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) -> bool:
@@ -65,25 +73,26 @@ def _only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) 
     return all(_only_tail_calls(one, group, last and one in node.branches) for one in node.children)
 
 
-def _process(site: Site, function: Function) -> Process:
-    """The process whose states are the calls of a function, and of any in a loop with it."""
-    compiler, group = site.compiler, function.group or frozenset([function])
-    if group in compiler.processes:
-        return compiler.processes[group]
-    # A call that is the last thing done is simply the next state. Any other needs its result.
-    nested = not function.group or not all(_only_tail_calls(one.body, group) for one in group)
-    states = frozenset() if nested else group
-    body_of = cache(lambda called: compiler.code(called.body, Context(states=states)).as_roll())
+def _callee(site: Site, function: Function) -> Callee:
+    compiler, group = site.compiler, function.group
+    if function not in compiler.callees:
+        # A call that is the last thing done is simply the next state. Any other needs its result.
+        nested = not group or not all(_only_tail_calls(one.body, group) for one in group)
+        process = Process(_step, nested=nested, growth_advice=_GROWING)
+        context = Context(states=frozenset() if nested else group)
+        for one in group or [function]:
+            compiler.callees[one] = Callee(one, process, partial(compiler.code, one.body, context))
+    return compiler.callees[function]
 
-    def step(state: State) -> Value:
-        called, arguments = state[1], state[2:]
-        # Arguments that have grown huge are hashed again and again.
-        length = sum([value.bit_length() >> 6 for value in arguments if type(value) is int])
-        charge(called.body.size // 3 + length, FEWER_DICE)
-        return body_of(called)(dict(zip(called.parameters, arguments, strict=True)))
 
-    compiler.processes[group] = Process(step, nested=nested, growth_advice=_GROWING)
-    return compiler.processes[group]
+def _step(state: State) -> Value:
+    callee: Callee = state[0]
+    steps = callee.steps
+    for value in state:
+        if type(value) is int:  # one that has grown huge is hashed again and again
+            steps += value.bit_length() >> 6
+    charge(steps, FEWER_DICE)
+    return callee.body(dict(zip(callee.names, state, strict=True)))
 
 
 def _with_tails(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import singledispatch
+from functools import cached_property, singledispatch
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -39,13 +39,27 @@ def compile_node(node: Node, site: Site) -> Code:
     raise NotImplementedError
 
 
+class Callee:
+    """A function as it is run. Its calls are the states of a process, which its loop shares."""
+
+    def __init__(
+        self, function: Function, process: Process, compile_body: Callable[[], Code]
+    ) -> None:
+        self.function, self.process, self._compile_body = function, process, compile_body
+        self.names, self.steps = [self, *function.parameters], function.body.size // 3
+
+    @cached_property
+    def body(self) -> Callable[[Any], Value]:
+        return self._compile_body().as_roll()
+
+
 class Compiler:
     """Compiles and runs the plan of one side of a program, and keeps what its parts share."""
 
     def __init__(self, *, has_labels: bool) -> None:
         self.has_labels = has_labels
         self.tail_uses = TailUses()
-        self.processes: dict[frozenset[Function], Process] = {}
+        self.callees: dict[Function, Callee] = {}
         self.splits: dict[tuple[int, int], tuple[Value, Finite[Any] | None]] = {}
         self.notices: dict[str, None] = {}
         self._codes: dict[tuple[Node, Context, bool], Code] = {}
@@ -56,14 +70,14 @@ class Compiler:
     def code(self, node: Node, context: Context, *, memoise: bool = False) -> Code:
         if context.tails:
             context = context._replace(tails=context.tails & node.free)
-        if (node, context, memoise) not in self._codes:
+        if (code := self._codes.get((node, context, memoise))) is None:
             code = compile_node(node, Site(self, node, context))
             if context.tails:
                 code = Code(self.tail_uses.of_node(code.run), code.plain)
             elif memoise and not code.plain:
-                code = Code(_memoised(code.run, tuple_of(tuple, (), self._inputs(node))), False)
+                code = Code(_memoised(code.run, tuple_of(tuple, None, self._inputs(node))), False)
             self._codes[node, context, memoise] = code
-        return self._codes[node, context, memoise]
+        return code
 
     def _inputs(self, node: Node) -> list[Run]:
         """All that a result depends on. For dice it is their counts, not the names in them."""
@@ -89,14 +103,14 @@ def _memoised(run: Run, key_of: Run) -> Run:
     return memoised
 
 
-def tuple_of(kind: Callable[[Any], Any], head: tuple[object, ...], runs: Sequence[Run]) -> Run:
+def tuple_of(kind: Callable[[Any], Any], head: object, runs: Sequence[Run]) -> Run:
     """A tuple of `head` and some values. Short ones are written out, as fights make so many."""
     match runs:
         case [a]:
-            return lambda env: kind((*head, a(env)))
+            return lambda env: kind((head, a(env)))
         case [a, b]:
-            return lambda env: kind((*head, a(env), b(env)))
-    return lambda env: kind([*head, *[run(env) for run in runs]])
+            return lambda env: kind((head, a(env), b(env)))
+    return lambda env: kind([head, *[run(env) for run in runs]])
 
 
 def then_all(rolls: Sequence[Value], after: Callable[[Sequence[Any]], Value]) -> Value:
@@ -119,7 +133,7 @@ class Site:
         node = self.node
         # A part that uses fewer names than its parent will meet the same values again.
         names = len(node.free) + (len(node.binds) if child in node.branches else 0)
-        memoise = len(child.free) < names or isinstance(child, plan.Measure | plan.Beats)
+        memoise = len(child.free) < names or isinstance(child, (plan.Measure, plan.Beats))
         run, plain = self.compiler.code(child, context, memoise=memoise)
         if context.tails & child.free:
             run = self.compiler.tail_uses.of_child(node, child, role, run, allowed=may_use_tails)

@@ -44,7 +44,8 @@ def check_modifiers(node: Modified) -> Iterator[str]:
         if isinstance(modifier.action, Score):
             _check_plus(node, modifier)
         elif isinstance(modifier.action, Keep):
-            _check_bare_drop(node, modifier, modifier.action.number)
+            if modifier.spelling == "d":
+                _check_bare_drop(node, modifier, modifier.action.number)
             yield from _keep_hints(node.pool, modifier, modifier.action.number, earlier)
         elif modifier.spelling == "r":
             rest = modifier.span.text[1:]
@@ -104,7 +105,7 @@ def _check_plus(node: Modified, modifier: Modifier) -> None:
 def _check_bare_drop(node: Modified, modifier: Modifier, number: int) -> None:
     """4d6d1 drops a die, but d12d4 is how some games write two dice."""
     plain = re.fullmatch(r"(\d+)d\d+", _text_before(node, modifier).lower())
-    if modifier.spelling != "d" or (plain and int(plain[1]) > number):
+    if plain and int(plain[1]) > number:
         return
     dice = [node.pool.span.text, *(one.span.text for one in node.modifiers if one.spelling == "d")]
     raise Mistake(

@@ -184,7 +184,7 @@ def parse(text: str, name: str = "") -> list[Block]:
     last = None
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):
-            if token in ("v", "V") and last and last.type in errors.OPERANDS:
+            if token.lower() == "v" and last and last.type in errors.OPERANDS:
                 token.type = "_VS"  # straight after an operand, it cannot be a name
             token.value = source  # a token's text is the token itself, so this slot is free
             parser.feed_token(token)

@@ -1,7 +1,7 @@
 """The text of a program, places in it, and errors that point at a place."""
 
 from collections.abc import Callable
-from typing import NamedTuple, ParamSpec, Self, TypeVar
+from typing import NamedTuple, ParamSpec, TypeVar
 
 from diceodds.errors import DiceError, TooLarge
 
@@ -24,8 +24,8 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
-    def to(self, last: "Span") -> Self:
-        return self._replace(end=last.end)
+    def to(self, last: "Span") -> "Span":
+        return Span(self.source, self.start, last.end)
 
 
 class Mistake(DiceError):

@@ -24,12 +24,15 @@ class Tree(Generic[N]):
 
     def __post_init__(self) -> None:
         children: list[Tree[N]] = []
-        for value in self.fields():
-            if isinstance(value, Tree | list):
+        for value in vars(self).values():
+            if isinstance(value, (Tree, list)):
                 children += value if isinstance(value, list) else [value]
         self.children = cast("Sequence[N]", children)
-        self.size: int = 1 + sum([child.size for child in children])
-        self.depth: int = 1 + max([child.depth for child in children], default=0)
+        self.size: int = 1
+        self.depth: int = 1
+        for child in children:
+            self.size += child.size
+            self.depth = max(self.depth, child.depth + 1)
 
     def fields(self) -> list[object]:
         return [getattr(self, name) for name in getattr(self, "__match_args__", ())]
