@@ -60,7 +60,7 @@ def _deliver(request: Request) -> int:
     for note in notes:
         console.error(note, word="")
     console.show(answer)
-    return 0 if report.best_seen is None else 1
+    return 0 if report.met else 1
 
 
 def _rendered(report: Report, output: Output) -> tuple[str | list[terminal.Line], list[str]]:
@@ -70,7 +70,7 @@ def _rendered(report: Report, output: Output) -> tuple[str | list[terminal.Line]
     for_tables = [name for name in ("digits", "exact", "all") if name in output.given]
     unused = [f"Note: --{name} changes only tables." for name in for_tables]
     if output.get is not None:
-        if report.best_seen is not None:
+        if not report.met:
             best = sentence([report.figures(report.headline[0])[0].cell()], style)
             return "", [f"{report.title}. {report.best_seen}: {best}."]
         report = report.only(output.get)

@@ -96,6 +96,11 @@ class Report:
     focus: Callable[[str], "Report"] | None = None  # for a grid: the same grid of another figure
     best_seen: str | None = None  # only for a goal that was not reached: where it came nearest
 
+    @property
+    def met(self) -> bool:
+        """False only for a goal that was not reached."""
+        return self.best_seen is None
+
     def names(self) -> list[str]:
         """The names of the figures and distributions."""
         return list({part.name: None for part in self.parts if not isinstance(part, Table)})
