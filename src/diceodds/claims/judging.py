@@ -74,7 +74,7 @@ def judge(claim: Claim, questions: Catalogue) -> Verdict:
     reason = "in a claim, which only asks for the figure in 'get'"
     request.output.reject_unused_options(reason, "get", "plot", "budget")
     report = request.answer(fields["get"])
-    if report.best_seen is not None:
+    if not report.met:
         return Verdict(claim, FAILS, reason=f"{report.title}.")
     figures = report.figures(fields["get"])
     if len(figures) > 1:

@@ -151,7 +151,7 @@ class Catalogue:
         command = self.command(line[0].lower())
         typed, words = command.split(line[1:])
         while words and words[0] in command.subcommands and "help" not in typed:
-            for name in typed:
+            if name := next(iter(typed), ""):
                 problem = f"{command.options[name].subject} has no effect before '{words[0]}'"
                 raise DiceError(f"{problem}, whose own options go after it.")
             command = self.command(f"{command.name} {words[0]}")

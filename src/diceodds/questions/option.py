@@ -193,7 +193,7 @@ class Options:
     def __init__(self, /, **given: object) -> None:
         self.given: dict[str, object] = {}  # as they came, without those that ask for nothing
         self.values: dict[str, object] = {}  # as they were read
-        for name in given.keys() - self.options.keys():
+        if name := next((name for name in given if name not in self.options), ""):
             raise DiceError(f"There is no option {quoted(name)}.{did_you_mean(name, self.options)}")
         for name, option in self.options.items():
             value = given.get(name)
