@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from diceodds.engine.dist.operations import absolute, add, add_all, divide, multiply, repeat
     from diceodds.engine.dist.operations import compare, maximum, minimum
     from diceodds.engine.dist.operations import chance, conditional, reroll, reroll_until_clear
-    from diceodds.engine.dist.operations import as_roll, can_be_negative, can_be_zero
+    from diceodds.engine.dist.operations import can_be_negative, can_be_zero
     from diceodds.engine.dist.tails import CutoffTooLow, Tail, split_tails
     from diceodds.engine.dist.symbolic import HighestOrLowest, LinearCombination, PassesTest
     from diceodds.engine.dist.symbolic import SumOfDice, Symbolic, no_formula, symbol

@@ -21,19 +21,16 @@ _FURTHEST_EXACT = 512  # beyond this outcome, bounds are much cheaper than the e
 # For a power p, a bound on the p-th root of the mean of |outcome| ** p, or None if none is known.
 # A truncation bounds every chance, but the mean needs this too.
 Norm = Callable[[int], int | None]
+Truncate = Callable[[int], Truncation]  # given a cutoff
 
 
 class Bounded(Odds, Mixable):
     """A roll known through its truncation at each cutoff. `low` is its least outcome, if known."""
 
-    __slots__ = ("low", "norm", "truncate")
     exact, generality = False, 2
 
     def __init__(
-        self,
-        truncate: Callable[[int], Truncation],
-        norm: Norm = lambda _: None,
-        low: int | None = None,
+        self, truncate: Truncate, norm: Norm = lambda _: None, low: int | None = None
     ) -> None:
         self.truncate, self.norm, self.low = cache(truncate), cache(norm), low
 
@@ -66,6 +63,7 @@ class Bounded(Odds, Mixable):
         return Bounds(tighten)
 
     def _chance(self, chance_in: Callable[[Finite[Any]], Rational], outcome: int) -> Number:
+        """A chance that the outcomes up to this one decide: exact if it can be, or else bounds."""
         exact = self._exact_up_to(outcome) if outcome < _FURTHEST_EXACT else None
         return chance_in(exact) if exact else self.bound_chance(chance_in)
 
@@ -78,11 +76,8 @@ class Bounded(Odds, Mixable):
         return self.truncate(FIRST_CUTOFF).dist.yes_no
 
     def shown_as(self, *, yes_no: bool) -> Bounded:
-        def truncate(cutoff: int) -> Truncation:
-            found = self.truncate(cutoff)
-            return found._replace(dist=found.dist.shown_as(yes_no=yes_no))
-
-        return Bounded(truncate, self.norm, self.low)
+        shown = lift(lambda dist: dist.shown_as(yes_no=yes_no), self, increasing=True)
+        return Bounded(shown, self.norm, self.low)
 
     def span(self) -> tuple[int | None, None]:
         return self.low, None
@@ -164,14 +159,14 @@ class Bounded(Odds, Mixable):
         return exact and exact.map(lambda outcome: min(max(outcome, low), high))
 
     def __neg__(self) -> Bounded:
-        return lift(Finite.__neg__, (self,), self.norm)
+        return Bounded(lift(Finite.__neg__, self), self.norm)
 
     @staticmethod
     def mixture(parts: Sequence[tuple[int, Roll]]) -> Bounded:
         rolls = [roll for _, roll in parts]
         lows = least_outcomes(*rolls) if all(r.numeric for r in rolls if r.exact) else None
         low = min(lows) if lows else None
-        return Bounded(lambda cutoff: mix_truncated(parts, cutoff), norm_of_sum(rolls), low)
+        return Bounded(lambda cutoff: mix_truncated(parts, cutoff), norm_of_sum(*rolls), low)
 
 
 Roll = Finite[Any] | Infinite | Bounded
@@ -190,14 +185,14 @@ def least_outcomes(*rolls: Roll) -> list[int] | None:
 
 def sum_if_known(sizes: Iterable[int | None]) -> int | None:
     sizes = list(sizes)
-    return None if None in sizes else sum(size or 0 for size in sizes)
+    return None if None in sizes else sum(filter(None, sizes))
 
 
 def product_if_known(a: int | None, b: int | None) -> int | None:
     return None if a is None or b is None else a * b
 
 
-def norm_of_sum(rolls: Sequence[Roll]) -> Norm:
+def norm_of_sum(*rolls: Roll) -> Norm:
     """Minkowski's bound. It serves for anything no larger than the rolls' sizes added up."""
     return lambda power: sum_if_known(roll.norm(power) for roll in rolls)
 
@@ -207,15 +202,8 @@ def norm_of_product(a: Roll, b: Roll) -> Norm:
     return lambda power: product_if_known(a.norm(power), b.norm(power))
 
 
-def lift(
-    operation: Callable[..., Roll],
-    rolls: Sequence[Roll],
-    norm: Norm = lambda _: None,
-    *,
-    low: int | None = None,
-    increasing: bool = False,
-) -> Bounded:
-    """An operation that gives a finite roll from finite ones, done on the truncations of any.
+def lift(operation: Callable[..., Roll], *rolls: Roll, increasing: bool = False) -> Truncate:
+    """The truncations of an operation's result: the operation done on those of its operands.
 
     It is `increasing` if, without negative numbers, no result below the cutoff can depend on how
     far past the cutoff an operand went: so with a sum, a product, the higher or the lower.
@@ -227,7 +215,7 @@ def lift(
         exact = increasing and all(part.exact_below_cutoff for part in parts)
         return Truncation(result, sum((part.error for part in parts), ZERO), exact)
 
-    return Bounded(truncate, norm, low)
+    return truncate
 
 
 def mix_truncated(parts: Sequence[tuple[int, Roll]], cutoff: int) -> Truncation:

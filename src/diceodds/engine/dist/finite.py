@@ -6,6 +6,7 @@ import operator
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise, product
 from math import gcd, lcm, prod
 from typing import Any, Generic, NamedTuple, TypeVar, cast
@@ -14,11 +15,10 @@ from diceodds import limits
 from diceodds.engine.dist import polynomial
 from diceodds.engine.dist.odds import Mixable, Odds, exact_chance
 from diceodds.engine.dist.outcome import (
-    all_numbers,
     as_number,
     in_order,
     not_comparable,
-    reject_floats,
+    numeric,
     require_numbers,
 )
 from diceodds.engine.dist.polynomial import FEWER_DICE, WeightPolynomial
@@ -36,8 +36,8 @@ class Truncation(NamedTuple):
     """A finite approximation of a roll, made by stopping each exploding die at some cutoff."""
 
     dist: Finite[Any]
-    error: Rational  # no chance of the true roll differs from that in `dist` by more
-    exact_below_cutoff: bool = False  # and no outcome is negative
+    error: Rational  # the most by which the chance of any event in `dist` can be wrong
+    exact_below_cutoff: bool = False  # whether lower outcomes have true chances, and none is < 0
 
 
 class Finite(Odds, Mixable, Generic[T]):
@@ -46,30 +46,24 @@ class Finite(Odds, Mixable, Generic[T]):
     The weights live in a dict, a polynomial or both, and each is made only when it is needed.
     """
 
-    __slots__ = ("_cumulative", "_denominator", "_hash", "_order", "_polynomial", "_weights")
     generality = 0
+    _polynomial: WeightPolynomial | None = None
+    _denominator = 0
+    _hash: int | None = None
 
     def __init__(self, weights: Mapping[T, int]) -> None:
         if not all(isinstance(weight, int) and weight >= 0 for weight in weights.values()):
             raise DiceError("Weights are whole numbers from 0 up, as in {1: 3, 2: 1}.")
         if not any(weights.values()):
             raise DiceError("A roll needs at least one face with a weight above 0.")
-        reject_floats(weights)
-        self._hold({outcome: weight for outcome, weight in weights.items() if weight}, None)
+        if float in set(map(type, weights)):
+            raise DiceError("Outcomes are whole numbers, labels or tuples, not floats. Use //.")
+        self.weights = {outcome: weight for outcome, weight in weights.items() if weight}
 
-    def _hold(self, weights: dict[T, int] | None, poly: WeightPolynomial | None) -> None:
-        self._weights, self._polynomial = weights, poly
-        self._denominator = 0
-        self._order: list[T] | None = None
-        self._cumulative: list[int] | None = None
-        self._hash: int | None = None
-
-    @property
+    @cached_property
     def weights(self) -> dict[T, int]:
         """The weight of each outcome, in no order. It must never be changed."""
-        if self._weights is None:
-            self._weights = cast("dict[T, int]", self.polynomial.weights())
-        return self._weights
+        return cast("dict[T, int]", self.polynomial.weights())
 
     @property
     def polynomial(self) -> WeightPolynomial:
@@ -87,11 +81,11 @@ class Finite(Odds, Mixable, Generic[T]):
 
     @property
     def numeric(self) -> bool:
-        return self._polynomial is not None or all_numbers(self.weights)
+        return self._polynomial is not None or numeric(self.weights)
 
     @property
     def yes_no(self) -> bool:
-        return set(map(type, self._weights or ())) == {bool}
+        return set(map(type, self.weights)) == {bool}
 
     def shown_as(self, *, yes_no: bool) -> Finite[Any]:
         """The same roll with 1 and 0 shown as yes and no, or the other way round.
@@ -100,7 +94,7 @@ class Finite(Odds, Mixable, Generic[T]):
         """
         if yes_no:
             return self.map(bool)
-        return self.map(as_number) if bool in map(type, self._weights or ()) else self
+        return self.map(as_number) if bool in map(type, self.weights) else self
 
     @property
     def uniform(self) -> bool:
@@ -122,26 +116,23 @@ class Finite(Odds, Mixable, Generic[T]):
             return held.low, held.high, held.step, len(held.poly)
         return *polynomial.spacing(self.as_numbers().weights), len(self.weights)
 
+    @cached_property
     def _sorted(self) -> list[T]:
-        if self._order is None:
-            self._order = in_order(self.weights)
-        return self._order
+        return in_order(self.weights)
 
+    @cached_property
     def _cumulative_weights(self) -> list[int]:
         """For each k, the weight of the first k outcomes."""
-        if self._cumulative is None:
-            count, bits = len(self.weights), self.denominator.bit_length()
-            charge(arithmetic_cost(2 * count, bits, kept=count), FEWER_DICE)
-            self._cumulative = [0, *accumulate(map(self.weights.__getitem__, self._sorted()))]
-        return self._cumulative
+        count, bits = len(self.weights), self.denominator.bit_length()
+        charge(arithmetic_cost(2 * count, bits, kept=count), FEWER_DICE)
+        return [0, *accumulate(map(self.weights.__getitem__, self._sorted))]
 
     def items(self) -> Iterator[tuple[T, int]]:
         """Each outcome with its weight, in order."""
-        order = self._sorted()
-        return zip(order, map(self.weights.__getitem__, order), strict=True)
+        return zip(self._sorted, map(self.weights.__getitem__, self._sorted), strict=True)
 
     def outcomes(self, rare: Rational | None = None) -> list[T]:
-        return list(self._sorted())
+        return list(self._sorted)
 
     def span(self) -> tuple[int, int]:
         if held := self._polynomial:
@@ -159,11 +150,11 @@ class Finite(Odds, Mixable, Generic[T]):
 
     def _chance_before(self, find: Callable[[list[Any], Any], int], outcome: object) -> Rational:
         try:
-            place = find(self._sorted(), outcome)
+            place = find(self._sorted, outcome)
         except TypeError:
             require_numbers(self.weights)
             raise not_comparable(outcome) from None
-        return Rational(self._cumulative_weights()[place], self.denominator)
+        return Rational(self._cumulative_weights[place], self.denominator)
 
     def at_least(self, outcome: object) -> Rational:
         return 1 - self._chance_before(bisect_left, outcome)
@@ -174,7 +165,7 @@ class Finite(Odds, Mixable, Generic[T]):
     def quantile(self, chance: object) -> T:
         top, bottom = exact_chance(chance).as_integer_ratio()
         needed = max(1, -(-top * self.denominator // bottom))
-        return self._sorted()[bisect_left(self._cumulative_weights(), needed) - 1]
+        return self._sorted[bisect_left(self._cumulative_weights, needed) - 1]
 
     def moment(self, power: int) -> Rational:
         """The mean of a power of the outcome."""
@@ -197,7 +188,7 @@ class Finite(Odds, Mixable, Generic[T]):
         return Truncation(self, ZERO, self.numeric and self.span()[0] >= 0)
 
     def map(self, change: Callable[[T], U], *, steps: int = 2) -> Finite[U]:
-        """The distribution of `change(outcome)`, which costs so many `steps` each time."""
+        """The distribution of `change(outcome)`, where one call of it costs `steps`."""
         weights = self.weights
         charge(steps * len(weights), FEWER_DICE)
         changed: dict[U, int] = {}
@@ -255,7 +246,7 @@ class Finite(Odds, Mixable, Generic[T]):
             return from_polynomial(polynomial.power(self.polynomial, most))
         # The faces are so far apart that a polynomial would be nearly all zeros.
         total = certain(0)
-        for _ in metered(range(min(most, limits.STEPS)), FEWER_DICE):
+        for _ in metered(range(min(most, limits.STEPS)), FEWER_DICE):  # refused long before
             total += self
         return total
 
@@ -345,14 +336,14 @@ class Finite(Odds, Mixable, Generic[T]):
 def weighted(weights: dict[U, int]) -> Finite[U]:
     """A roll that takes over a dict of positive weights, unchecked."""
     dist: Finite[U] = Finite.__new__(Finite)
-    dist._hold(weights, None)
+    dist.weights = weights
     return dist
 
 
 def from_polynomial(weights: WeightPolynomial) -> Finite[int]:
     """A roll from a polynomial whose first coefficient is not 0."""
     dist: Finite[int] = Finite.__new__(Finite)
-    dist._hold(None, weights)
+    dist._polynomial = weights
     return dist
 
 
@@ -414,7 +405,7 @@ def whole_weights(parts: Collection[tuple[Rational, U]]) -> list[tuple[int, U]]:
 
 
 def joint(dists: Iterable[Finite[Any]], kind: Callable[[Any], Any] = tuple) -> Finite[Any]:
-    """Independent rolls, as one roll of tuples of this kind."""
+    """Independent rolls, as one roll of tuples. `kind` can be a subclass of tuple."""
     rolls = [dist.weights for dist in dists]
     ways, bits = prod(map(len, rolls)), sum([max(roll.values()).bit_length() for roll in rolls])
     products = ways * (1 + len(rolls) // 2)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 from math import lcm
 from typing import Any
 
-from flint import fmpq, fmpq_poly, fmpz_poly
+from flint import fmpq, fmpz_poly
 
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, Truncation, certain, from_polynomial, weighted
@@ -25,12 +26,10 @@ class Infinite(Odds, Mixable):
     A roll with one end has it at the origin, so that one of the two series is empty.
     """
 
-    __slots__ = ("_tail_sums", "down", "origin", "up")
     generality = 1
 
     def __init__(self, origin: int, up: Series, down: Series = NO_TERMS) -> None:
         self.origin, self.up, self.down = origin, up, down
-        self._tail_sums: tuple[Series, Series] | None = None
 
     @classmethod
     def of(cls, roll: Exact) -> Infinite:
@@ -59,11 +58,10 @@ class Infinite(Odds, Mixable):
         passed, rest = self.up.split(origin - self.origin)
         return Infinite(origin, rest, passed + self.down.shift(origin - self.origin))
 
+    @cached_property
     def tail_sums(self) -> tuple[Series, Series]:
         """The chances of reaching each outcome or going beyond it, upwards and downwards."""
-        if self._tail_sums is None:
-            self._tail_sums = self.up.tail_sums(), self.down.tail_sums()
-        return self._tail_sums
+        return self.up.tail_sums(), self.down.tail_sums()
 
     def shown_as(self, *, yes_no: bool) -> Infinite:
         return self
@@ -78,7 +76,7 @@ class Infinite(Odds, Mixable):
         return Rational(self.up[place] if place >= 0 else self.down[-1 - place])
 
     def at_least(self, outcome: object) -> Rational:
-        place, (up, down) = whole_numbers_around(outcome)[1] - self.origin, self.tail_sums()
+        place, (up, down) = whole_numbers_around(outcome)[1] - self.origin, self.tail_sums
         return Rational(up[place] if place >= 0 else 1 - down[-place])
 
     def at_most(self, outcome: object) -> Rational:
@@ -92,7 +90,7 @@ class Infinite(Odds, Mixable):
             return end
         radius = 16
         while True:
-            for series in (self.up, self.down, *self.tail_sums()):
+            for series in (self.up, self.down, *self.tail_sums):
                 series.head(radius)  # together is cheaper than one by one
             near = range(self.origin - radius, self.origin + radius - 1)
             if self.at_most(near[0]) < needed <= self.at_most(near[-1]):
@@ -107,22 +105,21 @@ class Infinite(Odds, Mixable):
         return [x for x in self.clamp(low - 1, high + 1).outcomes() if low <= x <= high]
 
     def mean(self) -> Rational:
-        return self._moments()[0] + self.origin
+        return self._moment(1) + self.origin
 
     def variance(self) -> Rational:
-        mean, square = self._moments()
-        return square - mean * mean
+        mean = self._moment(1)
+        return self._moment(2) - mean * mean
 
-    def _moments(self) -> tuple[Rational, Rational]:
-        """The mean and the mean square of the distance above the origin."""
-        up, down = self.up.moments(2), self.down.shift(1).moments(2)
-        return Rational(up[1] - down[1]), Rational(up[2] + down[2])
+    def _moment(self, power: int) -> Rational:
+        """The mean of a power of the distance above the origin."""
+        return Rational(self.up.moment(power) + (-1) ** power * self.down.shift(1).moment(power))
 
     def norm(self, power: int) -> int | None:
         """A bound on the `power`-th root of the mean of |outcome| ** power."""
         if power > limits.HIGHEST_MOMENT:
             return None
-        moment = self.up.moments(power)[-1] + self.down.moments(power)[-1]
+        moment = self.up.moment(power) + self.down.moment(power)
         return abs(self.origin) + 2 + int(moment.ceil().root(power))
 
     def truncate(self, cutoff: int) -> Truncation:
@@ -161,7 +158,8 @@ class Infinite(Odds, Mixable):
     def given_zero_less_likely(self, by: Rational) -> Exact:
         """The roll after this much of the chance of a 0 has been ruled out."""
         start, gone = self.with_origin(0), fmpq(*by.as_integer_ratio())
-        return Infinite(0, start.up - Series.of(fmpq_poly([gone])), start.down)._rescaled(1 - gone)
+        up = start.up - Series(fmpz_poly([1])).times(gone)
+        return Infinite(0, up, start.down)._rescaled(1 - gone)
 
     def _rescaled(self, total: fmpq) -> Exact:
         up, down = self.up.times(1 / total), self.down.times(1 / total)
@@ -254,7 +252,7 @@ def lower(first: Exact, second: Exact) -> Exact:
     """The lower of two independent rolls: it reaches a value when both do."""
     a, b = Infinite.of(first), Infinite.of(second)
     origin = min(a.origin, b.origin)
-    (a_up, a_down), (b_up, b_down) = (roll.with_origin(origin).tail_sums() for roll in (a, b))
+    (a_up, a_down), (b_up, b_down) = (roll.with_origin(origin).tail_sums for roll in (a, b))
     up, down = a_up.hadamard_product(b_up), a_down + b_down - a_down.hadamard_product(b_down)
     return Infinite(origin, up.differences(), down.differences()).normalised()
 

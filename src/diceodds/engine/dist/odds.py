@@ -1,6 +1,7 @@
 """The queries that every kind of distribution answers."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from diceodds.engine.numbers.rational import HALF, Rational
@@ -13,10 +14,9 @@ RARE = Rational(1, 10**6)  # by default, a tail less likely than this is not lis
 class Odds:
     """Any distribution. Reports and renderers know no more of one than this.
 
-    Its kind decides what its outcomes are, and whether a figure is a Rational, a Real or a Formula.
+    Its kind decides whether a chance or a mean is a Rational, a Real or a Formula.
     """
 
-    __slots__ = ()
     exact: ClassVar[bool] = True  # if not, its figures are known only within bounds
 
     @property
@@ -31,7 +31,7 @@ class Odds:
 
     def span(self) -> tuple[Any, Any]:
         """The lowest outcome and the highest, with None where no end is known."""
-        raise NotImplementedError
+        return None, None
 
     def outcomes(self, rare: Rational | None = None) -> list[Any]:
         """The outcomes in order. A tail with no end stops where its chance falls below `rare`."""
@@ -70,8 +70,7 @@ class Odds:
 class Mixable:
     """A kind of roll that `mix` can pick among. The most general kind present does the mixing."""
 
-    __slots__ = ()
-    generality: ClassVar[int]
+    generality: ClassVar[int]  # a kind can stand for any kind with a lower one
 
     @staticmethod
     def mixture(parts: Sequence[tuple[int, Any]]) -> Any:
@@ -81,13 +80,11 @@ class Mixable:
 
 def exact_chance(chance: object) -> Rational:
     """A chance that a caller gives. A float means the decimal that was typed: 0.1 is 1/10."""
-    try:
+    with suppress(TypeError, ValueError):
         exact = typed_float(chance) if isinstance(chance, float) else Rational(chance)
-    except (TypeError, ValueError):
-        exact = None
-    if exact is None or not 0 <= exact <= 1:
-        raise DiceError(f"A chance lies from 0 to 1, as in quantile(0.9), not {quoted(chance)}.")
-    return exact
+        if 0 <= exact <= 1:
+            return exact
+    raise DiceError(f"A chance lies from 0 to 1, as in quantile(0.9), not {quoted(chance)}.")
 
 
 def typed_float(number: float) -> Rational:

@@ -22,7 +22,7 @@ from diceodds.errors import DiceError
 from diceodds.limits import Cost, arithmetic_cost, charge
 
 Predicate = Callable[[Any], object]
-_FEW = 20  # outcomes of a factor or divisor; with more, trying each costs more than bounds do
+_FEW_FACTORS = 20  # or divisors; with more, trying each costs more than bounds do
 _SELDOM = "This condition is never met, or too seldom to be worked out."
 
 
@@ -33,7 +33,7 @@ def as_roll(value: int | Roll) -> Roll:
 def add(a: Roll, b: Roll) -> Roll:
     if isinstance(a, Bounded) or isinstance(b, Bounded):
         low = sum(lows) if (lows := bounded.least_outcomes(a, b)) else None
-        return lift(add, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
+        return Bounded(lift(add, a, b, increasing=True), norm_of_sum(a, b), low)
     return a + b
 
 
@@ -52,11 +52,11 @@ def multiply(a: Roll, b: Roll) -> Roll:
         case Finite(), Finite():
             return a.as_numbers().combine(b.as_numbers(), operator.mul)
         case (Infinite() as roll, Finite() as factors) | (Finite() as factors, Infinite() as roll):
-            if len(factors.as_numbers().weights) <= _FEW:
+            if len(factors.as_numbers().weights) <= _FEW_FACTORS:
                 return factors.then(roll.__mul__)
     lows = bounded.least_outcomes(a, b)
     low = prod(lows) if lows and min(lows) >= 0 else None
-    return lift(multiply, (a, b), bounded.norm_of_product(a, b), low=low, increasing=True)
+    return Bounded(lift(multiply, a, b, increasing=True), bounded.norm_of_product(a, b), low)
 
 
 def divide(a: Roll, b: Roll) -> Roll:
@@ -64,7 +64,7 @@ def divide(a: Roll, b: Roll) -> Roll:
     match a, b:
         case Finite(), Finite():
             return a.as_numbers().combine(b.as_numbers(), operator.floordiv)
-        case Infinite(), Finite() if len(b.as_numbers().weights) <= _FEW:
+        case Infinite(), Finite() if len(b.as_numbers().weights) <= _FEW_FACTORS:
             return b.then(a.__floordiv__)
         case Finite(), Infinite():
             beyond = max(map(abs, a.span())) + 1  # every larger divisor gives the same
@@ -72,7 +72,7 @@ def divide(a: Roll, b: Roll) -> Roll:
     low = None
     if (lows := bounded.least_outcomes(a, b)) and min(lows) >= 0:
         low = lows[0] // most if (most := b.span()[1]) else 0
-    return lift(divide, (a, b), a.norm, low=low)
+    return Bounded(lift(divide, a, b), a.norm, low)
 
 
 def _highest_cost(groups: Sequence[tuple[int, Finite[int]]], faces: int) -> Cost:
@@ -118,7 +118,7 @@ def minimum(a: Roll, b: Roll) -> Roll:
                 return minimum(one, capped)
     if isinstance(a, Bounded) or isinstance(b, Bounded):
         low = min(lows) if (lows := bounded.least_outcomes(a, b)) else None
-        return lift(minimum, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
+        return Bounded(lift(minimum, a, b, increasing=True), norm_of_sum(a, b), low)
     return infinite.lower(a, b)
 
 
@@ -130,7 +130,7 @@ def maximum(a: Roll, b: Roll) -> Roll:
             return other
     if isinstance(a, Bounded) or isinstance(b, Bounded):
         low = max((low for roll in (a, b) if (low := roll.span()[0]) is not None), default=None)
-        return lift(maximum, (a, b), norm_of_sum((a, b)), low=low, increasing=True)
+        return Bounded(lift(maximum, a, b, increasing=True), norm_of_sum(a, b), low)
     return -infinite.lower(-a, -b)
 
 
@@ -143,7 +143,7 @@ def absolute(roll: Roll) -> Roll:
         case Infinite():
             chance, negative = roll.between(None, -1)
             return finite.mix_by_chance([roll.between(0, None), (chance, -negative)])
-    return lift(absolute, (roll,), roll.norm, low=0)
+    return Bounded(lift(absolute, roll), roll.norm, low=0)
 
 
 def apply_tests(roll: Roll, score: Callable[[Any], int], tests: Sequence[Test]) -> Roll:
@@ -155,7 +155,7 @@ def apply_tests(roll: Roll, score: Callable[[Any], int], tests: Sequence[Test]) 
         return certain(score(max(targets) + 1))
     if clamped := roll.clamp(min(targets) - 1, max(targets) + 1):
         return clamped.map(score)
-    return lift(lambda dist: dist.map(score), (roll,), lambda _: 1)
+    return Bounded(lift(lambda dist: dist.map(score), roll), norm=lambda _: 1)
 
 
 def compare(symbol: str, a: Roll, b: Roll) -> Roll:
@@ -174,7 +174,7 @@ def compare(symbol: str, a: Roll, b: Roll) -> Roll:
         if clamped := a.clamp(low - 1, high + 1):
             return compare(symbol, clamped, b)
     if isinstance(a, Bounded) or isinstance(b, Bounded):
-        return lift(lambda x, y: _compare_finite(symbol, x, y), (a, b), lambda _: 1)
+        return Bounded(lift(lambda x, y: _compare_finite(symbol, x, y), a, b), norm=lambda _: 1)
     if isinstance(b, Finite):  # it has labels, and a number is unlike them all
         unlike = _compare_finite(symbol, certain(0), b.given(lambda x: not isinstance(x, int)))
         return b.then(lambda x: compare(symbol, a, certain(x)) if isinstance(x, int) else unlike)
@@ -231,10 +231,8 @@ def repeat(count: int | Roll, die: Roll) -> Roll:
     return Bounded(truncate, bounded.norm_of_product(times, die))
 
 
-def then(first: Roll, second: Callable[[Any], Roll]) -> Roll:
-    """A second roll that depends on the outcome of the first."""
-    if isinstance(first, Finite):
-        return first.then(second)
+def then_within_bounds(first: Infinite | Bounded, second: Callable[[Any], Roll]) -> Bounded:
+    """A second roll that depends on the outcome of one with no end."""
     following = cache(second)
 
     def truncate(cutoff: int) -> Truncation:
@@ -267,7 +265,7 @@ def reroll(roll: Roll, test: Predicate, again: Roll) -> Roll:
         case Infinite(), Test():
             stands = _failing_parts(roll, test)
             return finite.mix_by_chance([*stands, (1 - sum((p for p, _ in stands), ZERO), again)])
-    return lift(lambda a, b: reroll(a, test, b), (roll, again), norm_of_sum((roll, again)))
+    return Bounded(lift(lambda a, b: reroll(a, test, b), roll, again), norm_of_sum(roll, again))
 
 
 def reroll_until_clear(roll: Roll, test: Predicate) -> Roll:
@@ -320,8 +318,8 @@ def _conditional_finite(guarded: Finite[Any], met: Rational) -> Finite[Any]:
     return Finite(weights).reduced()
 
 
-def _as_far_as_known(roll: Roll, least: int) -> Exact:
-    """An exact roll that shows whether this one can be below `least`, as far as can be known."""
+def _stand_in(roll: Roll, least: int) -> Exact:
+    """An exact stand-in for a roll, good only for asking about its outcomes below `least`."""
     if not isinstance(roll, Bounded):
         return roll
     floor = certain(least)
@@ -329,8 +327,8 @@ def _as_far_as_known(roll: Roll, least: int) -> Exact:
 
 
 def can_be_negative(roll: Roll) -> bool:
-    return not _never_above(certain(0), _as_far_as_known(roll, 0))
+    return not _never_above(certain(0), _stand_in(roll, 0))
 
 
 def can_be_zero(roll: Roll) -> bool:
-    return bool(_as_far_as_known(roll, 1).exactly(0))
+    return bool(_stand_in(roll, 1).exactly(0))

@@ -12,7 +12,7 @@ from itertools import accumulate
 from math import ceil, floor
 from typing import Any, SupportsFloat, TypeVar
 
-from diceodds.errors import DiceError, NoAnswer, quoted
+from diceodds.errors import NoAnswer, quoted
 
 T = TypeVar("T", bound=Hashable)
 
@@ -29,7 +29,7 @@ SWAPPED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def number(outcome: object) -> int:
-    """The outcome, for a use that needs an order or a sum. Labels are refused here alone."""
+    """The outcome, for a use that needs an order or a sum. A label or a record is refused."""
     if isinstance(outcome, int):
         return outcome
     if isinstance(outcome, str):
@@ -40,20 +40,15 @@ def number(outcome: object) -> int:
     raise NoAnswer(f"This needs whole numbers, but the roll can be {quoted(outcome)}.")
 
 
-def all_numbers(outcomes: Iterable[object]) -> bool:
+def numeric(outcomes: Iterable[object]) -> bool:
     kinds = set(map(type, outcomes))
     return kinds <= {int, bool} or all(issubclass(kind, int) for kind in kinds)
 
 
 def require_numbers(outcomes: Collection[Hashable]) -> None:
-    if not all_numbers(outcomes):
+    if not numeric(outcomes):
         for outcome in in_order(outcomes):
             number(outcome)
-
-
-def reject_floats(outcomes: Iterable[object]) -> None:
-    if float in set(map(type, outcomes)):
-        raise DiceError("Outcomes are whole numbers, labels or tuples, not floats. Use //.")
 
 
 def in_order(outcomes: Collection[T]) -> list[T]:

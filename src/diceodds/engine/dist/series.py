@@ -32,9 +32,10 @@ def _reversed(poly: fmpz_poly, length: int) -> fmpz_poly:
 
 
 class Series:
-    """The power series `top / bottom`. Its terms obey a linear recurrence, so none is lost."""
+    """The power series `top / bottom`. Its terms obey a linear recurrence, so none is lost.
 
-    __slots__ = ("_head", "_head_length", "bottom", "top")
+    A term's place is its power of x. `reduced` promises that the two have no common factor.
+    """
 
     def __init__(self, top: fmpz_poly, bottom: fmpz_poly = _ONE, *, reduced: bool = False) -> None:
         if not reduced:
@@ -43,10 +44,6 @@ class Series:
             top, bottom = top // common, bottom // common
         self.top, self.bottom = (top, bottom) if bottom[0] > 0 else (-top, -bottom)
         self._head, self._head_length = fmpq_poly(), 0
-
-    @classmethod
-    def of(cls, top: fmpq_poly, bottom: fmpz_poly = _ONE) -> Series:
-        return cls(top.numer(), bottom * top.denom())
 
     def __reduce__(self) -> tuple[object, ...]:
         return _from_lists, tuple([*map(int, poly.coeffs())] for poly in (self.top, self.bottom))
@@ -161,13 +158,10 @@ class Series:
             found.append((top[k] - earlier) / bottom[0])
         return found
 
-    def moments(self, order: int) -> list[fmpq]:
-        """The sums of place^k times term, for k up to `order`."""
-        taylor = self.taylor(fmpq(1), order)
-        return [
-            sum((fmpz.stirling_s2(k, j) * factorial(j) * taylor[j] for j in range(k + 1)), fmpq(0))
-            for k in range(order + 1)
-        ]
+    def moment(self, power: int) -> fmpq:
+        """The sum of each term times this power of its place."""
+        terms = enumerate(self.taylor(fmpq(1), power))
+        return sum((fmpz.stirling_s2(power, k) * factorial(k) * term for k, term in terms), fmpq(0))
 
     def compose(self, inner: Series) -> Series:
         """This series with another put in for its variable."""
@@ -234,16 +228,14 @@ def _partial_fractions_cost(size: int, rising: fmpz_poly, falling: fmpz_poly) ->
 
 
 def two_sided_product(rising: Series, falling: Series) -> tuple[Series, Series]:
-    """rising(x) * falling(1/x) / x, as its terms in x^k and its terms in x^(-1-k), k from 0 up.
-
-    Partial fractions part the two.
-    """
+    """rising(x) * falling(1/x) / x by partial fractions: its terms in x^k, and in x^(-1-k)."""
     size = max(len(falling.top), falling.bottom.degree())
     _charge(_partial_fractions_cost(size, rising.bottom, falling.bottom))
     top = fmpq_poly(rising.top * _reversed(falling.top, size))
     outer, inner = fmpq_poly(rising.bottom), fmpq_poly(_reversed(falling.bottom, size + 1))
     below = top * outer.xgcd(inner)[1] % inner
-    above = Series.of((top - below * outer) // inner, rising.bottom)
+    quotient = (top - below * outer) // inner
+    above = Series(quotient.numer(), rising.bottom * quotient.denom())
     return above, Series(_reversed(below.numer(), size), falling.bottom * below.denom())
 
 

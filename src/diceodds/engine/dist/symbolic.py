@@ -50,9 +50,6 @@ class Symbolic(Odds):
         """The few outcomes whose "at least" is worth showing unasked."""
         return []
 
-    def span(self) -> tuple[None, None]:
-        return None, None
-
     def outcomes(self, rare: Rational | None = None) -> list[int]:
         return []
 
@@ -84,7 +81,7 @@ class SumOfDice(Symbolic):
 
     def __init__(self, count: Expr, die: Exact, plus: Exact | None = None) -> None:
         self.count, self.die, self.plus = count, die, plus or certain(0)
-        self.lowest_face = die.span()[0]
+        self.lowest_face = die.span()[0]  # which refuses a die with labels at once
 
     def moments(self) -> tuple[Expr, Expr]:
         mean = self.count * sympify(self.die.mean()) + sympify(self.plus.mean())
@@ -100,7 +97,7 @@ class SumOfDice(Symbolic):
         return self._between(None, outcome - 1)
 
     def _between(self, low: int | None, high: int) -> Expr:
-        """A given total takes only a few dice that score; all the others must score 0."""
+        """The chance of a total in a range, which takes a few dice that score and the rest 0."""
         start = self.plus.span()[0]
         if self.lowest_face != 0 or start is None:
             raise no_formula("a threshold, unless each die can score 0 and never less")
@@ -115,8 +112,8 @@ class SumOfDice(Symbolic):
         for dice in range(places):
             wanted = term.coeffs()[0 if low is None else max(0, low - start) :]
             total += choose * sympify(Rational(sum(wanted, fmpq(0))))
-            term, choose = term.mul_low(scoring, places), choose * (self.count - dice) / (dice + 1)
-            choose = sympy.Poly(choose, *self.count.free_symbols)
+            term = term.mul_low(scoring, places)
+            choose = sympy.Poly(choose * (self.count - dice) / (dice + 1), *self.count.free_symbols)
         return sympify(blank) ** self.count * sympy.factor_terms(total.as_expr())
 
 

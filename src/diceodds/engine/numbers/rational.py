@@ -6,7 +6,6 @@ import math
 import numbers
 import operator
 import re
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -49,14 +48,6 @@ def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Rational, Any], 
     return method
 
 
-def _floor_quotient(a: Any, b: Any) -> Any:
-    return math.floor(a / b)
-
-
-def _remainder(a: Any, b: Any) -> Any:
-    return a - b * math.floor(a / b)
-
-
 class Rational:
     """A chance, a mean or any other exact fraction, in lowest terms."""
 
@@ -97,10 +88,10 @@ class Rational:
     __rsub__ = _arithmetic(lambda a, b: b - a)
     __truediv__ = _arithmetic(operator.truediv)
     __rtruediv__ = _arithmetic(lambda a, b: b / a)
-    __floordiv__ = _arithmetic(_floor_quotient)
-    __rfloordiv__ = _arithmetic(lambda a, b: _floor_quotient(b, a))
-    __mod__ = _arithmetic(_remainder)
-    __rmod__ = _arithmetic(lambda a, b: _remainder(b, a))
+    __floordiv__ = _arithmetic(lambda a, b: math.floor(a / b))
+    __rfloordiv__ = _arithmetic(lambda a, b: math.floor(b / a))
+    __mod__ = _arithmetic(lambda a, b: a - b * math.floor(a / b))
+    __rmod__ = _arithmetic(lambda a, b: b - a * math.floor(b / a))
     __eq__ = _comparison(operator.eq)
     __lt__ = _comparison(operator.lt)
     __le__ = _comparison(operator.le)
@@ -152,12 +143,7 @@ class Rational:
         return Rational(round(self._value * scale) / scale)
 
     def __hash__(self) -> int:
-        # Python's rule for numbers, so that equal ints, floats and fractions hash alike.
-        modulus = sys.hash_info.modulus
-        bottom = int(self._value.q % modulus)
-        top = int(abs(self._value.p) % modulus)
-        size = top * pow(bottom, -1, modulus) % modulus if bottom else sys.hash_info.inf
-        return hash(size if self >= 0 else -size)
+        return hash(self._value)  # FLINT's is that of an equal int, float or fraction
 
     def __str__(self) -> str:
         return str(self._value)  # FLINT prints any length; Python stops at 4,300 digits

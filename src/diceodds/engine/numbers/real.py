@@ -86,33 +86,29 @@ class Real:
         return f"<{type(self).__name__} {self}>"
 
 
-class Formula:
-    """An exact figure held by SymPy, such as 1 - (35/36)**n. `sympify` unwraps it."""
-
+class _HeldBySymPy:
     def __init__(self, expression: Expr) -> None:
         self._expression = expression
 
     def _sympy_(self) -> Expr:
         return self._expression
 
+    def __str__(self) -> str:
+        return str(self._sympy_())
+
+
+class Formula(_HeldBySymPy):
+    """An exact figure with a letter in it, such as 1 - (35/36)**n. `sympify` unwraps it."""
+
     def __rsub__(self, other: int) -> Formula:
         return Formula(other - self._expression)
-
-    def __str__(self) -> str:
-        return str(self._expression)
 
     def __repr__(self) -> str:
         return f"<Formula {self}>"
 
 
-class ClosedForm(Real):
-    """An exact irrational number, such as a sum of arccosines over pi, held by SymPy."""
-
-    def __init__(self, expression: Expr) -> None:
-        self._expression = expression
-
-    def _sympy_(self) -> Expr:
-        return self._expression
+class ClosedForm(_HeldBySymPy, Real):
+    """An exact irrational number, such as a sum of arccosines over pi."""
 
     def enclosures(self) -> Iterator[Enclosure]:
         import sympy
@@ -140,9 +136,6 @@ class ClosedForm(Real):
 
     def __hash__(self) -> int:
         return hash(self._sympy_())
-
-    def __str__(self) -> str:
-        return str(self._sympy_())
 
 
 class Root(ClosedForm):

@@ -1,9 +1,9 @@
 """Closed forms for sets, straights, draws and paired dice, which can be counted outright."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
-from math import comb
-from operator import lshift, rshift
+from itertools import accumulate
+from math import comb, factorial
+from operator import lshift, mul, rshift
 
 from flint import fmpz
 
@@ -39,9 +39,7 @@ def _no_set_above(count: int, sides: int, most: int) -> int:
     fewer: list[int] = []  # the good rolls of each number of dice, on one face fewer
     for filled in range(min(sides, count // (most + 1)), -1, -1):
         faces, dice = sides - filled, count - filled * (most + 1)
-        good = [1]
-        for _ in range(min(dice, most)):
-            good.append(good[-1] * faces)
+        good = list(accumulate([faces] * min(dice, most), mul, initial=1))
         ways = good[-1]
         if faces:
             for fill, others in zip(ways_to_fill, fewer, strict=False):
@@ -65,18 +63,15 @@ def longest_run(count: int, sides: int) -> Finite[int]:
     """
     charge(_longest_run_cost(count, sides), SMALLER_POOL)
     most = min(count, sides)
-    surjections, differences = [], [faces**count for faces in range(most + 1)]
-    while differences:
-        surjections.append(differences[0])
-        differences = [b - a for a, b in pairwise(differences)]
     cumulative = [0] * most
     for shown in range(1, most + 1):
+        surjections = int(fmpz.stirling_s2(count, shown)) * factorial(shown)
         gaps = sides - shown + 1
         signed = [comb(gaps, over) * (-1) ** over for over in range(min(gaps, shown // 2) + 1)]
         shares = [comb(sides - taken, gaps - 1) for taken in range(shown + 1)]
         for run in range(1, most + 1):
             sets = sum([a * b for a, b in zip(signed, shares[:: run + 1], strict=False)])
-            cumulative[run - 1] += sets * surjections[shown]
+            cumulative[run - 1] += sets * surjections
     return from_cumulative(1, cumulative)
 
 

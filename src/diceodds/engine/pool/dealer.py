@@ -5,8 +5,7 @@ from functools import cache
 from math import comb, prod
 
 from diceodds.engine.dist.polynomial import power_bits
-from diceodds.engine.pool import model
-from diceodds.engine.pool.model import Cancelled, Deck, Face, Kept, PlainDice, Pool, Rolled
+from diceodds.engine.pool.model import Cancelled, Deck, Face, Kept, PlainDice, Pool, children, size
 
 SMALLER_POOL = "Use a smaller pool, or ask fewer things of one named pool"
 
@@ -58,7 +57,7 @@ class Dealer:
     def __init__(self, pool: Pool) -> None:
         self._kinds: list[_Kind] = []
         self.states = 1  # how many values a Dealt can take
-        self.size = model.size(pool)
+        self.size = size(pool)
         self._showing = self._counter(pool)
         self.faces = {face for kind in self._kinds for face in kind.weights}
         self.most_dice = sum(kind.count for kind in self._kinds) if self.size is None else self.size
@@ -72,18 +71,17 @@ class Dealer:
             return self._kinds[-1].dealt
         if isinstance(pool, Kept):
             inner = self._progress(pool.pool)
-            skip, take = pool.keep.window(model.size(pool.pool) or 0)
+            skip, take = pool.keep.window(size(pool.pool) or 0)
             return lambda dealt: min(take, max(0, inner(dealt) - skip))
-        members = pool.as_dice() if isinstance(pool, Rolled) else model.children(pool)
-        parts = [self._progress(part) for part in members]
+        parts = [self._progress(part) for part in children(pool)]
         return lambda dealt: sum([part(dealt) for part in parts])
 
     def _counter(self, pool: Pool) -> Callable[[Dealt, Dealt], int]:
         """How many dice of a pool show a face, from what was dealt before it and after."""
-        if model.size(pool) is not None:
+        if size(pool) is not None:
             progress = cache(self._progress(pool))
             return lambda before, after: progress(after) - progress(before)
-        parts = [self._counter(part) for part in model.children(pool)]
+        parts = [self._counter(part) for part in children(pool)]
         if isinstance(pool, Cancelled):
             return lambda before, after: max(0, parts[0](before, after) - parts[1](before, after))
         return lambda before, after: sum([part(before, after) for part in parts])
@@ -119,5 +117,5 @@ class Dealer:
 
 
 def _multisets(dice: int, faces: int) -> int:
-    """The sorted rolls of like dice; where they are beyond counting, just a great many."""
+    """How many sorted rolls like dice have. It is too low only where that is past any budget."""
     return comb(dice + faces - 1, min(dice, faces - 1, 64)) if dice else 1

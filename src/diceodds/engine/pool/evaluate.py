@@ -10,9 +10,8 @@ from diceodds.engine.dist.polynomial import spacing
 from diceodds.engine.dist.tails import Tail
 from diceodds.engine.numbers.rational import ZERO
 from diceodds.engine.pool import counting, expand, exploding, model
-from diceodds.engine.pool.expand import finite_form, finite_statistics, further_explosions
 from diceodds.engine.pool.keep import kept_total
-from diceodds.engine.pool.model import Deck, Dice, Exploding, Joined, Kept, OneOf, Pool, Rolled
+from diceodds.engine.pool.model import Deck, Dice, Joined, Kept, OneOf, PlainDice, Pool, Rolled
 from diceodds.engine.pool.rules import fold_measure, fold_pairs
 from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, Statistic, Straight
 
@@ -22,15 +21,14 @@ def evaluate(pool: Pool, measure: Measure) -> Roll:
     for method in _EXACT_METHODS:
         if (roll := method(pool, measure)) is not None:
             return roll
-    exact_below = _is_exact_below if measure == TOTAL else None
-    return _bounded([pool], lambda finite: evaluate(finite, measure), exact_below)
+    return _bounded([pool], lambda finite: evaluate(finite, measure), total=measure == TOTAL)
 
 
 def joint_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Roll:
     """The distribution of the tuple of some statistics of a pool."""
-    if finite := finite_form(pool):
-        return finite_statistics(finite, statistics)
-    return _bounded([pool], lambda finite: finite_statistics(finite, statistics))
+    if finite := expand.finite_form(pool):
+        return expand.finite_statistics(finite, statistics)
+    return _bounded([pool], lambda finite: expand.finite_statistics(finite, statistics))
 
 
 def beats(first: Pool, second: Pool) -> Roll:
@@ -38,14 +36,14 @@ def beats(first: Pool, second: Pool) -> Roll:
     model.require_order(Joined((first, second)))
     if isinstance(first, Rolled) and isinstance(second, Rolled):
         return certain(sum(a > b for a, b in zip(first.faces, second.faces, strict=False)))
-    if (mine := finite_form(first)) and (theirs := finite_form(second)):
+    if (mine := expand.finite_form(first)) and (theirs := expand.finite_form(second)):
         both = joint(map(expand.expand_to_known_size, (mine, theirs)))
         return both.then(lambda pair: _pairs_won(*pair))
     return _bounded([first, second], beats)
 
 
 def _pairs_won(first: Pool, second: Pool) -> Finite[int]:
-    if isinstance(first, model.PlainDice) and isinstance(second, model.PlainDice):
+    if isinstance(first, PlainDice) and isinstance(second, PlainDice):
         return counting.pairs_won(first, second)
     return fold_pairs(first, second)
 
@@ -66,8 +64,8 @@ def _sum_of_scores(pool: Pool, score: Measure) -> Roll | None:
             return die
         case Dice(count, die):
             return repeat(count, _scored(die, score))
-        case Exploding(count, first, added):
-            further = repeat(further_explosions(added, 1), _scored(added.explode, score))
+        case model.Exploding(count, first, added):
+            further = repeat(expand.further_explosions(added, 1), _scored(added.explode, score))
             exploded = add(_scored(first.explode, score), add(further, _scored(added.stop, score)))
             stopped = _scored(first.stop, score)
             parts = (first.stop_weight, stopped), (first.explode_weight, exploded)
@@ -97,12 +95,10 @@ def _total_of_kept(pool: Pool, measure: Measure) -> Roll | None:
     while isinstance(pool, Kept):
         keeps.insert(0, pool.keep)
         pool = pool.pool
-    groups: list[tuple[int, Roll]] = []
-    for part in model.parts_of(pool):
-        for kind in part.as_dice() if isinstance(part, Rolled) else [part]:
-            if not isinstance(kind, Dice) or not isinstance(kind.count, int):
-                return None
-            groups.append((kind.count, kind.die))
+    parts = [part for part in model.walk(pool) if not isinstance(part, Joined | Rolled)]
+    groups = [(p.count, p.die) for p in parts if isinstance(p, Dice) and isinstance(p.count, int)]
+    if len(groups) < len(parts):
+        return None
     skip, take = model.window(keeps, sum(count for count, _ in groups))
     finite = [(count, die) for count, die in groups if isinstance(die, Finite)]
     if len(finite) == len(groups):
@@ -112,11 +108,7 @@ def _total_of_kept(pool: Pool, measure: Measure) -> Roll | None:
 
 def _set_or_straight(pool: Pool, measure: Measure) -> Roll | None:
     """Sets and straights of dice whose faces are equally likely."""
-    if not (
-        isinstance(pool, model.PlainDice)
-        and pool.count
-        and len(set(pool.die.weights.values())) == 1
-    ):
+    if not isinstance(pool, PlainDice) or not pool.count or len({*pool.die.weights.values()}) > 1:
         return None
     sides = len(pool.die.weights)
     if measure == Matches():
@@ -130,7 +122,7 @@ def _by_folding(pool: Pool, measure: Measure) -> Roll | None:
     """Any measure of finite dice."""
     if model.is_fixed(pool):
         return fold_measure(pool, measure)
-    finite = finite_form(pool)
+    finite = expand.finite_form(pool)
     return expand.expand(finite).then(lambda fixed: evaluate(fixed, measure)) if finite else None
 
 
@@ -156,16 +148,12 @@ _EXACT_METHODS = (
 )
 
 
-def _bounded(
-    pools: Sequence[Pool],
-    of_finite: Callable[..., Roll],
-    exact_below: Callable[[Pool, int], bool] | None = None,
-) -> Bounded:
-    """A result that is no larger than the first pool's total, from truncations of the pools."""
+def _bounded(pools: list[Pool], of_finite: Callable[..., Roll], *, total: bool = False) -> Bounded:
+    """A result within the first pool's `pool_norm`, such as its `total`, from truncated pools."""
 
     def truncate(cutoff: int) -> Truncation:
         finite, errors = zip(*(expand.truncate_pool(pool, cutoff) for pool in pools), strict=True)
-        exact = exact_below is not None and exact_below(pools[0], cutoff)
+        exact = total and _is_exact_below(pools[0], cutoff)
         return Truncation(of_finite(*finite).truncate(cutoff).dist, sum(errors, ZERO), exact)
 
     return Bounded(truncate, lambda power: pool_norm(pools[0], power))
@@ -180,9 +168,9 @@ def _is_exact_below(pool: Pool, cutoff: int) -> bool:
 
 
 def pool_reach(pool: Pool) -> int | None:
-    """A number above a finite pool's count of dice and the size of any of its faces."""
-    finite = all(kind.finite_faces for kind in model.kinds_of_dice(pool))
-    return pool_norm(pool, 1) if finite and model.size(pool) is not None else None
+    """A bound on a finite pool's number of dice and on the size of any of its faces."""
+    finite = model.has_finite_faces(pool) and model.size(pool) is not None
+    return pool_norm(pool, 1) if finite else None
 
 
 def pool_norm(pool: Pool, power: int) -> int | None:
@@ -191,11 +179,10 @@ def pool_norm(pool: Pool, power: int) -> int | None:
     match pool:
         case Dice(count, die) | Deck(count, die):
             most, faces = as_roll(count).norm(power), [die]
-        case Exploding(count, first, added):
-            chain = sum_if_known([further_explosions(added, 1).norm(power), 2])
+        case model.Exploding(count, first, added):
+            chain = sum_if_known([expand.further_explosions(added, 1).norm(power), 2])
             most = product_if_known(as_roll(count).norm(power), chain)
             faces = [first.stop, first.explode, added.stop, added.explode]
         case _:
-            parts = pool.as_dice() if isinstance(pool, Rolled) else model.children(pool)
-            return sum_if_known(pool_norm(part, power) for part in parts)
-    return product_if_known(most, norm_of_sum([*faces, certain(1)])(power))
+            return sum_if_known(pool_norm(part, power) for part in model.children(pool))
+    return product_if_known(most, norm_of_sum(*faces, certain(1))(power))

@@ -1,4 +1,4 @@
-"""Any pool as a distribution over fixed ones, exactly or with its exploding dice truncated."""
+"""Any pool as a distribution over fixed ones: those with constant counts and finite dice."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +26,7 @@ def finite_form(pool: Pool) -> Pool | None:
 
 def _is_finite(part: Pool) -> bool:
     if isinstance(part, Dice):
-        return part.finite_count and part.finite_faces
+        return part.finite_count and isinstance(part.die, Finite)
     return not isinstance(part, Exploding)
 
 
@@ -95,16 +95,13 @@ def separate_explosions(pool: Pool) -> Pool:
             return model.joined([dice(count, added.stop), exploded])
         case Exploding(int(count), first, added):
 
-            def given(explosions: int) -> Pool:
-                own = (
-                    dice(count - explosions, first.stop),
-                    dice(explosions, first.explode),
-                )
+            def with_explosions(explosions: int) -> Pool:
+                own = dice(count - explosions, first.stop), dice(explosions, first.explode)
                 further = dice(further_explosions(added, explosions), added.explode)
                 return model.joined([*own, dice(explosions, added.stop), further])
 
             explodes = Finite({0: first.stop_weight, 1: first.explode_weight})
-            return one_of(explodes.total(count).map(given))
+            return one_of(explodes.total(count).map(with_explosions))
         case Exploding(Finite() as counts, first, added):
             return one_of(counts.map(lambda n: separate_explosions(Exploding(n, first, added))))
     return model.rebuilt(pool, separate_explosions)

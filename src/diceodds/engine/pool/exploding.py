@@ -36,7 +36,7 @@ def total_dropping_lowest(pool: Pool, measure: Measure) -> Roll | None:
 
 
 def kept_total_of_any(groups: Sequence[tuple[int, Roll]], skip: int, take: int) -> Roll | None:
-    """As `kept_total`, for dice that may have no end, or None if there is no method."""
+    """The total of `take` dice after the highest `skip`, or None if there is no exact method."""
     groups = [(count, die) for count, die in groups if count]
     size = sum(count for count, _ in groups)
     if take in (0, size):
@@ -122,17 +122,13 @@ def split_statistics(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -
         return mix(parts)
     if any(isinstance(part, Exploding) for part in model.walk(pool)):
         return None
-    counts, faces = _unlimited_counts(pool), not _has_finite_faces(pool)
+    counts, faces = _unlimited_counts(pool), not model.has_finite_faces(pool)
     if not counts and not faces:
         return finite_statistics(pool, statistics)
     if (counts and faces) or any(isinstance(part, model.Cancelled) for part in model.walk(pool)):
         return None
     split = _split_by_face if faces else _split_by_count
     return split(pool, statistics, cutoff)
-
-
-def _has_finite_faces(pool: Pool) -> bool:
-    return all(kind.finite_faces for kind in model.kinds_of_dice(pool))
 
 
 def _unlimited_counts(pool: Pool) -> list[Dice]:
@@ -147,7 +143,7 @@ def _split_by_face(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> 
     cutoff = max([cutoff, *(test.target + 1 for score in scores for test in score.tests)])
     capped = model.replace_dice(pool, lambda d: dice(d.count, minimum(d.die, certain(cutoff))))
     negative = TOTAL in scores and min(model.faces_of(capped), default=0) < 0
-    if negative or not _has_finite_faces(capped):
+    if negative or not model.has_finite_faces(capped):
         return None
     tail = unknown_tail(cutoff)
 
@@ -174,7 +170,8 @@ def _split_by_count(pool: Pool, statistics: Sequence[Statistic], cutoff: int) ->
             return None
     enough = 1 + max(sum(keep.number for keep in keeps + own) for _, own in statistics)
     if any(measure == Matches() for measure, _ in statistics):
-        enough += sum(_most_dice(part) for part in model.walk(pool) if part is not extra)
+        kinds = [part for part in model.walk(pool) if isinstance(part, Dice | model.Deck)]
+        enough += sum(as_roll(kind.count).span()[1] or 0 for kind in kinds)  # all the other dice
     enough = max([enough, *(cutoff // abs(slope) for slope in slopes if slope)])
 
     def with_count(number: int) -> Cases:
@@ -200,9 +197,3 @@ def _keeps_over_unlimited(pool: Pool) -> tuple[Keep, ...] | None:
     inner = next((child for child in model.children(pool) if _unlimited_counts(child)), None)
     keeps = () if inner is None else _keeps_over_unlimited(inner)
     return (*keeps, pool.keep) if keeps is not None and isinstance(pool, Kept) else keeps
-
-
-def _most_dice(part: Pool) -> int:
-    if isinstance(part, Dice | model.Deck):
-        return as_roll(part.count).span()[1] or 0
-    return len(part.faces) if isinstance(part, model.Rolled) else 0

@@ -9,13 +9,13 @@ from flint import fmpz_poly
 from diceodds.engine.dist.finite import Finite, certain, from_polynomial, weighted
 from diceodds.engine.dist.operations import highest_die
 from diceodds.engine.dist.polynomial import WeightPolynomial, power_bits, spacing
-from diceodds.engine.pool import model
-from diceodds.engine.pool.model import Keep, PlainDice
+from diceodds.engine.pool.model import Keep, PlainDice, joined, kept
 from diceodds.engine.pool.rules import fold_measure
 from diceodds.engine.pool.statistics import TOTAL
 from diceodds.limits import Cost, arithmetic_cost, charge
 
 Groups = Sequence[tuple[int, Finite[int]]]  # how many dice, and of what kind
+_SplitDice = tuple[int, int, fmpz_poly]  # how many, the weight up to a face, and those above it
 _KEEP_FEWER = "Roll or keep fewer dice, or use dice with fewer sides"
 
 
@@ -36,8 +36,8 @@ def kept_total(groups: Groups, skip: int, take: int) -> Finite[int]:
         return certain(low * take)
     sides = (high - low) // step + 1
     if skip or sides > 64 * sum(len(die.weights) for _, die in groups):  # or far-apart faces
-        pool = model.joined(PlainDice(*group) for group in groups)
-        return fold_measure(model.kept(pool, Keep(True, skip, drop=True), Keep(True, take)), TOTAL)
+        pool = joined(PlainDice(*group) for group in groups)
+        return fold_measure(kept(pool, Keep(True, skip, drop=True), Keep(True, take)), TOTAL)
     if len(groups) == 1 and groups[0][1].uniform:
         totals = range(low * take, high * take + 1, step)
         return weighted(dict(zip(totals, _highest_of_uniform(dice, sides, take), strict=True)))
@@ -108,9 +108,7 @@ def _highest_of_any(groups: Groups, keep: int, grid: range) -> Finite[int]:
     return from_polynomial(weights.without_leading_zeros())
 
 
-def _totals_above(
-    kinds: list[tuple[int, int, fmpz_poly]], keep: int
-) -> Iterator[tuple[int, fmpz_poly]]:
+def _totals_above(kinds: list[_SplitDice], keep: int) -> Iterator[tuple[int, fmpz_poly]]:
     """For each number of dice below `keep` that beat a face, the polynomial of their total.
 
     These are the terms in y of the product of (under + y * over)^count over the kinds of dice. Its

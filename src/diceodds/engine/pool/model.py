@@ -53,10 +53,6 @@ class Dice:
     def finite_count(self) -> bool:
         return isinstance(self.count, int | Finite)
 
-    @property
-    def finite_faces(self) -> bool:
-        return isinstance(self.die, Finite)
-
 
 class PlainDice(Dice):
     """A constant number of a finite die."""
@@ -78,9 +74,6 @@ class Rolled:
     """Dice whose faces are known, highest first."""
 
     faces: tuple[Face, ...]
-
-    def as_dice(self) -> list[PlainDice]:
-        return [PlainDice(count, certain(face)) for face, count in Counter(self.faces).items()]
 
 
 class ExplodingDie(NamedTuple):
@@ -195,7 +188,10 @@ def parts_of(pool: Pool) -> Sequence[Pool]:
 
 
 def children(pool: Pool) -> Iterable[Pool]:
+    """The pools that this one is made of. Rolled dice are made of dice with one face each."""
     match pool:
+        case Rolled(faces):
+            return [PlainDice(count, certain(face)) for face, count in Counter(faces).items()]
         case Joined(parts):
             return parts
         case Kept(inner):
@@ -218,8 +214,12 @@ def kinds_of_dice(pool: Pool) -> list[Dice]:
     return [part for part in walk(pool) if isinstance(part, Dice)]
 
 
+def has_finite_faces(pool: Pool) -> bool:
+    return all(isinstance(kind.die, Finite) for kind in kinds_of_dice(pool))
+
+
 def rebuilt(pool: Pool, change: Callable[[Pool], Pool]) -> Pool:
-    """The pool with each of its children changed."""
+    """The pool with each of its children changed. Rolled dice stay as they are."""
     match pool:
         case Joined(parts):
             return joined([change(part) for part in parts])

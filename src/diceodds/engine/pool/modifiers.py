@@ -6,7 +6,6 @@ from typing import NamedTuple
 from diceodds.engine.dist import operations
 from diceodds.engine.dist.bounded import Roll
 from diceodds.engine.dist.finite import Finite, certain
-from diceodds.engine.dist.operations import Predicate
 from diceodds.engine.dist.outcome import Test
 from diceodds.engine.pool import model
 from diceodds.engine.pool.evaluate import evaluate
@@ -57,7 +56,7 @@ def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
     return _change_dice(pool, lambda d: _exploding(d, fresh, test, modifier.penalty))
 
 
-def exploded_total(first: Roll, fresh: Roll, test: Predicate) -> Roll:
+def exploded_total(first: Roll, fresh: Roll, test: operations.Predicate) -> Roll:
     """The total of one die and all that it adds."""
     return evaluate(_exploding(model.dice(1, first), fresh, test), TOTAL)
 
@@ -68,7 +67,7 @@ def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
         case Dice():
             return change(pool)
         case Rolled():
-            return model.joined(map(change, pool.as_dice()))
+            return model.joined(map(change, model.kinds_of_dice(pool)))
         case model.Kept() | model.Cancelled():
             if not isinstance(rolls := evaluate(pool, SortedRoll()), Finite):
                 raise DiceError(
@@ -110,14 +109,14 @@ def _clamp(pool: Pool, clamp: Clamp) -> Pool:
     return model.rebuilt(pool, lambda part: _clamp(part, clamp))
 
 
-def _exploding(first: Dice, fresh: Roll, test: Predicate, penalty: int = 0) -> Exploding:
+def _exploding(first: Dice, fresh: Roll, test: operations.Predicate, penalty: int = 0) -> Exploding:
     added = _exploding_die(fresh, test, penalty)
     if not added.stop_weight:
         raise DiceError("Every face explodes, so the roll never ends. Leave a face that stops it.")
     return Exploding(first.count, _exploding_die(first.die, test), added)
 
 
-def _exploding_die(die: Roll, test: Predicate, penalty: int = 0) -> ExplodingDie:
+def _exploding_die(die: Roll, test: operations.Predicate, penalty: int = 0) -> ExplodingDie:
     if not isinstance(die, Finite):
         raise DiceError(EXPLODES_ALREADY)
     explodes = sum(weight for face, weight in die.weights.items() if test(face))

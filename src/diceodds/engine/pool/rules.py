@@ -5,10 +5,9 @@ from typing import Any
 
 from diceodds.engine.dist.finite import Finite
 from diceodds.engine.dist.outcome import Packing, in_order
-from diceodds.engine.pool import model
 from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer
 from diceodds.engine.pool.fold import Rule, fold
-from diceodds.engine.pool.model import Face, Keep, Pool
+from diceodds.engine.pool.model import Face, Keep, Pool, kept, window
 from diceodds.engine.pool.statistics import Measure, Score, SortedRoll, Statistic
 from diceodds.limits import Cost, check_budget
 
@@ -31,7 +30,7 @@ def fold_pairs(first: Pool, second: Pool) -> Finite[int]:
     """Two fixed pools of known size, paired high to low: how many pairs the first wins."""
     theirs, mine = Dealer(second), Dealer(first)
     if mine.most_dice > theirs.most_dice:  # dice with no partner win nothing
-        mine = Dealer(model.kept(first, Keep(True, theirs.most_dice)))
+        mine = Dealer(kept(first, Keep(True, theirs.most_dice)))
     return fold([theirs, mine], _Pairing(mine.most_dice))
 
 
@@ -57,7 +56,7 @@ class _Statistics(Rule[_State]):
     def __init__(self, statistics: Sequence[Statistic], dealer: Dealer) -> None:
         faces, dice = dealer.faces, dealer.most_dice
         # Each measure, with how many dice of the sorted roll it skips and how many it then takes.
-        windows = [(measure, *model.window(keeps, dice)) for measure, keeps in statistics]
+        windows = [(measure, *window(keeps, dice)) for measure, keeps in statistics]
         scores = [(m, skip, take) for m, skip, take in windows if isinstance(m, Score)]
         self._others = [(m, skip, take) for m, skip, take in windows if not isinstance(m, Score)]
         self._is_score = [isinstance(measure, Score) for measure, _ in statistics]

@@ -138,30 +138,26 @@ def _layers(rows: dict[int, Row]) -> list[list[int]]:
 
 def _components(rows: dict[int, Row]) -> Iterator[list[int]]:
     """Tarjan's strongly connected components, without Python's recursion."""
-    lowlink: dict[int, int] = {}  # the earliest place on the stack that each state can reach
+    root = -1  # not a state, but taken to lead to them all
+    lowlink = {root: -1}  # the earliest place on the stack that each state can reach
     stack: list[int] = []
-    for root in rows:
-        if root in lowlink:
-            continue
-        lowlink[root] = 0
-        stack.append(root)
-        path = [(root, iter(rows[root]), 0)]
-        while path:
-            current, successors, place = path[-1]
-            for after in successors:
-                if after in lowlink:
-                    lowlink[current] = min(lowlink[current], lowlink[after])
-                elif after in rows:
-                    lowlink[after] = len(stack)
-                    path.append((after, iter(rows[after]), len(stack)))
-                    stack.append(after)
-                    break
-            else:
-                path.pop()
-                if lowlink[current] == place:
-                    component, stack[place:] = stack[place:], []
-                    lowlink |= dict.fromkeys(component, len(rows))
-                    yield component
-                else:
-                    parent = path[-1][0]
-                    lowlink[parent] = min(lowlink[parent], lowlink[current])
+    path = [(root, iter(rows), 0)]
+    while path:
+        current, successors, place = path[-1]
+        for after in successors:
+            if after in lowlink:
+                lowlink[current] = min(lowlink[current], lowlink[after])
+            elif after in rows:
+                lowlink[after] = len(stack)
+                path.append((after, iter(rows[after]), len(stack)))
+                stack.append(after)
+                break
+        else:
+            path.pop()
+            if lowlink[current] == place:
+                component, stack[place:] = stack[place:], []
+                lowlink |= dict.fromkeys(component, len(rows))
+                yield component
+            elif path:
+                parent = path[-1][0]
+                lowlink[parent] = min(lowlink[parent], lowlink[current])

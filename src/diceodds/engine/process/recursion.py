@@ -7,6 +7,7 @@ chance 1/6, and with the chance 5/6 it is f's own result with 1 added. Solving t
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -35,26 +36,23 @@ class NotLinear(DiceError):
         )
 
 
+@dataclass(eq=False)
 class Pending(Mixable):
     """A mixture of the results of some states, each changed somehow, and of one known roll.
 
     `terms` has a chance and a Change for each state. `known` has the rest of the chance, if any.
     """
 
+    terms: dict[Hashable, tuple[Rational, Change]]
+    known: Sequence[tuple[Rational, Roll]] = ()
     generality = 3
-
-    def __init__(
-        self,
-        terms: dict[Hashable, tuple[Rational, Change]],
-        known: Sequence[tuple[Rational, Roll]] = (),
-    ) -> None:
-        self.terms, self.known = terms, known
 
     @classmethod
     def on(cls, state: Hashable, change: Change = _UNCHANGED) -> Pending:
         return cls({state: (ONE, change)})
 
     def _parts(self, without: Hashable = None) -> list[tuple[Rational, Value]]:
+        """Each term with its chance, as a Pending of its own."""
         terms = [(state, term) for state, term in self.terms.items() if state != without]
         return [(chance, Pending.on(state, change)) for state, (chance, change) in terms]
 

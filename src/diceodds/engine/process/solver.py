@@ -11,8 +11,8 @@ from math import inf
 from typing import Any, cast
 
 from diceodds import limits
-from diceodds.engine.dist import operations
 from diceodds.engine.dist.finite import Finite, certain, mix
+from diceodds.engine.dist.operations import then_within_bounds
 from diceodds.engine.process.chain import FEWER_STATES, Chain
 from diceodds.engine.process.recursion import Pending, Value, not_pending
 
@@ -23,7 +23,7 @@ def solve(start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> Finite[Any]
 
 
 class State(tuple[Any, ...]):
-    """A state whose first item has its `process`, so that it can stand for its own result."""
+    """A call not yet made: a function, which has a `process` to solve it, then its arguments."""
 
     __slots__ = ()
 
@@ -40,7 +40,7 @@ def then(first: Value, second: Callable[[Any], Value]) -> Value:
     if isinstance(first, Pending):
         return first.apply(lambda known: then(known, second))
     if not isinstance(first, Finite):
-        return operations.then(first, lambda outcome: not_pending(resolve(second(outcome))))
+        return then_within_bounds(first, lambda outcome: not_pending(resolve(second(outcome))))
     parts = first.branches(second)
     if any(type(part) is not Finite for _, part in parts):  # only a Finite can hold states
         parts = [(weight, resolve(part)) for weight, part in parts]
@@ -70,7 +70,7 @@ class Process:
     ) -> None:
         self._step, self._nested, self._growth_advice = step, nested, growth_advice
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
-        self._waiting: dict[Hashable, set[Hashable]] = {}  # on each state that is being solved
+        self._waiting: dict[Hashable, set[Hashable]] = {}  # by state being solved: who needs it
         self._backward_steps = 0
         self._most_searched = limits.scaled(limits.OPEN_ENDED_STEPS) if growth_advice else inf
 
