@@ -133,25 +133,23 @@ class Bounded(Odds, Mixable):
                 least = max(least, Rational(self.low))
             yield (least, mean + slack[0]), (square - slack[1], square + slack[1])
 
-    def _eighth_norm(self) -> int:
+    def _from_moments(self, figure: Callable[[Enclosure, Enclosure], Enclosure]) -> Bounds:
+        """Bounds on a figure that follows from the mean and the mean square."""
         require_numbers(self.truncate(FIRST_CUTOFF).dist.weights)
         if (norm := self.norm(8)) is None:
             raise NoAnswer("No bound on the mean of this roll is known; it may be infinite.")
-        return norm
+        return Bounds(lambda: (figure(mean, square) for mean, square in self._moments(norm)))
 
     def mean(self) -> Number:
-        norm = self._eighth_norm()
-        return Bounds(lambda: (mean for mean, _ in self._moments(norm)))
+        return self._from_moments(lambda mean, _: mean)
 
     def variance(self) -> Number:
-        norm = self._eighth_norm()
+        def variance(mean: Enclosure, square: Enclosure) -> Enclosure:
+            nearest, furthest = sorted(end * end for end in mean)
+            nearest = ZERO if mean[0] <= 0 <= mean[1] else nearest
+            return max(ZERO, square[0] - furthest), square[1] - nearest
 
-        def tighten() -> Iterator[Enclosure]:
-            for (low, high), (least, most) in self._moments(norm):
-                nearest = ZERO if low <= 0 <= high else min(low * low, high * high)
-                yield max(ZERO, least - max(low * low, high * high)), most - nearest
-
-        return Bounds(tighten)
+        return self._from_moments(variance)
 
     def clamp(self, low: int, high: int) -> Finite[int] | None:
         """The roll with all outcomes beyond two ends counted at the ends, if that is exact."""

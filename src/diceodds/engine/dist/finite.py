@@ -285,9 +285,6 @@ class Finite(Odds, Mixable, Generic[T]):
     def __sub__(self, other: Finite[Any] | int) -> Finite[int]:
         return self + -other
 
-    def __rsub__(self, other: int) -> Finite[int]:
-        return -self + other
-
     def __mul__(self, factor: int) -> Finite[int]:
         """Each outcome times a number. For several dice, see `total`."""
         if not factor or not (held := self._polynomial):

@@ -18,11 +18,7 @@ from diceodds.errors import NoAnswer
 from diceodds.limits import charge
 
 _LOWER = "Ask about a lower threshold, or use smaller dice"
-
-
-def symbol(name: str) -> Expr:
-    """A plain symbol, so that a caller's own Symbol of that name can be put in for it."""
-    return sympy.Symbol(name)
+symbol = sympy.Symbol  # with no assumptions, so that a caller's own Symbol can be put in for it
 
 
 def no_formula(what: str) -> NoAnswer:

@@ -89,7 +89,7 @@ def drawn_total(count: int, cards: Finite[int]) -> Finite[int]:
     """
     if 2 * count > cards.denominator:
         everything = sum(value * copies for value, copies in cards.weights.items())
-        return everything - drawn_total(cards.denominator - count, cards)
+        return -drawn_total(cards.denominator - count, cards) + everything
     low, high, step = spacing(cards.weights)
     length = count * ((high - low) // (step or 1)) + 1
     charge(_drawn_total_cost(count, cards, length), SMALLER_POOL)

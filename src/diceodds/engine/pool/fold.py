@@ -71,7 +71,7 @@ class _Table(Generic[S]):
         self.slot = self.bits // 8 + 1
         widths = [*(dealer.states for dealer in dealers), 1 if rule.dense else len(rule.points)]
         *self.places, self.points_place, self.state_place = accumulate(widths, mul, initial=1)
-        self.states = [rule.start]
+        self.states = [rule.start]  # a key holds a state's place in this list
         self.weights = {-rule.points.start * self.points_place: 1}
         self.ends: dict[tuple[S, int], int] = defaultdict(int)  # by state and the key's points
 
