@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from enumeration import chance, gathered, mapped, mean, together
 
-from diceodds import Dist, Rational, calc, die
+from diceodds import DiceError, Dist, Rational, calc, die
 
 CLOSE = Fraction(1, 10**30)
 
@@ -133,3 +133,19 @@ def test_a_bounded_question_of_a_bounded_roll_is_exact():
     assert isinstance(got, Dist)
     assert got.chance() == chance(together([faces, faces]), lambda pair: pair[0] * pair[1] >= 12)
     assert isinstance(calc("p = {d8!, d6!}; count(p, 1) < 2 and highest(p) >= 4"), Dist)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_divisor_that_skips_zero_may_be_truncated_at_zero(sign):
+    rolls = together([exploding(6), exploding(6)])
+    expected = mapped(rolls, lambda pair: pair[0] // (sign * (3 * pair[1] - 35)))
+    got = calc(f"d6! / ({sign} * (3 * d6! - 35))")
+    for outcome in (-1, 0, 1):
+        *_, (low, high) = got.exactly(outcome).enclosures()
+        assert close(low, expected[outcome])
+        assert close(high, expected[outcome])
+
+
+def test_a_divisor_that_is_zero_only_far_out_is_refused():
+    with pytest.raises(DiceError, match="divided by 0"):
+        list(calc("d6! / (d6! * d6! - 1600)").exactly(0).enclosures())

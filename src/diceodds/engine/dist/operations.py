@@ -69,10 +69,17 @@ def divide(a: Roll, b: Roll) -> Roll:
         case Finite(), Infinite():
             beyond = max(map(abs, a.span())) + 1  # every larger divisor gives the same
             return divide(a, b.clamp(-beyond, beyond))
+
+    def of_truncations(top: Finite[int], bottom: Finite[int]) -> Roll:
+        if not b.exact and bottom.exactly(0):  # further out than `can_be_zero` looks
+            raise DiceError("The divisor can be 0, and nothing can be divided by 0.")
+        # Otherwise a 0 is only where a tail was cut off, and the error covers any value there.
+        return divide(top, bottom.map(lambda divisor: divisor or 1))
+
     low = None
     if (lows := bounded.least_outcomes(a, b)) and min(lows) >= 0:
         low = lows[0] // most if (most := b.span()[1]) else 0
-    return Bounded(lift(divide, a, b), a.norm, low)
+    return Bounded(lift(of_truncations, a, b), a.norm, low)
 
 
 def _highest_cost(groups: Sequence[tuple[int, Finite[int]]], faces: int) -> Cost:
