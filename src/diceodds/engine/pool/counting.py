@@ -1,8 +1,8 @@
 """Closed forms for sets, straights, draws and paired dice, which can be counted outright."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
-from math import comb, factorial
+from itertools import accumulate, pairwise
+from math import comb
 from operator import lshift, mul, rshift
 
 from flint import fmpz
@@ -63,15 +63,18 @@ def longest_run(count: int, sides: int) -> Finite[int]:
     """
     charge(_longest_run_cost(count, sides), SMALLER_POOL)
     most = min(count, sides)
+    surjections, differences = [], [faces**count for faces in range(most + 1)]
+    while differences:
+        surjections.append(differences[0])
+        differences = [b - a for a, b in pairwise(differences)]
     cumulative = [0] * most
     for shown in range(1, most + 1):
-        surjections = int(fmpz.stirling_s2(count, shown)) * factorial(shown)
         gaps = sides - shown + 1
         signed = [comb(gaps, over) * (-1) ** over for over in range(min(gaps, shown // 2) + 1)]
         shares = [comb(sides - taken, gaps - 1) for taken in range(shown + 1)]
         for run in range(1, most + 1):
             sets = sum([a * b for a, b in zip(signed, shares[:: run + 1], strict=False)])
-            cumulative[run - 1] += sets * surjections
+            cumulative[run - 1] += sets * surjections[shown]
     return from_cumulative(1, cumulative)
 
 
