@@ -163,3 +163,15 @@ def test_formulas_and_bounds_can_be_pickled():
     assert str(pickle.loads(pickle.dumps(calc("(n)d6"))).mean()) == "7*n/2"
     bounds = pickle.loads(pickle.dumps(calc("d2! * d2!").mean()))
     assert not isinstance(bounds, Rational) and f"{bounds:.6f}" == "9.000000"
+
+
+def test_a_query_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(Dist.mean))(die(6)) == Fraction(7, 2)
+
+
+@pytest.mark.parametrize(
+    "program", ["def f() = (n)d6; f()", "def f(w) = if w <= 0 then w else f(w - (n)d4); f(3)"]
+)
+def test_a_letter_that_has_no_formula_inside_a_function_is_refused(program):
+    with pytest.raises(DiceError, match="in place of the letter"):
+        calc(program)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import wraps
 from types import MappingProxyType
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
 
 from diceodds import engine, limits
 from diceodds.engine import Finite, Rational, certain
@@ -25,7 +25,7 @@ Test = Callable[[Any], object]
 def _query(method: Callable[Concatenate[engine.Odds, P], R]) -> Callable[Concatenate[Odds, P], R]:
     """One of the engine's queries, with its signature and docstring, as a method of Odds."""
 
-    @wraps(method)
+    @wraps(method, assigned=("__name__", "__qualname__", "__doc__", "__annotations__"))
     def query(self: Odds, /, *arguments: P.args, **named: P.kwargs) -> R:
         return cast("R", getattr(self._odds, method.__name__)(*arguments, **named))
 
@@ -69,7 +69,8 @@ class Odds:
     def total(self, count: int | Odds) -> Any:
         """The sum of `count` such rolls. The count may itself be a roll."""
         if not isinstance(count, int | Odds) or engine.can_be_negative(_roll(count)):
-            raise DiceError(f"A number of dice is a whole number from 0 up, not {quoted(count)}.")
+            given = "a roll that can be less" if isinstance(count, Odds) else quoted(count)
+            raise DiceError(f"A number of dice is a whole number from 0 up, not {given}.")
         return _apply(engine.repeat, count, self)
 
     def keep(self, count: int, *, highest: int = 0, lowest: int = 0) -> Any:
@@ -141,7 +142,9 @@ class Odds:
         return self._recipe or (public, (self._odds,))
 
     def __repr__(self) -> str:
-        return f"<Odds: {type(self._odds).__name__}>"
+        if isinstance(self._odds, engine.Infinite):
+            return f"<Odds with no end, and the mean {self.mean()}>"
+        return "<Odds>" if self._odds.exact else "<Odds within bounds>"
 
 
 class Dist(Odds, Generic[T]):
@@ -149,6 +152,14 @@ class Dist(Odds, Generic[T]):
 
     __slots__ = ()
     _odds: Finite[T]
+
+    if TYPE_CHECKING:  # these figures of a finite distribution are always Rationals
+
+        def exactly(self, /, outcome: object) -> Rational: ...
+        def at_least(self, /, outcome: object) -> Rational: ...
+        def at_most(self, /, outcome: object) -> Rational: ...
+        def mean(self, /) -> Rational: ...
+        def variance(self, /) -> Rational: ...
 
     def __init__(self, weights: Mapping[T, int]) -> None:
         if not isinstance(weights, Mapping):
@@ -209,7 +220,8 @@ def _roll(value: Odds | Hashable) -> engine.Roll:
     if not isinstance(value, Odds):
         return Finite({value: 1})
     if not engine.is_roll(value._odds):
-        raise DiceError(f"{value!r} answers queries, but is not a roll to calculate with.")
+        problem = "A formula, or a distance with square roots, is no roll to calculate with."
+        raise DiceError(f"{problem} Ask it for mean(), at_least(2) or the like.")
     return value._odds
 
 

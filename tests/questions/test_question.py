@@ -5,6 +5,7 @@ import json
 import pickle
 import subprocess
 import sys
+import typing
 from fractions import Fraction
 from pathlib import Path
 
@@ -88,10 +89,37 @@ def test_a_library_function_is_an_ordinary_function():
     assert str(parameters["own"]) == "own: int | str"
     assert str(parameters["spent"]) == "spent: int | str | None = 0"
     assert pickle.loads(pickle.dumps(epic)) is epic
-    with pytest.raises(TypeError, match="sav"):
+    assert typing.get_type_hints(diceodds.chips)["own"] == int | str
+    with pytest.raises(TypeError, match=r"epic\(\).*sav"):
         epic(sav=4)
     with pytest.raises(DiceError, match="Did you mean 'cover'"):
         diceodds.match(EXAMPLES / "epic.toml", covr=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("epic", {"weapon": "2x AP4+"}),
+        ("epic_assault", {"bonus": 2}),
+        ("arc", {"attack": "d8", "defence": "d6"}),
+        ("shattered", {"attack": 3}),
+        ("chips", {"own": 3, "enemy": 2}),
+        ("scatter_arrow", {}),
+    ],
+)
+def test_a_library_function_takes_the_defaults_that_it_shows(name, given):
+    function = getattr(diceodds, name)
+    call = inspect.signature(function).bind(**given)
+    call.apply_defaults()
+    assert function(*call.args, **call.kwargs).title == function(**given).title
+
+
+def test_an_empty_choice_is_not_given():
+    assert epic(hit=4, target="")["hit"] == diceodds.Rational(1, 2)
+
+
+def test_the_crib_sheet_needs_no_dice():
+    assert diceodds.arc(table=True).title == "ARC crib sheet"
 
 
 def test_an_option_as_data():

@@ -49,7 +49,7 @@ def given_once(options: ByName, typed: Typed) -> dict[str, object]:
             given[name] = True
         elif options[name].repeats:
             given[name] = list(values)
-        elif len(values) == 1:
+        elif len(set(values)) == 1:
             given[name] = values[0]
         else:
             raise DiceError(

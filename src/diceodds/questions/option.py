@@ -197,7 +197,7 @@ class Options:
             raise DiceError(f"There is no option {quoted(name)}.{did_you_mean(name, self.options)}")
         for name, option in self.options.items():
             value = given.get(name)
-            if value is None:
+            if value is None or (option.choices and not value):
                 self.values[name] = option.when_not_given
                 continue
             value = list(value) if isinstance(value, Iterator) else value

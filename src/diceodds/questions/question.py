@@ -54,11 +54,18 @@ def library_function(declared: Callable[P, Question], name: str) -> Callable[P, 
         accepts = option.accepts if option.required else option.accepts | None
         parameters.append(Parameter(option.name, kind, default=default, annotation=accepts))
     signature = Signature(parameters, return_annotation=Report)
+    defaults = {one.name: repr(one.default) for one in parameters}
 
     def function(*args: P.args, **kwargs: P.kwargs) -> Report:
-        return question.ask(signature.bind(*args, **kwargs).arguments)
+        try:
+            given = signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise TypeError(f"{name}() {error}") from None
+        # To pass the default that the signature shows is to leave the option out.
+        return question.ask({key: x for key, x in given.items() if repr(x) != defaults[key]})
 
     function.__name__ = function.__qualname__ = name
     function.__doc__, function.__module__ = question.answer.__doc__, question.__module__
+    function.__annotations__ = {one.name: one.annotation for one in parameters} | {"return": Report}
     vars(function)["__signature__"] = signature
     return function

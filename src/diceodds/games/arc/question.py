@@ -45,8 +45,8 @@ class Arc(Question, CombatOptions, kw_only=False):
     )
     usage, usage_help = "ATTACK... vs DEFENCE...", "Dice such as d12d4, d12d4-1 or d12d4:5."
 
-    attack: Modes = Modes("The attack's dice, or those of each fire mode.", required=True)
-    defence: Defences = Defences("The dice of each defender.", required=True)
+    attack: Modes = Modes("The attack's dice, or those of each fire mode.")
+    defence: Defences = Defences("The dice of each defender.")
     _: KW_ONLY
     unload: OptionalInt = OptionalInt("The weapon's unload value.", high=max(SIDES))
     table: Flag = Flag("A crib sheet of all one- and two-die pools.")

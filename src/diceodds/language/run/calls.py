@@ -75,6 +75,8 @@ def _only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) 
 
 def _callee(site: Site, function: Function) -> Callee:
     compiler, group = site.compiler, function.group
+    if function.body.free.difference(function.parameters):
+        raise engine.no_formula("a function that uses the letter")
     if function not in compiler.callees:
         # A call that is the last thing done is simply the next state. Any other needs its result.
         nested = not group or not all(_only_tail_calls(one.body, group) for one in group)
