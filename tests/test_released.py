@@ -76,7 +76,9 @@ OFFERED = {"library": arguments, "commands": options, "figures": figure_names, "
     ("section", "name"), [(section, name) for section in OFFERED for name in RELEASED[section]]
 )
 def test_what_was_released_is_still_offered(section, name):
-    assert set(RELEASED[section][name].split()) <= set(OFFERED[section](name))
+    offered = set(OFFERED[section](name))
+    offered |= {one.removesuffix("=") for one in offered}  # a needed argument may gain a default
+    assert set(RELEASED[section][name].split()) <= offered
 
 
 def test_the_released_names_are_exported():
