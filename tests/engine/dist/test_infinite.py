@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from enumeration import chance, gathered, mapped, mean, together
 
-from diceodds import DiceError, Dist, Rational, calc, die
+from diceodds import DiceError, Dist, Rational, calc, die, limits
 
 CLOSE = Fraction(1, 10**30)
 
@@ -149,3 +149,21 @@ def test_a_divisor_that_skips_zero_may_be_truncated_at_zero(sign):
 def test_a_divisor_that_is_zero_only_far_out_is_refused():
     with pytest.raises(DiceError, match="divided by 0"):
         list(calc("d6! / (d6! * d6! - 1600)").exactly(0).enclosures())
+
+
+def test_each_tightening_of_bounds_is_metered_after_the_question_has_ended(monkeypatch):
+    chance = calc("p = (d4!)d6; matches(p) + p").exactly(2)
+    monkeypatch.setattr(limits, "STEPS", 1_000_000)
+    steps = []
+
+    def count(more):
+        steps.append(more)
+        assert sum(steps) <= 1_000_000
+
+    token = limits.on_work.set(count)
+    try:
+        for low, high in chance.enclosures():
+            assert low <= Fraction(1, 4) * Fraction(1, 6) <= high  # one die, which shows 1
+            steps.clear()
+    finally:
+        limits.on_work.reset(token)

@@ -40,7 +40,8 @@ class Bounded(Odds, Mixable):
         while best.error * 10**limits.BOUNDED_DIGITS > 1:
             cutoff *= 2
             try:
-                best = self.truncate(cutoff)
+                with limits.one_question():  # a caller may read the bounds after its question ended
+                    best = self.truncate(cutoff)
             except TooLarge:
                 return  # the bounds so far still hold, and the answer shows how wide they are
             yield best
