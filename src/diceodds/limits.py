@@ -77,7 +77,7 @@ _meter: ContextVar[Meter | None] = ContextVar("meter", default=None)
 # Called with the steps of each piece of work before it starts, so a terminal can show progress.
 on_work: ContextVar[Callable[[int], None] | None] = ContextVar("on_work", default=None)
 # Called with how many cells of a sweep are done, and how many there are.
-on_cell: ContextVar[Callable[[int, int], None] | None] = ContextVar("on_cell", default=None)
+on_cell: ContextVar[Callable[[int, int], None]] = ContextVar("on_cell", default=lambda *_: None)
 
 
 @contextmanager

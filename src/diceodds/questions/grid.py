@@ -84,8 +84,7 @@ class Grid(Generic[T]):
         notices: dict[str, None] = {}
         missing: DiceError | None = None
         for point in limits.metered(self.points, _FEWER_CELLS):
-            if show_progress := limits.on_cell.get():
-                show_progress(len(cells), len(self.points))
+            limits.on_cell.get()(len(cells), len(self.points))
             limits.charge(_CELL_COST, _FEWER_CELLS)
             report = self.corners.get(point) or self.ask(point)
             readings |= dict.fromkeys(report.readings)

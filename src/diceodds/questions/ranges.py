@@ -147,8 +147,7 @@ def search(question: RangedQuestion, typed_goal: str, line: str) -> Report:
     tried: dict[int, Report] = {}
     best, stopped = first, []
     for number in range(first, last + 1):
-        if show_progress := limits.on_cell.get():
-            show_progress(number - first, last - first + 1)
+        limits.on_cell.get()(number - first, last - first + 1)
         try:
             tried[number] = question.ask([number])
             value = goal.value_in(tried[number])
