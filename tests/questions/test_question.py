@@ -18,7 +18,7 @@ from diceodds.games.match import GAMES
 from diceodds.questions.command_line import Command, Request
 from diceodds.questions.option import Int
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Report, figure
+from diceodds.questions.report import Figure, Report
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # For each function, arguments that it can answer.
@@ -181,7 +181,7 @@ def test_no_two_games_give_match_an_option_of_one_name():
 def test_a_question_made_at_run_time_has_a_function_and_sweeps():
     def answer(self):
         chance = Rational(1, self.sides)
-        return Report("A die", parts=[figure("one", "A 1", lambda: chance)], headline=["one"])
+        return Report("A die", parts=[Figure("one", "A 1", lambda: chance)], headline=["one"])
 
     made = type("Made", (Question,), {"sides": Int("Sides.", low=1, default=6), "answer": answer})
     assert library_function(made, "made")()["one"] == Fraction(1, 6)

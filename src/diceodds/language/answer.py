@@ -91,18 +91,16 @@ def _single(side: Side, *, show_table: bool) -> list[Figure | Distribution]:
     odds, shown = side.odds, show_table and not side.has_letter
     result = Distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
     if side.yes_no:
-        return [report.figure("chance", "Chance", lambda: odds.exactly(True)), result]
+        return [Figure("chance", "Chance", lambda: odds.exactly(True)), result]
     return [result, *_formulas(cast("engine.Symbolic", odds))] if side.has_letter else [result]
 
 
 def _formulas(odds: "engine.Symbolic") -> Iterator[Figure]:
     """The usual figures of a Symbolic roll, leaving out those that have no formula."""
-    mean = report.figure("result.mean", "Mean", odds.mean, chance=False)
-    figures = [mean, report.figure("result.variance", "Variance", odds.variance, chance=False)]
+    mean = Figure("result.mean", "Mean", odds.mean, chance=False)
+    figures = [mean, Figure("result.variance", "Variance", odds.variance, chance=False)]
     for k in odds.thresholds():
-        figures.append(
-            report.figure(f"result.at-least.{k}", f"At least {k}", partial(odds.at_least, k))
-        )
+        figures.append(Figure(f"result.at-least.{k}", f"At least {k}", partial(odds.at_least, k)))
     for one in figures:
         with suppress(NoAnswer):
             one.value()
@@ -118,8 +116,8 @@ def _opposed(first: Side, second: Side) -> list[Part]:
         return engine.compare(symbol, a, b).exactly(True)
 
     return [
-        report.figure("win", "The first is higher", partial(chance, ">")),
-        report.figure("tie", "Tie", partial(chance, "==")),
-        report.figure("lose", "The second is higher", partial(chance, "<")),
-        report.distribution("margin", "Margin", margin),
+        Figure("win", "The first is higher", partial(chance, ">")),
+        Figure("tie", "Tie", partial(chance, "==")),
+        Figure("lose", "The second is higher", partial(chance, "<")),
+        Distribution("margin", "Margin", margin),
     ]

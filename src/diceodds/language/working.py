@@ -40,9 +40,7 @@ def working(sides: Sequence[Side]) -> Iterator[Step]:
 def _terms(node: tree.Node) -> Iterator[tree.Node]:
     """The parts of an expression, innermost first, leaving out numbers and names."""
     match node:
-        case tree.Name() | tree.Weighted():
-            return
-        case _ if all(isinstance(part, tree.Literal | tree.Sum) for part in node.walk()):
+        case _ if node.is_plain_number or isinstance(node, tree.Name | tree.Weighted):
             return
         case tree.Block(statements=[]) | tree.Given() | tree.TestArgument():
             yield from (term for child in node.children for term in _terms(child))

@@ -1,6 +1,7 @@
 """One question asked many times, along one axis or two, and gathered into one Report."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from math import prod
@@ -68,7 +69,7 @@ class Grid(Generic[T]):
         figures: list[Figure] = []
         for point, cell in cells.items():
             place = list(zip(self.axes, map(str, point), strict=True))
-            figures += [f._replace(case=(*place, *f.case), shown=False) for f in cell.values()]
+            figures += [replace(f, case=(*place, *f.case), shown=False) for f in cell.values()]
         if len(self.axes) == 1:
             tables = [sweep_table(next(iter(self.axes)), cells)]
         else:
@@ -104,7 +105,7 @@ class Grid(Generic[T]):
         if not names:  # a cell lists only the outcomes that it can have: any other has the chance 0
             outcomes = {key: one for key, one in _columns(cells).items() if one.query == "exactly"}
             for cell, key in product(cells.values(), outcomes):
-                cell.setdefault(key, outcomes[key]._replace(value=lambda: ZERO))
+                cell.setdefault(key, replace(outcomes[key], value=lambda: ZERO))
         return cells, list(readings), list(notices)
 
     def _most_varied(self, cells: Cells[T]) -> str:
@@ -155,14 +156,14 @@ def _columns(cells: Cells[T]) -> Figures:
     for cell in cells.values():
         for key, figure in cell.items():
             if columns.setdefault(key, figure).label != figure.label:
-                columns[key] = figure._replace(label=figure.name)
+                columns[key] = replace(figure, label=figure.name)
     return columns
 
 
 def _worked_out(figure: Figure) -> Figure:
     """A figure that holds only its value, so that the cell's distributions can be freed."""
     value = figure.value()
-    return figure._replace(value=lambda: value)
+    return replace(figure, value=lambda: value)
 
 
 def _cell(figures: Figures, key: Key) -> Cell:

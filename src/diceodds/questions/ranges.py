@@ -177,6 +177,6 @@ def _tabulated(axis: str, goal: Goal, tried: dict[int, Report], *more: Figure) -
     cells: Cells[int] = {}
     for number, report in tried.items():
         figures = [report.figures(name)[0] for name in (goal.name, *last.headline[:2])]
-        cells[number,] = {(figure.name, ()): figure._replace(case=()) for figure in figures}
-    hidden = [part._replace(shown=False) for part in last.parts if not isinstance(part, Table)]
+        cells[number,] = {(figure.name, ()): replace(figure, case=()) for figure in figures}
+    hidden = [replace(part, shown=False) for part in last.parts if not isinstance(part, Table)]
     return replace(last, parts=[sweep_table(axis, cells), *more, *hidden], headline=[goal.name])

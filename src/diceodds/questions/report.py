@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from diceodds import limits
 from diceodds.engine import Formula, Odds, Rational, Real
@@ -28,41 +28,47 @@ Cell = Value | Chance | int | None
 Step = Sequence[Cell]  # one line of working: words and figures in turn
 
 
-class Figure(NamedTuple):
-    """One named number."""
+@dataclass(eq=False)
+class _Named(Generic[T]):
+    """A part of an answer that can be asked for by name. Its value is `lazy`."""
 
     name: str
     label: str
-    value: Callable[[], Value]
+    value: Callable[[], T]
     case: Case = ()
-    chance: bool = True  # shown as a percentage
     shown: bool = True  # where it is not, JSON, CSV and --get still have it
+
+    def __post_init__(self) -> None:
+        self.value = lazy(self.value)
+
+
+@dataclass(eq=False)
+class Figure(_Named[Value]):
+    """One number."""
+
+    chance: bool = True  # shown as a percentage
     query: str = ""  # if it was asked of a distribution by name: "mean", "exactly" and so on
 
     def cell(self) -> Cell:
         return Chance(self.value()) if self.chance else self.value()
 
 
-class Distribution(NamedTuple):
-    """One named distribution, which can be queried."""
+@dataclass(eq=False)
+class Distribution(_Named[Odds]):
+    """One distribution, which can be queried."""
 
-    name: str
-    label: str
-    value: Callable[[], Odds]
-    case: Case = ()
-    shown: bool = True
     radial: bool = False  # a distance in any direction, which a chart can draw as rings
     labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
 
     def mean(self, label: str, *, shown: bool = True) -> Figure:
         """Its mean, as a figure with a label of its own."""
-        mean = lazy(lambda: self.value().mean())
-        return Figure(f"{self.name}.mean", label, mean, chance=False, shown=shown)
+        name = f"{self.name}.mean"
+        return Figure(name, label, lambda: self.value().mean(), chance=False, shown=shown)
 
     def at_least(self, least: int, label: str, name: str = "", *, shown: bool = True) -> Figure:
         """The chance that it reaches a number, as a figure with a label of its own."""
         name = name or f"{self.name}.at-least.{least}"
-        return figure(name, label, lambda: self.value().at_least(least), shown=shown)
+        return Figure(name, label, lambda: self.value().at_least(least), shown=shown)
 
 
 class Table(NamedTuple):
@@ -121,7 +127,7 @@ class Report:
         """The same answer, narrowed to one figure."""
         if self.focus:
             return self.focus(name)
-        figures = [figure._replace(shown=True) for figure in self.figures(name)]
+        figures = [replace(figure, shown=True) for figure in self.figures(name)]
         return replace(self, parts=figures, headline=[name], steps=None)
 
     def __getitem__(self, name: str) -> Any:
@@ -187,7 +193,7 @@ def _queried(part: Distribution, query: str, typed: str) -> Figure:
     if outcome:
         name += f".{outcome.lower()}"
         label = f"{part.label} {verb.replace('-', ' ')} {outcome}"
-    return Figure(name, label, lazy(value), part.case, chance=bool(outcome), query=verb)
+    return Figure(name, label, value, part.case, chance=bool(outcome), query=verb)
 
 
 def _read_outcome(text: str, part: Distribution, typed: str) -> int | Rational | str:
@@ -217,20 +223,6 @@ def lazy(work: Callable[[], T]) -> Callable[[], T]:
     return value
 
 
-def figure(
-    name: str, label: str, work: Callable[[], Value], *, chance: bool = True, shown: bool = True
-) -> Figure:
-    """A Figure whose value is `lazy`."""
-    return Figure(name, label, lazy(work), chance=chance, shown=shown)
-
-
-def distribution(
-    name: str, label: str, work: Callable[[], Odds], *, shown: bool = True
-) -> Distribution:
-    """A Distribution whose value is `lazy`."""
-    return Distribution(name, label, lazy(work), shown=shown)
-
-
 def step(template: str, *values: Value | int) -> Step:
     """A line of working. Each value takes the place of a {}, or as a chance that of a {%}."""
     first, *rest = re.split(r"(\{%?\})", template)
@@ -243,7 +235,7 @@ def step(template: str, *values: Value | int) -> Step:
 
 def in_case(parts: Iterable[Named], axis: str, value: str) -> list[Named]:
     """These parts, as one row or column of several."""
-    return [part._replace(case=((axis, value), *part.case)) for part in parts]
+    return [replace(part, case=((axis, value), *part.case)) for part in parts]
 
 
 def case_label(case: Case) -> str:

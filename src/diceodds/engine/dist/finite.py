@@ -14,13 +14,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from diceodds import limits
 from diceodds.engine.dist import polynomial
 from diceodds.engine.dist.odds import Mixable, Odds, exact_chance
-from diceodds.engine.dist.outcome import (
-    as_number,
-    in_order,
-    not_comparable,
-    numeric,
-    require_numbers,
-)
+from diceodds.engine.dist.outcome import as_number, in_order, incomparable, numeric, require_numbers
 from diceodds.engine.dist.polynomial import FEWER_DICE, WeightPolynomial
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.errors import DiceError, quoted
@@ -153,7 +147,7 @@ class Finite(Odds, Mixable, Generic[T]):
             place = find(self._sorted, outcome)
         except TypeError:
             require_numbers(self.weights)
-            raise not_comparable(outcome) from None
+            raise incomparable(outcome) from None
         return Rational(self._cumulative_weights[place], self.denominator)
 
     def at_least(self, outcome: object) -> Rational:

@@ -75,7 +75,7 @@ def whole_numbers_around(threshold: Any) -> tuple[int, int]:
     try:
         return floor(threshold), ceil(threshold)
     except (TypeError, ValueError, OverflowError):
-        raise not_comparable(threshold) from None
+        raise incomparable(threshold) from None
 
 
 def whole_number(outcome: Any) -> int | None:
@@ -86,7 +86,7 @@ def whole_number(outcome: Any) -> int | None:
         return None
 
 
-def not_comparable(threshold: object) -> NoAnswer:
+def incomparable(threshold: object) -> NoAnswer:
     return NoAnswer(f"A roll of numbers cannot be compared with {threshold!r}. Give a number.")
 
 

@@ -68,7 +68,7 @@ class Process:
     def __init__(
         self, step: Callable[[Any], Value], *, nested: bool = False, growth_advice: str = ""
     ) -> None:
-        self._step, self._nested, self._growth_advice = step, nested, growth_advice
+        self._step, self.nested, self._growth_advice = step, nested, growth_advice
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
         self._waiting: dict[Hashable, set[Hashable]] = {}  # by state being solved: who needs it
         self._backward_steps = 0
@@ -76,7 +76,7 @@ class Process:
 
     def solve(self, start: Finite[Any]) -> Value:
         """The result of the process from one of these states."""
-        if self._nested or self._waiting:
+        if self.nested or self._waiting:
             return start.then(self.result)
         if start not in self._results:
             self._results[start] = self._solve_forward(start)
@@ -123,7 +123,7 @@ class Process:
             state, before = stack[-1], meter.spent
             self._waiting.setdefault(state, set())
             try:
-                value = self._step(state) if self._nested else resolve(self._step(state))
+                value = self._step(state) if self.nested else resolve(self._step(state))
             except _Unsolved as unsolved:
                 stack.append(unsolved.args[0])
                 # Only the search for an end is open-ended; the way back can be estimated.

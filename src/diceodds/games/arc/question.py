@@ -14,7 +14,7 @@ from diceodds.games.arc.rules import SIDES, Roll, have_unload_value, result
 from diceodds.questions import report
 from diceodds.questions.option import Choice, Flag, Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Named, Report, Step, distribution, figure, in_case, step
+from diceodds.questions.report import Distribution, Figure, Named, Report, Step, in_case, step
 
 _TABLE = "diceodds arc --table"
 
@@ -70,7 +70,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         question = "Each side takes its highest die, and the attack must exceed the defence."
         main = ["hit", "hits.mean"] if len(self.defence) == 1 else ["defenders-hit.mean"]
         wanted = ["best-hits", *main, "unload", "shots.mean", "suppressed", "stunned"]
-        present = {*main, *(part.name for part in parts if isinstance(part, report.Figure))}
+        present = {*main, *(part.name for part in parts if isinstance(part, Figure))}
         readings, headline = list(self._readings()), [name for name in wanted if name in present]
         return Report(f"ARC: {self}", question, parts, readings, notices, headline, self._working)
 
@@ -137,7 +137,7 @@ class Arc(Question, CombatOptions, kw_only=False):
     def _mode_parts(self, mode: Roll) -> list[Named]:
         blast = len(self.defence) > 1
         work = partial(rules.defenders_hit, mode, self.defence, self.hits.rule)
-        defenders_hit = distribution("defenders-hit", "Defenders hit", work, shown=blast)
+        defenders_hit = Distribution("defenders-hit", "Defenders hit", work, shown=blast)
         parts: list[Named] = []
         if blast:
             parts += [defenders_hit.at_least(1, "Hits at least one"), defenders_hit]
@@ -146,14 +146,14 @@ class Arc(Question, CombatOptions, kw_only=False):
                 parts += in_case(self._pair_parts(mode, defence), "defender", label)
         else:
             parts += [*self._pair_parts(mode, self.defence[0]), defenders_hit]
-        parts.append(distribution("attack", "Attack", partial(result, mode), shown=False))
+        parts.append(Distribution("attack", "Attack", partial(result, mode), shown=False))
         unload = self._unload_chance(mode)
         if mode.unload is not None:
             place = [part.name for part in parts].index("hit-and-unload")
-            parts.insert(place, figure("unload", "Unload", lambda: unload))
+            parts.insert(place, Figure("unload", "Unload", lambda: unload))
         if unload:
             until_dry = partial(rules.shots_until_dry, unload, self.reloads or 0)
-            parts.append(shots := distribution("shots", "Shots until dry", until_dry, shown=False))
+            parts.append(shots := Distribution("shots", "Shots until dry", until_dry, shown=False))
             if self.reloads is not None:
                 parts.append(shots.mean("Mean shots until dry"))
         return parts
@@ -161,18 +161,18 @@ class Arc(Question, CombatOptions, kw_only=False):
     def _pair_parts(self, mode: Roll, defence: Roll) -> Iterator[Named]:
         """One mode against one defender."""
         pair, blast = (mode, defence, self.hits.rule), len(self.defence) > 1
-        hits = distribution("hits", "Hits", partial(rules.hits, *pair), shown=not blast)
+        hits = Distribution("hits", "Hits", partial(rules.hits, *pair), shown=not blast)
         yield hits.at_least(1, "Hit", "hit")
         for name, least in (("suppressed", self.suppress), ("stunned", self.stun)):
             if least:
                 yield hits.at_least(least, f"{name.capitalize()} ({least}+ hits)", name)
         if mode.unload is not None:
             both = partial(rules.hit_and_unload, *pair, self._unloads_on(mode))
-            yield figure("hit-and-unload", "Hit and unload", both)
+            yield Figure("hit-and-unload", "Hit and unload", both)
         yield hits.mean("Mean hits", shown=blast)
         yield hits
-        yield distribution("defence", "Defence", partial(result, defence), shown=False)
-        yield distribution("margin", "Margin", lambda: result(mode) - result(defence), shown=False)
+        yield Distribution("defence", "Defence", partial(result, defence), shown=False)
+        yield Distribution("margin", "Margin", lambda: result(mode) - result(defence), shown=False)
 
     @cached_property
     def _plans(self) -> list[list[rules.Plan]]:
@@ -194,7 +194,7 @@ class Arc(Question, CombatOptions, kw_only=False):
                 yield [f"{first} to {later[-1]}" if later else str(first), *best]
 
         label = f"Mean hits in {counted(turns, 'turn')}, at best"
-        yield figure("best-hits", label, lambda: self._plans[-1][-1].hits, chance=False)
+        yield Figure("best-hits", label, lambda: self._plans[-1][-1].hits, chance=False)
         if len(self.modes) > 1:
             spares = range(min(self.reloads or 0, turns) + 1)
             columns = ["Turns left", *(counted(spare, "reload") for spare in spares)]

@@ -12,7 +12,7 @@ from diceodds.inputs.values import IntLike, read_int
 from diceodds.questions import report
 from diceodds.questions.option import Int, Option, OptionalInt
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Figure, Report, Step, Table, distribution, figure, lazy, step
+from diceodds.questions.report import Distribution, Figure, Report, Step, Table, lazy, step
 
 _LIKE = "diceodds chips 8 vs 6"
 _RULES = ("cup", "initiative", "alternation")
@@ -104,8 +104,8 @@ def _report(cup: Cup, asked: dict[str, Measure], labels: dict[str, str]) -> Repo
         if rule != "cup":
             name, label = f"{rule}-{name}", f"{label} ({rule})"
         if key in ("first", "last"):
-            return figure(name, label, lambda: measured().chance(), shown=False)
-        return distribution(name, label, measured, shown=name in shown)
+            return Figure(name, label, lambda: measured().chance(), shown=False)
+        return Distribution(name, label, measured, shown=name in shown)
 
     # The costliest comes first, so that a cup too large is refused before any other work.
     order = sorted(measures, key=lambda key: key != "longest-run")

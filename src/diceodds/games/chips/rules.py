@@ -19,6 +19,11 @@ class Cup:
     def _binomials_cost(self, count: int) -> limits.Cost:
         return limits.Cost(count * (5 + self.chips // 20 + self.chips**2 // 30_000))
 
+    def _run_cost(self) -> limits.Cost:
+        products = self.own * self.own.bit_length()
+        sums = limits.arithmetic_cost(products, self.chips, by=self.chips)
+        return self._binomials_cost(3 * self.own) + sums
+
     def _longest_run_cost(self) -> limits.Cost:
         longer, shorter = max(self.own, self.enemy), min(self.own, self.enemy)
         terms = self.chips * shorter * (longer.bit_length() + 2)
@@ -41,8 +46,7 @@ class Cup:
         The enemy chips leave gaps. Inclusion and exclusion counts the ways to fill them with at
         most so many own chips each.
         """
-        sums = limits.arithmetic_cost(self.own * self.own.bit_length(), self.chips, by=self.chips)
-        limits.charge(self._binomials_cost(3 * self.own) + sums, _FEWER_CHIPS)
+        limits.charge(self._run_cost(), _FEWER_CHIPS)
         gaps = self.enemy + 1
         fills = [comb(self.chips - placed, self.enemy) for placed in range(self.own + 1)]
         signed = [comb(gaps, over) * (-1) ** over for over in range(min(gaps, self.own) + 1)]

@@ -1,6 +1,7 @@
 """The Report of shooting: its figures, its readings of the rules and its working."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from diceodds import engine
 from diceodds.errors import counted, quoted
@@ -8,7 +9,7 @@ from diceodds.games.epic import rules
 from diceodds.games.epic.volley import Shot, Target, Volley, aimed
 from diceodds.games.epic.weapons import Weapon
 from diceodds.questions import report
-from diceodds.questions.report import Figure, Named, Report, Step, distribution, figure, step
+from diceodds.questions.report import Distribution, Figure, Named, Report, Step, step
 
 _COLUMNS = ("Weapon", "Needs", "Rolled as", "Hits", "Unsaved")
 
@@ -44,7 +45,7 @@ class Shoot:
         named_shots = []
         for action, case, volley in self.volleys:
             figures, distributions = self._results(volley)
-            parts += [part._replace(case=case) for part in (*figures, *distributions)]
+            parts += [replace(part, case=case) for part in (*figures, *distributions)]
             names = report.distinct_labels([shot.weapon.line for shot in volley.shots])
             for name, shot in zip(names, volley.shots, strict=True):
                 own = (*case, ("weapon", name)) if len(names) > 1 else case
@@ -66,19 +67,19 @@ class Shoot:
         if self.letter:
             return _formulas(volley, self.letter)
         in_full = not self.several_alternatives  # five distributions would bury the answer
-        hits = distribution("hits", "Hits", volley.hits, shown=False)
+        hits = Distribution("hits", "Hits", volley.hits, shown=False)
         if self.target.capacity:
-            damage = distribution("damage", "Damage", lambda: volley.damage, shown=in_full)
+            damage = Distribution("damage", "Damage", lambda: volley.damage, shown=in_full)
             destroyed = damage.at_least(self.target.capacity, "Destroyed", "destroyed")
-            critical = figure("critical", "At least one critical hit", volley.critical)
+            critical = Figure("critical", "At least one critical hit", volley.critical)
             return [destroyed, critical, damage.mean("Mean damage")], [damage, hits]
         shown = not self.table_only
-        kills = distribution("kills", "Kills", volley.kills, shown=shown and in_full)
-        markers = distribution("markers", "Blast markers", volley.markers, shown=False)
+        kills = Distribution("kills", "Kills", volley.kills, shown=shown and in_full)
+        markers = Distribution("markers", "Blast markers", volley.markers, shown=False)
         any_kill = kills.at_least(1, "At least one kill", shown=shown)
         figures = [kills.mean("Mean kills", shown=shown), any_kill]
         if self.target.is_formation:
-            figures.append(figure("broken", "Broken", volley.broken))
+            figures.append(Figure("broken", "Broken", volley.broken))
         return [*figures, markers.mean("Mean Blast markers", shown=shown)], [kills, markers, hits]
 
     def _readings(self) -> Iterator[str]:
@@ -137,9 +138,9 @@ class Shoot:
 def _formulas(volley: Volley, letter: str) -> tuple[list[Figure], list[Named]]:
     (shot,), count = volley.shots, engine.symbol(letter)
     total = engine.SumOfDice(count, engine.coin(shot.unsaved()).map(int))
-    kills = distribution("kills", "Kills", lambda: total, shown=False)
-    hits = distribution("hits", "Hits", lambda: engine.SumOfDice(count, shot.lands), shown=False)
-    variance = figure("kills.variance", "Variance", total.variance, chance=False)
+    kills = Distribution("kills", "Kills", lambda: total, shown=False)
+    hits = Distribution("hits", "Hits", lambda: engine.SumOfDice(count, shot.lands), shown=False)
+    variance = Figure("kills.variance", "Variance", total.variance, chance=False)
     figures = [kills.mean("Mean kills"), variance, kills.at_least(1, "At least one kill")]
     return figures, [kills, hits]
 

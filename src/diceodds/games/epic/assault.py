@@ -8,7 +8,7 @@ from diceodds.games.epic.fight import RESULT_ROLL, Ending, Fight, Round, Side
 from diceodds.games.epic.rules import Unit
 from diceodds.questions.option import Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Report, Step, distribution, figure, step
+from diceodds.questions.report import Distribution, Figure, Report, Step, step
 
 
 class AssaultSituation(Options):
@@ -71,10 +71,10 @@ def _result_roll_report(bonus: int) -> Report:
         line = "With {} the attacker needs a difference of {} or more: {%}."
         yield step(line, f"{bonus:+}", 1 - bonus, margin.at_least(1))
 
-    win = figure("win", "Attacker wins", lambda: margin.at_least(1))
-    tie = figure("tie", "Tie, fought again", lambda: margin.exactly(0))
-    lose = figure("lose", "Defender wins", lambda: margin.at_most(-1))
-    parts = win, tie, lose, distribution("margin", "Margin", lambda: margin)
+    win = Figure("win", "Attacker wins", lambda: margin.at_least(1))
+    tie = Figure("tie", "Tie, fought again", lambda: margin.exactly(0))
+    lose = Figure("lose", "Defender wins", lambda: margin.at_most(-1))
+    parts = win, tie, lose, Distribution("margin", "Margin", lambda: margin)
     title = f"Epic assault result: the higher of 2d6 each, {bonus:+} for the attacker"
     return Report(title, parts=parts, headline=["win", "tie", "lose"], steps=working)
 
@@ -83,10 +83,10 @@ def fight_report(title: str, fight: Fight, notices: Sequence[str] = ()) -> Repor
     def odds(of: Callable[[Ending], int]) -> Callable[[], Finite[int]]:
         return lambda: fight.ending.map(of)
 
-    win = figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won))
-    lose = figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won))
-    ours = distribution("attackers-lost", "Attackers lost", odds(lambda end: end.attackers_lost))
-    theirs = distribution("defenders-lost", "Defenders lost", odds(lambda end: end.defenders_lost))
+    win = Figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won))
+    lose = Figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won))
+    ours = Distribution("attackers-lost", "Attackers lost", odds(lambda end: end.attackers_lost))
+    theirs = Distribution("defenders-lost", "Defenders lost", odds(lambda end: end.defenders_lost))
 
     def working() -> Iterator[Step]:
         sides = {"attackers": fight.attackers, "defenders": fight.defenders}

@@ -12,7 +12,7 @@ from diceodds.inputs.values import IntLike, Length, LengthLike
 from diceodds.questions import report
 from diceodds.questions.option import Flag, Int, Option, OptionalInt
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Figure, Report, Step, distribution, figure, lazy, step
+from diceodds.questions.report import Distribution, Figure, Report, Step, lazy, step
 
 _USUAL_REACHES = (2, 3, 4, 6)
 _WIDEST_TABLE, _WIDEST_CHART = 8, 50  # the reaches whose landing grids can still be read
@@ -75,11 +75,11 @@ class Landing(Question):
         if self.radius:
             where = f"a target {_decimal(offset)} to the right" if offset else "the aim point"
             label = f"Lands within {_decimal(self.radius.size)} of {where}"
-            found.append(figure("hit", label, partial(hit, self.radius.size, [offset])))
+            found.append(Figure("hit", label, partial(hit, self.radius.size, [offset])))
         if self.edge:
             label = f"Leaves the table, {_decimal(self.edge.size)} to the right"
-            found.append(figure("off-table", label, partial(off_table, self.edge.size)))
-        return [*found, figure("on-target", "Does not move", lambda: on_target)]
+            found.append(Figure("off-table", label, partial(off_table, self.edge.size)))
+        return [*found, Figure("on-target", "Does not move", lambda: on_target)]
 
 
 class Scatter(Question):
@@ -112,7 +112,7 @@ class Arrow(Landing):
         moved = rules.arrow_distance(roll, self.bs, always=self.always)
         hits, leaves = partial(rules.arrow_hits, moved), partial(rules.arrow_leaves_table, moved)
         figures = self.figures(hits, leaves, moved.exactly(0))
-        distance = report.Distribution("distance", "Distance moved", lambda: moved, radial=True)
+        distance = Distribution("distance", "Distance moved", lambda: moved, radial=True)
         how_often = "always" if self.always else "two times in three"
         how_far = f"{dice} less {self.bs}" if self.bs else dice
         title = f"Scatter die: {how_often} {how_far} in any direction"
@@ -153,7 +153,7 @@ class Friendly(Landing):
         grid = [_landing_grid(landing, reach)] if reach <= _WIDEST_CHART else []
         # Its mean is a sum of square roots, which would cost the everyday question SymPy's import.
         distances = partial(rules.Distances, landing)
-        moved = distribution("distance", "Distance moved", distances, shown=False)
+        moved = Distribution("distance", "Distance moved", distances, shown=False)
         how_often = "The marker always scatters" if self.always else _TWO_IN_THREE
         limit = f"shown up to --reach {_WIDEST_TABLE}, and drawn by --plot up to {_WIDEST_CHART}"
         notices = [f"The landing grid is {limit}."] if reach > _WIDEST_TABLE else []
@@ -188,7 +188,7 @@ class Fast(Question):
         values.check_one_unit(*self.targets)
         distances = [target.size for target in self.targets]
         in_reach = rules.fast_choices(self.bs, distances)
-        choices = distribution("choices", "Targets within reach", lambda: in_reach)
+        choices = Distribution("choices", "Targets within reach", lambda: in_reach)
 
         def working() -> Iterator[Step]:
             line = "The target at {} is within d6 + {} with the chance {%}."
@@ -230,9 +230,9 @@ class Compare(Question):
             others[f"Friendly, reach {reach}"] = partial(rules.friendly_hits, landing)
         parts: list[report.Part] = []
         for rule, hits in {"Scatter die": arrow, **others}.items():
-            aimed = figure("hit", "Aimed target", partial(hits, radius, [ZERO]))
-            neighbour = figure("neighbour", "Neighbour", partial(hits, radius, [apart]))
-            either = figure("either", "Either", partial(hits, radius, [ZERO, apart]))
+            aimed = Figure("hit", "Aimed target", partial(hits, radius, [ZERO]))
+            neighbour = Figure("neighbour", "Neighbour", partial(hits, radius, [apart]))
+            either = Figure("either", "Either", partial(hits, radius, [ZERO, apart]))
             parts += report.in_case([aimed, neighbour, either], "rule", rule)
 
         def working() -> Iterator[Step]:

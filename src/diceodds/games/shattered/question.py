@@ -13,7 +13,7 @@ from diceodds.inputs.values import IntLike, read_int, read_letter
 from diceodds.questions import report
 from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Chance, Report, Step, Table, distribution, figure, lazy, step
+from diceodds.questions.report import Chance, Distribution, Figure, Report, Step, Table, lazy, step
 
 _LIKE = "diceodds shattered 7 vs 4"
 _LIKELY_SCORES = ((-2, 0), (-1, 0), (0, 0), (-2, -1))  # of a 1, and of a miss
@@ -133,7 +133,7 @@ def _one_die_step(scoring: Scoring) -> Step:
 
 
 def _simple_report(dice: int, need: int | None, scoring: Scoring) -> Report:
-    nets = distribution("net", "Net successes", lambda: net(dice, scoring))
+    nets = Distribution("net", "Net successes", lambda: net(dice, scoring))
     pool = counted(dice, "die", "dice")
 
     def working() -> Iterator[Step]:
@@ -156,9 +156,9 @@ def _formula_report(letter: str, need: int | None, scoring: Scoring) -> Report:
     if scoring.floor and score(scoring).span()[0] < 0:
         raise engine.no_formula("a net that stops at 0")
     total = engine.SumOfDice(engine.symbol(letter), score(scoring))
-    nets = distribution("net", "Net successes", lambda: total, shown=False)
+    nets = Distribution("net", "Net successes", lambda: total, shown=False)
     passes = [] if need is None else [nets.at_least(need, "Pass", "pass")]
-    variance = figure("net.variance", "Variance", total.variance, chance=False)
+    variance = Figure("net.variance", "Variance", total.variance, chance=False)
     figures = [*passes, nets.mean("Mean net"), variance]
     title, headline = f"Shattered Earth: {letter} dice", [one.name for one in figures]
     steps = [_one_die_step(scoring), [f"Means and variances add over the {letter} dice."]]
@@ -188,17 +188,17 @@ def opposed_report(test: Attack) -> Report:
 
     nets = partial(net, test.attack, scoring)
     parts: list[report.Part] = [
-        figure("win", "Attack wins", lambda: test.margin.at_least(1)),
-        figure("tie", "Tie", lambda: test.margin.exactly(0)),
-        figure("lose", "Defence wins", lambda: test.margin.at_most(-1)),
-        figure("hit", "Hit", test.hit, shown=ties_hit),
-        distribution("margin", "Margin", lambda: test.margin, shown=not with_damage),
-        distribution("net", "The attack's net successes", nets, shown=False),
+        Figure("win", "Attack wins", lambda: test.margin.at_least(1)),
+        Figure("tie", "Tie", lambda: test.margin.exactly(0)),
+        Figure("lose", "Defence wins", lambda: test.margin.at_most(-1)),
+        Figure("hit", "Hit", test.hit, shown=ties_hit),
+        Distribution("margin", "Margin", lambda: test.margin, shown=not with_damage),
+        Distribution("net", "The attack's net successes", nets, shown=False),
     ]
     columns, headline = ["Attack wins"], ["win", "tie", "lose"]
     if with_damage:
-        parts.insert(0, figure("wound", "Wound (both tests won)", test.wound))
-        parts.append(distribution("damage", "Damage margin", lambda: test.damage))
+        parts.insert(0, Figure("wound", "Wound (both tests won)", test.wound))
+        parts.append(Distribution("damage", "Damage margin", lambda: test.damage))
         columns, headline = [*columns, "Wound"], ["wound", "win", "damage.mean"]
     parts.append(_alternatives(scoring, columns, row))
     readings = [_reading(scoring), f"A tied attack {'hits' if ties_hit else 'is no hit'} (--ties)."]

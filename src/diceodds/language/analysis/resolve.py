@@ -174,16 +174,16 @@ class Resolver:
                 continue
             builtins.check_name(statement)
             name, value = statement.name, statement.value
-            if top and name in self.settings and _is_plain_number(value):  # only a default
+            if top and name in self.settings and value.is_plain_number:  # only a default
                 value = tree.Name(value.span, name)
-            bound = inner[name] = self._bound(name, value, dict(inner), named)
+            bound = inner[name] = self._meaning(name, value, dict(inner), named)
             if top and (isinstance(bound, Constant) or bound.variable in self._letters.values()):
                 self.constants[statement] = bound
-        result, unused = self._under(named, node.result, inner, as_pool=as_pool)
+        result, unused = self._with_rolls(named, node.result, inner, as_pool=as_pool)
         self.notices |= {f"The name {name} is never used.": None for name in unused}
         return result
 
-    def _bound(
+    def _meaning(
         self, name: str, value: tree.Node, scope: Scope, named: list[_NamedRoll]
     ) -> Constant | Reference:
         """What a name stands for. Any but a constant or another name is added to `named`."""
@@ -195,7 +195,7 @@ class Resolver:
         named.append((Variable(name), value, scope))
         return Reference(value.span, named[-1][0])
 
-    def _under(
+    def _with_rolls(
         self, named: Sequence[_NamedRoll], result: tree.Node, scope: Scope, *, as_pool: bool
     ) -> tuple[Node, list[str]]:
         """A result under its named rolls, and the names that it never uses."""
@@ -345,12 +345,8 @@ class Resolver:
         inner = dict(self._top_scope())
         named: list[_NamedRoll] = []
         for parameter, argument in zip(definition.parameters, node.arguments, strict=True):
-            inner[parameter.name] = self._bound(parameter.name, argument, scope, named)
-        return self._under(named, definition.body, inner, as_pool=as_pool)[0]
-
-
-def _is_plain_number(value: tree.Node) -> bool:
-    return all(isinstance(part, tree.Literal | tree.Sum) for part in value.walk())
+            inner[parameter.name] = self._meaning(parameter.name, argument, scope, named)
+        return self._with_rolls(named, definition.body, inner, as_pool=as_pool)[0]
 
 
 def _functions(definitions: Definitions) -> dict[str, Function]:

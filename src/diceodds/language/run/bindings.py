@@ -9,7 +9,7 @@ from diceodds.engine import FEWER_DICE, CutoffTooLow, Finite, Pending, Tail, Val
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
-from diceodds.language.run.tails import Env
+from diceodds.language.run.tails import Body, Env, Split
 from diceodds.language.syntax.source import Mistake, with_error_span
 from diceodds.limits import charge
 
@@ -21,6 +21,7 @@ class _Body:
 
     def __init__(self, node: plan.Binding, site: Site) -> None:
         self.node, self.site = node, site
+        self.steps = node.body.size // 2 + 8  # that one outcome costs, roughly
         self._code = cache(lambda tails: site.branch(node.body, tails).as_roll())
 
     def _run(self, env: Env, values: Sequence[Any]) -> Value:
@@ -31,7 +32,7 @@ class _Body:
         return self._code(tails)(env)
 
     def over_finite(self, env: Env, roll: Finite[Sequence[Any]]) -> Value:
-        charge((self.node.body.size // 2 + 8) * len(roll.weights), FEWER_DICE)
+        charge(self.steps * len(roll.weights), FEWER_DICE)
         run, variables = self._code(frozenset()), self.node.variables
 
         def under(values: Sequence[Any]) -> Value:
@@ -40,12 +41,7 @@ class _Body:
 
         return engine.then(roll, under)
 
-    def over_any(
-        self,
-        env: Env,
-        split: Callable[[int], Finite[Any] | None],
-        within_bounds: Callable[[Callable[[Sequence[Any]], Value]], Value],
-    ) -> Value:
+    def over_any(self, env: Env, split: Split, within_bounds: Callable[[Body], Value]) -> Value:
         """For a roll with no end: exactly, with its tails taken whole, or else within bounds."""
         env = dict(env)  # bounds are worked out later, when the variables may have changed
         run, source = partial(self._run, env), self.node.variables[0].source
@@ -72,7 +68,7 @@ def _let(node: plan.Let, site: Site) -> Code:
         if isinstance(roll, Finite) and plain_body:
             return roll.map(under, steps=node.body.size // 2 + 3)
         if isinstance(roll, Finite):
-            charge((node.body.size // 2 + 8) * len(roll.weights), FEWER_DICE)
+            charge(body.steps * len(roll.weights), FEWER_DICE)
             return engine.then(roll, under)
 
         def split(cutoff: int) -> Finite[Any] | None:

@@ -1,7 +1,6 @@
 """Code for calls of a program's own functions. Each call is a state of a process."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from diceodds import engine
@@ -9,16 +8,8 @@ from diceodds.engine import FEWER_DICE, Finite, Pending, Process, State, Tail, V
 from diceodds.errors import DiceError
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Function, Node
-from diceodds.language.run.compiler import (
-    Callee,
-    Code,
-    Context,
-    Site,
-    compile_node,
-    then_all,
-    tuple_of,
-)
-from diceodds.language.run.tails import Env, exact_over
+from diceodds.language.run.compiler import Callee, Code, Site, compile_node, then_all, tuple_of
+from diceodds.language.run.tails import Body, Env, exact_over
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
@@ -81,9 +72,7 @@ def _callee(site: Site, function: Function) -> Callee:
         # A call that is the last thing done is simply the next state. Any other needs its result.
         nested = not group or not all(_only_tail_calls(one.body, group) for one in group)
         process = Process(_step, nested=nested, growth_advice=_GROWING)
-        context = Context(states=frozenset() if nested else group)
-        for one in group or [function]:
-            compiler.callees[one] = Callee(one, process, partial(compiler.code, one.body, context))
+        compiler.callees |= {one: Callee(one, process, compiler) for one in group or [function]}
     return compiler.callees[function]
 
 
@@ -97,12 +86,7 @@ def _step(state: State) -> Value:
     return callee.body(dict(zip(callee.names, state, strict=True)))
 
 
-def _with_tails(
-    site: Site,
-    function: Function,
-    arguments: Sequence[Value],
-    call: Callable[[Sequence[Finite[Any]]], Value],
-) -> Value | None:
+def _with_tails(site: Site, function: Function, arguments: list[Value], call: Body) -> Value | None:
     """A call whose arguments have no end, as in f(wounds - d6!). The body takes each tail whole.
 
     That is exact if the tail soon meets a branch that calls no further, as overkill does.
@@ -130,7 +114,7 @@ def _with_tails(
 
     if compiler.tail_uses.calls:  # if this fails, the outermost call will try a further cutoff
         return exact_over(split(1), body)
-    return compiler.tail_uses.solve(split, body, 1)
+    return compiler.tail_uses.solve(split, body, 1, None)
 
 
 def _split(site: Site, roll: Value, cutoff: int) -> Finite[Any] | None:

@@ -1,7 +1,5 @@
 """Turning a plan into Python closures. Each node is compiled once, and after that only called."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cached_property, singledispatch
 from operator import itemgetter
@@ -34,7 +32,7 @@ class Context(NamedTuple):
 
 
 @singledispatch
-def compile_node(node: Node, site: Site) -> Code:
+def compile_node(node: Node, site: "Site") -> Code:
     """The code for a node. The other modules of this package register one for each kind."""
     raise NotImplementedError
 
@@ -42,15 +40,15 @@ def compile_node(node: Node, site: Site) -> Code:
 class Callee:
     """A function as it is run. Its calls are the states of a process, which its loop shares."""
 
-    def __init__(
-        self, function: Function, process: Process, compile_body: Callable[[], Code]
-    ) -> None:
-        self.function, self.process, self._compile_body = function, process, compile_body
-        self.names, self.steps = [self, *function.parameters], function.body.size // 3
+    def __init__(self, function: Function, process: Process, compiler: "Compiler") -> None:
+        self.function, self.process, self._compiler = function, process, compiler
+        self.names = [self, *function.parameters]  # of the parts of a State, which starts with this
+        self.steps = function.body.size // 3  # that one pass through the body costs, roughly
 
     @cached_property
     def body(self) -> Callable[[Any], Value]:
-        return self._compile_body().as_roll()
+        states = frozenset() if self.process.nested else self.function.group
+        return self._compiler.code(self.function.body, Context(states=states)).as_roll()
 
 
 class Compiler:

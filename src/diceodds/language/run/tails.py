@@ -16,6 +16,8 @@ from diceodds.language.analysis.plan import Node, Variable
 
 Env = dict[Variable, Any]  # for each variable an outcome, a rolled pool or a Tail
 Run = Callable[[Env], Any]
+Body = Callable[[Sequence[Any]], Value]  # the result for one case, which has a value for each name
+Split = Callable[[int], Finite[Any] | None]  # the cases at a cutoff, if their chances are exact
 _LAST_TRY = 32  # the cutoff to try when nothing says how far is enough
 
 
@@ -92,13 +94,7 @@ class TailUses:
             case _, int(high):
                 self._shortfalls += [(one.source, clear + high) for one in variables]
 
-    def solve(
-        self,
-        split: Callable[[int], Finite[Any] | None],
-        body: Callable[[Sequence[Any]], Value],
-        cutoff: int,
-        source: Variable | None = None,
-    ) -> Value | None:
+    def solve(self, split: Split, body: Body, cutoff: int, source: Variable | None) -> Value | None:
         """A body over the cases that `split` gives, at the first cutoff that makes it exact.
 
         The cutoff grows by what the tails of `source`, or any, fell short, and by more each time.
@@ -115,7 +111,7 @@ class TailUses:
         return None
 
 
-def exact_over(cases: Finite[Any] | None, body: Callable[[Sequence[Any]], Value]) -> Value:
+def exact_over(cases: Finite[Any] | None, body: Body) -> Value:
     """A body over each case of some values, or CutoffTooLow if that is not exact."""
 
     def exact(values: Sequence[Any]) -> Value:

@@ -46,7 +46,7 @@ def check_modifiers(node: Modified) -> Iterator[str]:
         elif isinstance(modifier.action, Keep):
             if modifier.spelling == "d":
                 _check_bare_drop(node, modifier, modifier.action.number)
-            yield from _keep_hints(node.pool, modifier, modifier.action.number, earlier)
+            yield from _keep_hints(node.pool, modifier.span, modifier.action.number, earlier)
         elif modifier.spelling == "r":
             rest = modifier.span.text[1:]
             yield (
@@ -116,9 +116,7 @@ def _check_bare_drop(node: Modified, modifier: Modifier, number: int) -> None:
     )
 
 
-def _keep_hints(
-    pool: Node, keep: Modifier, number: int, earlier: Sequence[object]
-) -> Iterator[str]:
+def _keep_hints(pool: Node, keep: Span, number: int, earlier: Sequence[object]) -> Iterator[str]:
     if any(isinstance(action, Explode) and not action.compound for action in earlier):
         yield (
             "Dice added by '!' join the pool before the keep. To add up each chain first, write "
@@ -127,7 +125,7 @@ def _keep_hints(
     elif isinstance(pool, tree.Braces) and len(pool.members) <= max(1, number):
         yield (
             "Each member of braces is one value, its total. To keep single dice, write "
-            f"pool(4d6, 3d8){keep.span.text}."
+            f"pool(4d6, 3d8){keep.text}."
         )
 
 

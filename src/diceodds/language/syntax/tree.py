@@ -1,7 +1,5 @@
 """The tree of a program as it was typed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, Self, TypeVar, cast, dataclass_transform
@@ -56,6 +54,10 @@ class Tree(Generic[N]):
 
 class Node(Tree["Node"]):
     span: Span
+
+    @property
+    def is_plain_number(self) -> bool:
+        return all(isinstance(part, Literal | Sum) for part in self.walk())
 
 
 class Literal(Node):
