@@ -1,7 +1,7 @@
 """Distributions as the library hands them out: immutable, and each with the same operations.
 
 They wrap the engine's. Only this layer can offer operations, such as `explode`, that lead from one
-kind to another, and it checks what callers pass, so that the engine need not.
+kind to another.
 """
 
 from __future__ import annotations

@@ -32,11 +32,11 @@ PYTHON_FRAMES = 10_000  # enough for the deepest tree that the parser lets throu
 
 # Past these an answer is not refused, but given within proven bounds.
 TAIL_CUTOFF = 2_000  # the furthest that the tail of a named exploding roll may start
-TAIL_CALLS = 3  # inside each other, that such a tail may pass through
-LOOP_VALUES = 2_000  # that a loop's result may pass through
+TAIL_CALLS = 3  # calls inside each other that an exploding argument may pass through
+LOOP_VALUES = 2_000  # values that a loop's result may pass through
 LOOP_VALUE_BITS = 200  # in one of those values
 BOUNDED_DIGITS = 60  # decimal places of a chance, at which bounds are tight enough
-HIGHEST_MOMENT = 256  # that is worked out to bound a mean
+HIGHEST_MOMENT = 256  # the highest that is worked out to bound a mean
 
 
 class Cost:
@@ -154,7 +154,7 @@ def metered(items: Collection[T], advice: str) -> Iterator[T]:
     """The items of a loop, refused early if the passes so far show that the rest cannot fit."""
     charge(5 * len(items), advice)
     meter = _meter.get()
-    if meter is None or len(items) < 16:
+    if meter is None or len(items) < 16:  # too few passes to judge the rest by
         yield from items
         return
     start = meter.spent
@@ -163,6 +163,6 @@ def metered(items: Collection[T], advice: str) -> Iterator[T]:
             if meter.spent - start > STEPS // 20:
                 check_budget((meter.spent - start) * len(items) // 10, advice)
             start = meter.spent
-        elif done >= 4 and meter.spent - start > STEPS // 100:
+        elif done >= 4 and meter.spent - start > STEPS // 100:  # enough work for a fair average
             check_budget((meter.spent - start) * (len(items) - done) // (done - 1), advice)
         yield item

@@ -12,17 +12,11 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     # Imports make no garbage, so collecting during them only slows the start.
     gc.disable()
-    from diceodds.cli import console
     from diceodds.cli.app import run
-    from diceodds.errors import unexpected
 
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
-    try:
-        status = run(sys.argv[1:])
-    except Exception as fault:
-        console.error(unexpected(fault))
-        status = 2
+    status = run(sys.argv[1:])
     gc.freeze()  # nor is there any point in collecting on the way out
     sys.exit(status)

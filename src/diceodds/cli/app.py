@@ -8,7 +8,7 @@ from diceodds import limits
 from diceodds.catalogue import QUESTIONS
 from diceodds.cli import console
 from diceodds.engine import Formula
-from diceodds.errors import DiceError
+from diceodds.errors import DiceError, unexpected
 from diceodds.inputs import files
 from diceodds.inputs.text import arguments_as_meant
 from diceodds.questions.command_line import Output, Request
@@ -34,6 +34,8 @@ def run(arguments: Sequence[str]) -> int:
     except OSError as error:  # the output cannot be written, as on a full disk
         console.stop_writing()
         console.error(f"Cannot write the answer: {error.strerror}.")
+    except Exception as fault:
+        console.error(unexpected(fault))
     return 2
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Packing, Test
     from diceodds.engine.dist.outcome import as_number, in_order, require_numbers
-    from diceodds.engine.dist.odds import Odds, typed_float
+    from diceodds.engine.dist.odds import Odds
     from diceodds.engine.dist.polynomial import FEWER_DICE
     from diceodds.engine.dist.finite import D6, Finite, certain, coin, die, from_cumulative
     from diceodds.engine.dist.finite import is_certain, joint, mix, weighted

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from diceodds import limits
-from diceodds.engine import Finite, Rational, certain, die, typed_float
+from diceodds.engine import Finite, Rational, certain, die
 from diceodds.errors import DiceError, did_you_mean, listing, quoted
 from diceodds.inputs.text import plain_text, spelling, unquoted
 
@@ -83,7 +83,7 @@ def read_length(value: object, name: str) -> Length:
     if isinstance(value, int | Rational) and not isinstance(value, bool) and value >= 0:
         return Length(Rational(value), "", name)
     if isinstance(value, float) and 0 <= value < 1e100:
-        return Length(typed_float(value), "", name)
+        return Length(Rational.from_decimal(str(value)), "", name)
     text = unquoted(str(value)).lower()
     form = re.fullmatch(r"\+?([0-9]+/0*[1-9][0-9]*|[0-9]*[.,]?[0-9]+) *(\S*)", text)
     if not form or form[2] not in _UNITS or len(text) > limits.NUMBER_DIGITS:

@@ -8,15 +8,15 @@ from textwrap import shorten
 from typing import cast
 
 from diceodds import engine
-from diceodds.errors import DiceError, NoAnswer, listing
+from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
 from diceodds.inputs.values import IntLike
 from diceodds.language import program
 from diceodds.language.program import Side
-from diceodds.language.working import working
+from diceodds.language.syntax import tree
 from diceodds.questions import report
-from diceodds.questions.report import Distribution, Figure, Part, Report
+from diceodds.questions.report import Chance, Distribution, Figure, Part, Report, Step
 
-_LONGEST_LABEL = 70
+_LONGEST_LABEL, _MOST_TERMS = 70, 16
 _BOUNDED = (
     "This has no exact method. Values marked ~ lie within proven bounds, which fix every digit "
     "shown unless two ends are given."
@@ -45,20 +45,22 @@ def calc_report(programs: Sequence[str], names: Mapping[str, IntLike], file: str
         parts,
         notices=list(dict.fromkeys(notice for one in parsed for notice in _notices(one))),
         headline=["win", "tie", "lose"] if opposed else _headline(sides),
-        steps=partial(working, sides),
+        steps=partial(_working, sides),
     )
 
 
 def _notices(sides: Sequence[Side]) -> Iterator[str]:
     """Those of one program. The two sides of a 'vs' share their functions."""
+    called: set[str] = set()
     for side in sides:
         yield from side.resolver.notices
-    called = set().union(*(side.functions_called() for side in sides))
+        parts = [part for part in side.block.children if not isinstance(part, tree.Definition)]
+        called |= side.resolver.definitions.reached_from(*parts)
     for name in (name for side in sides for name in side.resolver.functions if name not in called):
         yield f"The function {name} is never called."
-    for side in sides:
-        yield from side.notices()
-    if not all(side.odds.exact for side in sides):
+    exact = [side.odds.exact for side in sides]  # only working a roll out gives the other notices
+    yield from (notice for side in sides for notice in side.compiler.notices)
+    if not all(exact):
         yield _BOUNDED
 
 
@@ -121,3 +123,66 @@ def _opposed(first: Side, second: Side) -> list[Part]:
         Figure("lose", "The second is higher", partial(chance, "<")),
         Distribution("margin", "Margin", margin),
     ]
+
+
+def _working(sides: Sequence[Side]) -> Iterator[Step]:
+    """What --explain shows: a line for each named roll and each term."""
+    for side in sides:
+        block = side.block
+        definitions = [one for one in block.statements if isinstance(one, tree.Definition)]
+        bindings = [one for one in block.statements if isinstance(one, tree.Binding)]
+        # Each line's text, the part that it is about, and the bindings that the part can use.
+        lines = [
+            (f"{one.name} = {one.value.span.text}", one.value, bindings[:at])
+            for at, one in enumerate(bindings)
+            if one not in side.resolver.constants
+        ]
+        terms = {term.span.text: term for term in _terms(block.result)}
+        lines += [(text, term, bindings) for text, term in list(terms.items())[-_MOST_TERMS:]]
+        for text, part, before in lines:
+            name = shorten(text, 60, placeholder=" ...")
+            alone = tree.Block(block.span, [*definitions, *before], part)
+            try:
+                yield _summary(name, Side(alone, side.settings))
+            except TooLarge:
+                raise
+            except DiceError:
+                yield [f"{name}: it has a value only where the rest of the program guards it."]
+        if isinstance(block.result, tree.Given) or not lines:
+            yield _summary("With the condition met" if lines else "The result", side)
+
+
+def _terms(node: tree.Node) -> Iterator[tree.Node]:
+    """The parts of an expression, innermost first, leaving out numbers and names."""
+    match node:
+        case _ if node.is_plain_number or isinstance(node, tree.Name | tree.Weighted):
+            return
+        case tree.Block(statements=[]) | tree.Given() | tree.TestArgument():
+            yield from (term for child in node.children for term in _terms(child))
+            return
+        case tree.Call(name="draw"):
+            pass
+        case tree.Sum() | tree.Operation() | tree.If() | tree.Call():
+            yield from (term for child in node.children for term in _terms(child))
+    yield node
+
+
+def _summary(name: str, side: Side) -> Step:
+    odds = side.odds
+    if side.yes_no:
+        return [f"{name}: yes with the chance ", Chance(odds.exactly(True)), "."]
+    if not odds.numeric:
+        return [f"{name}: one of {listing(odds.outcomes(), 'or')}."]
+    match odds.span():
+        case None, None:
+            span = "with no fixed ends"
+        case low, None:
+            span = f"from {low} up"
+        case None, high:
+            span = f"up to {high}"
+        case low, high:
+            span = f"from {low} to {high}"
+    try:
+        return [f"{name}: {span}, mean ", odds.mean(), "."]
+    except NoAnswer:
+        return [f"{name}: {span}."]

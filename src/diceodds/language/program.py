@@ -51,7 +51,7 @@ class Side:
             self.labels = tuple(dict.fromkeys(plan.labels(self.resolver.root, set())))
         self.has_letter = bool(self.resolver.root.free)
         literals = [part.value for part in block.walk() if isinstance(part, tree.Literal)]
-        self._compiler = Compiler(has_labels=str in map(type, literals))
+        self.compiler = Compiler(has_labels=str in map(type, literals))
 
     @cached_property
     def odds(self) -> engine.Odds:
@@ -62,8 +62,8 @@ class Side:
         if self.has_letter:
             from diceodds.language.run.formulas import formula  # it loads SymPy
 
-            return formula(self.resolver.root, self._compiler)
-        roll = self._compiler.evaluate(self.resolver.root).shown_as(yes_no=self.yes_no)
+            return formula(self.resolver.root, self.compiler)
+        roll = self.compiler.evaluate(self.resolver.root).shown_as(yes_no=self.yes_no)
         if not roll.exact:
             _ = roll.numeric  # this starts on the bounds, so that any mistake shows now
         return roll
@@ -75,15 +75,6 @@ class Side:
         if not odds.numeric:
             raise Mistake("'vs' compares numbers, and this can be a label.", self.block.span)
         return odds
-
-    def notices(self) -> list[str]:
-        """Those that only working the roll out can give."""
-        _ = self.odds
-        return list(self._compiler.notices)
-
-    def functions_called(self) -> set[str]:
-        parts = [part for part in self.block.children if not isinstance(part, tree.Definition)]
-        return self.resolver.definitions.reached_from(*parts)
 
     def in_words(self) -> str:
         constants = {}

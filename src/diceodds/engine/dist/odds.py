@@ -81,14 +81,8 @@ class Mixable:
 def exact_chance(chance: object) -> Rational:
     """A chance that a caller gives. A float means the decimal that was typed: 0.1 is 1/10."""
     with suppress(TypeError, ValueError):
-        exact = typed_float(chance) if isinstance(chance, float) else Rational(chance)
+        typed = Rational.from_decimal(str(chance)) if isinstance(chance, float) else chance
+        exact = Rational(typed)
         if 0 <= exact <= 1:
             return exact
     raise DiceError(f"A chance lies from 0 to 1, as in quantile(0.9), not {quoted(chance)}.")
-
-
-def typed_float(number: float) -> Rational:
-    """The shortest decimal that gives this float, exactly."""
-    digits, _, exponent = repr(number).partition("e")
-    scale: Rational = Rational(10) ** int(exponent or 0)
-    return Rational.from_decimal(digits) * scale

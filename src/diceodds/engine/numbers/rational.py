@@ -62,9 +62,10 @@ class Rational:
 
     @classmethod
     def from_decimal(cls, text: str) -> Rational:
-        """The exact value of digits with an optional sign and point, such as -2.5."""
-        whole, _, decimals = text.lstrip("+-").partition(".")
-        value = cls(fmpz(whole + decimals), fmpz(10) ** len(decimals))
+        """The exact value of digits with an optional sign, point and exponent, such as -2.5e-7."""
+        digits, _, exponent = text.lstrip("+-").partition("e")
+        whole, _, decimals = digits.partition(".")
+        value = cls(fmpz(whole + decimals) * fmpq(10) ** (int(exponent or 0) - len(decimals)))
         return -value if text.startswith("-") else value
 
     @property

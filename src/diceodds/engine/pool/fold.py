@@ -42,7 +42,7 @@ class Rule(Generic[S]):
         return False
 
     def result(self, state: S, points: int) -> Hashable:
-        raise NotImplementedError
+        return points
 
 
 def fold(dealers: Sequence[Dealer], rule: Rule[Any]) -> Finite[Any]:

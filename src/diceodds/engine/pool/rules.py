@@ -115,6 +115,3 @@ class _Pairing(Rule[int]):
         if pool == 0:
             return state - count, 0
         return state + count, count if state >= 0 else max(0, state + count)
-
-    def result(self, state: int, points: int) -> int:
-        return points

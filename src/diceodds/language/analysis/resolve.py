@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from diceodds import limits
 from diceodds.engine import Matches, Score, Straight
 from diceodds.errors import did_you_mean, quoted
-from diceodds.language.analysis import builtins, operators, optimise, plan
-from diceodds.language.analysis.builtins import Signature
+from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.plan import Constant, Function, Node, Query, Reference, Variable
-from diceodds.language.syntax import hints, tree
-from diceodds.language.syntax.definitions import Definitions
+from diceodds.language.syntax import functions, hints, tree
+from diceodds.language.syntax.functions import BUILT_IN, GIVE_POOLS, RESERVED, Definitions
 from diceodds.language.syntax.source import Mistake
 
 Scope = Mapping[str, Constant | Reference]
@@ -81,9 +80,9 @@ class Resolver:
                 return plan.If(node.span, *self._numbers(node.children, scope))
             case tree.Block():
                 return self._block(node, scope, as_pool=False)
-            case tree.Call() if node.name in self.functions or node.name not in builtins.BUILT_IN:
+            case tree.Call() if node.name in self.functions or node.name not in BUILT_IN:
                 return self._call(node, scope)
-            case tree.Call() if node.name not in builtins.GIVE_POOLS:
+            case tree.Call() if node.name not in GIVE_POOLS:
                 return self._built_in(node, scope)
             case tree.Modified(score=Score() as score):
                 return optimise.measure(node.span, self._modified(node, scope), Query(score))
@@ -108,11 +107,9 @@ class Resolver:
             case tree.Name() if isinstance(found := self._name(node, scope), Reference):
                 found.variable.is_pool = True
                 return Reference(node.span, found.variable, as_pool=True)
-            case tree.Call() if node.name in builtins.GIVE_POOLS:
+            case tree.Call() if node.name in GIVE_POOLS:
                 return self._built_in_pool(node, scope)
-            case tree.Call() if (
-                node.name not in builtins.BUILT_IN and not self._function(node).group
-            ):
+            case tree.Call() if node.name not in BUILT_IN and not self._function(node).group:
                 return self._inlined(node, scope, as_pool=True)
         self.number(node, scope)  # a mistake inside it comes first
         raise Mistake(
@@ -139,7 +136,7 @@ class Resolver:
                 return Reference(node.span, reference.variable)
         is_letter = name in self._letters or (self._in_count and len(name) == 1)
         value = self.settings.get(name, name if is_letter else None)
-        if value is None or name in builtins.RESERVED:
+        if value is None or name in RESERVED:
             raise Mistake(self._unknown(name, scope), node.span)
         self.settings_used.add(name)
         if isinstance(value, int):
@@ -149,7 +146,7 @@ class Resolver:
     def _unknown(self, name: str, scope: Scope) -> str:
         if name == "d":
             return "Dice need their sides, as in d6."
-        if name in builtins.BUILT_IN or name in self.functions:
+        if name in BUILT_IN or name in self.functions:
             return f"{quoted(name)} is a function. Call it with brackets: {name}(...)."
         if dice := re.fullmatch(r"(\w+?)(d\d+.*)", name):
             return f"Unknown name {quoted(name)}. For that many dice, write ({dice[1]}){dice[2]}."
@@ -172,7 +169,7 @@ class Resolver:
                     problem = "Functions are defined at the top of a program, outside any brackets."
                     raise Mistake(problem, statement.span)
                 continue
-            builtins.check_name(statement)
+            functions.check_name(statement)
             name, value = statement.name, statement.value
             if top and name in self.settings and value.is_plain_number:  # only a default
                 value = tree.Name(value.span, name)
@@ -261,7 +258,7 @@ class Resolver:
         return plan.Modified(node.span, pool, actions, places) if actions else pool
 
     def _built_in_pool(self, node: tree.Call, scope: Scope) -> Node:
-        builtins.BUILT_IN[node.name].check(node)
+        BUILT_IN[node.name].check(node)
         if node.name == "draw":
             count, deck = node.arguments
             if not isinstance(deck, tree.Braces):
@@ -274,7 +271,7 @@ class Resolver:
         return pools[0] if len(pools) == 1 else plan.Join(node.span, pools)
 
     def _built_in(self, node: tree.Call, scope: Scope) -> Node:
-        builtins.BUILT_IN[node.name].check(node)
+        BUILT_IN[node.name].check(node)
         name, (first, *rest), span = node.name, node.arguments, node.span
         if name in ("ceil", "floor"):
             return self._rounded(node, scope)
@@ -299,7 +296,7 @@ class Resolver:
         """ceil(a / b) is -(-a / b), since division rounds down."""
         (quotient,), sign = node.arguments, -1 if node.name == "ceil" else 1
         if not (isinstance(quotient, tree.Operation) and quotient.symbol == "/"):
-            example = builtins.BUILT_IN[node.name].example
+            example = BUILT_IN[node.name].example
             raise Mistake(f"{node.name} rounds one division, as in {example}.", quotient.span)
         top, bottom = self._numbers(quotient.operands, scope)
         operands = [optimise.flat_sum(top.span, [(sign, top)]), bottom]
@@ -309,14 +306,14 @@ class Resolver:
     def _function(self, node: tree.Call) -> Function:
         name = node.name
         if name not in self.functions:
-            advice = did_you_mean(name, [*builtins.BUILT_IN, *self.functions])
+            advice = did_you_mean(name, [*BUILT_IN, *self.functions])
             if name == "round":
                 advice = " Write ceil(a / b) or floor(a / b)."
             advice = advice or f" Define it with def {name}(a) = ...;"
             place = node.span._replace(end=node.span.start + len(name))
             raise Mistake(f"Unknown function {quoted(name)}.{advice}", place)
         names = [parameter.name for parameter in self.functions[name].parameters]
-        Signature(len(names), len(names), f"{name}({', '.join(names)})").check(node)
+        functions.Signature(len(names), len(names), f"{name}({', '.join(names)})").check(node)
         return self.functions[name]
 
     def _call(self, node: tree.Call, scope: Scope) -> Node:
@@ -351,13 +348,10 @@ class Resolver:
 
 def _functions(definitions: Definitions) -> dict[str, Function]:
     """A Function for each definition, with its group but as yet no body."""
-    functions = {}
+    made = {}
     for name, definition in definitions.items():
-        builtins.check_name(definition)
-        for parameter in definition.parameters:
-            builtins.check_name(parameter)
-        functions[name] = Function(name, [Variable(one.name) for one in definition.parameters])
+        made[name] = Function(name, [Variable(one.name) for one in definition.parameters])
     reached = {name: definitions.reached_from(one) for name, one in definitions.items()}
-    for name, function in functions.items():
-        function.group = frozenset(functions[one] for one in reached[name] if name in reached[one])
-    return functions
+    for name, function in made.items():
+        function.group = frozenset(made[one] for one in reached[name] if name in reached[one])
+    return made

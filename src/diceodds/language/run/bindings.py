@@ -105,7 +105,7 @@ def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
 @compile_node.register
 def _given(node: plan.Given, site: Site) -> Code:
     guarded = site.operand(node.guarded).as_roll()
-    condition = site.whole(site.operand(node.condition, may_use_tails=False)).run
+    condition = site.odds(site.operand(node.condition, may_use_tails=False)).run
 
     def conditioning(env: Env) -> Value:
         holds = condition(env)

@@ -73,7 +73,7 @@ class Compiler:
             if context.tails:
                 code = Code(self.tail_uses.of_node(code.run), code.plain)
             elif memoise and not code.plain:
-                code = Code(_memoised(code.run, tuple_of(tuple, None, self._inputs(node))), False)
+                code = Code(_memoised(code.run, tuple_of(tuple, node, self._inputs(node))), False)
             self._codes[node, context, memoise] = code
         return code
 
@@ -159,8 +159,8 @@ class Site:
 
         return Code(checked, plain)
 
-    def whole(self, code: Code) -> Code:
-        """An operand as one value that is its whole roll, not outcome by outcome."""
+    def odds(self, code: Code) -> Code:
+        """An operand as one value that is its distribution, not outcome by outcome."""
         roll = code.as_roll()
         return Code(lambda env: engine.not_pending(roll(env)), True)
 

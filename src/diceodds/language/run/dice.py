@@ -37,12 +37,12 @@ def _numbered_dice(node: plan.NumberedDice, site: Site) -> Code:
             raise DiceError(f"A die has 1 or more sides, not {int(sides)}. Try d6.")
         return _dice(count, engine.die(int(sides)))
 
-    return site.apply(make, site.whole(site.number(node.count)), site.number(node.sides))
+    return site.apply(make, site.odds(site.number(node.count)), site.number(node.sides))
 
 
 @compile_node.register
 def _listed_dice(node: plan.ListedDice, site: Site) -> Code:
-    count = site.whole(site.number(node.count))
+    count = site.odds(site.number(node.count))
     values = map(site.operand, node.faces + node.weights)
     return site.apply(lambda count, *values: _dice(count, _listed_die(values)), count, *values)
 
@@ -50,7 +50,7 @@ def _listed_dice(node: plan.ListedDice, site: Site) -> Code:
 @compile_node.register
 def _repeated_rolls(node: plan.RepeatedRolls, site: Site) -> Code:
     each = site.operand(node.each, may_use_tails=False)  # every die would be a use of its own
-    return site.apply(_dice, site.whole(site.number(node.count)), site.whole(each))
+    return site.apply(_dice, site.odds(site.number(node.count)), site.odds(each))
 
 
 @compile_node.register
@@ -70,7 +70,7 @@ def _members(node: plan.Members, site: Site) -> Code:
     def one_die(roll: Roll) -> Pool:
         return engine.Rolled((roll.span()[0],)) if engine.is_certain(roll) else engine.dice(1, roll)
 
-    members = [site.whole(site.number(member)) for member in node.members]
+    members = [site.odds(site.number(member)) for member in node.members]
     return site.apply(lambda *rolls: engine.joined(map(one_die, rolls)), *members)
 
 
@@ -128,7 +128,7 @@ def _measure(node: plan.Measure, site: Site) -> Code:
         return engine.then(numbers, partial(measure, pool))
 
     if not number.plain:
-        return site.apply(for_each_number, pool, site.whole(number), plain=False)
+        return site.apply(for_each_number, pool, site.odds(number), plain=False)
     if isinstance(node.pool, plan.Reference) and not site.context.tails:  # it is rolled already
         return site.apply(lambda *values: measure(*values).outcomes()[0], pool, number)
     return site.apply(measure, pool, number, plain=False)

@@ -47,25 +47,28 @@ class TailUses:
         return recorded
 
     def of_child(self, parent: Node, child: Node, role: object, run: Run, *, allowed: bool) -> Run:
-        """A child's code, checked. Children of one `role` exclude each other, as branches do."""
+        """A child's code, which fails if its result depends on a tail that a sibling's does too.
+
+        Children with the same `role` may share a tail, since like branches they exclude each other.
+        """
         outside = {variable.source for variable in parent.free}
 
         def checked(env: Env) -> Any:
             outer, self._used = self._used, set()
             try:
                 value = run(env)
-                settled = engine.is_certain(value) and not child.is_pool
-                own = set() if settled else self._used & outside
+                is_constant = engine.is_certain(value) and not child.is_pool
+                depends_on = set() if is_constant else self._used & outside
             finally:
                 self._used = outer
-            for source in own:
+            for source in depends_on:
                 if not self._users:  # a truncation, worked out later: the other uses are not known
                     raise CutoffTooLow
                 users = self._users[-1].setdefault(source, set())
                 users.add(role)
                 if len(users) > 1 or not allowed:
                     raise CutoffTooLow
-            outer |= own
+            outer |= depends_on
             return value
 
         return checked
@@ -97,7 +100,7 @@ class TailUses:
     def solve(self, split: Split, body: Body, cutoff: int, source: Variable | None) -> Value | None:
         """A body over the cases that `split` gives, at the first cutoff that makes it exact.
 
-        The cutoff grows by what the tails of `source`, or any, fell short, and by more each time.
+        It grows by what `note_operands` found for `source`, or any tail, doubled at each attempt.
         """
         for attempt in count():
             noted = len(self._shortfalls)

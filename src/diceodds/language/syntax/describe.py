@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.errors import listing
 from diceodds.language.syntax import tree
-from diceodds.language.syntax.definitions import Definitions
+from diceodds.language.syntax.functions import BUILT_IN, Definitions
 from diceodds.language.syntax.tree import Block, Call, Dice, Literal, Node
 
 _OPERATORS = {
@@ -29,20 +29,6 @@ _TESTS = {
     ">": "more than {}",
     ">=": "{} or more",
 }
-_FUNCTIONS = {
-    ("abs", 1): "the size of {}",
-    ("highest", 1): "the highest of {}",
-    ("highest", 2): "the highest {1} of {0}",
-    ("lowest", 1): "the lowest of {}",
-    ("lowest", 2): "the lowest {1} of {0}",
-    ("count", 2): "how many of {} show {}",
-    ("matches", 1): "the largest matching set in {}",
-    ("straight", 1): "the longest run in {}",
-    ("beats", 2): "the pairs that {} wins against {}",
-    ("cancel", 2): "{} after {} cancels equal dice",
-    ("draw", 2): "{} drawn without replacement from {}",
-}
-_OF_A_LIST = {"min": "the lowest", "max": "the highest", "pool": "one pool"}
 _COMPOUND = (tree.Sum, tree.Operation, tree.If, Block, tree.Given, tree.Modified)
 
 
@@ -79,7 +65,7 @@ class Describer:
         while isinstance(node, Block) and not node.statements:
             node = node.result
         compound = isinstance(node, _COMPOUND) and node.size > 2
-        listed = isinstance(node, Call) and node.name in _OF_A_LIST
+        listed = isinstance(node, Call) and node.name in ("min", "max", "pool")
         return f"({self.words(node)})" if compound or listed else self.words(node)
 
     def _number(self, node: Node) -> str:
@@ -138,12 +124,10 @@ class Describer:
         return f"{dice} of {die.value} sides"
 
     def _call(self, node: Call) -> str:
-        name, parts = node.name, [self._part(argument) for argument in node.arguments]
+        name, arguments = node.name, node.arguments
         if name in self.functions:
-            return f"{name}({', '.join(map(self.words, node.arguments))})"
-        if name in ("ceil", "floor"):
-            top, bottom = map(self._part, node.arguments[0].children)
-            return f"{top} divided by {bottom} (rounded {'up' if name == 'ceil' else 'down'})"
-        if name in _OF_A_LIST:
-            return f"{_OF_A_LIST[name]} of {listing(parts)}"
-        return _FUNCTIONS[name, len(parts)].format(*parts)
+            return f"{name}({', '.join(map(self.words, arguments))})"
+        operands = arguments[0].children if name in ("ceil", "floor") else arguments
+        parts = [self._part(operand) for operand in operands]
+        words = BUILT_IN[name].in_words.format(*parts, "", all=listing(parts))
+        return " ".join(words.split())  # an argument that is left out leaves no gap

@@ -1,0 +1,22 @@
+# The whole public API. `x as x` says that a name is offered, and not just used.
+from .distributions import Dist as Dist
+from .distributions import Odds as Odds
+from .distributions import die as die
+from .engine import Rational as Rational
+from .errors import DiceError as DiceError
+from .errors import TooLarge as TooLarge
+from .games.arc.question import arc as arc
+from .games.chips.question import chips as chips
+from .games.epic.assault import epic_assault as epic_assault
+from .games.epic.shooting import epic as epic
+from .games.match import match as match
+from .games.scatter.question import scatter_arrow as scatter_arrow
+from .games.scatter.question import scatter_compare as scatter_compare
+from .games.scatter.question import scatter_fast as scatter_fast
+from .games.scatter.question import scatter_friendly as scatter_friendly
+from .games.shattered.question import shattered as shattered
+from .language.program import calc as calc
+from .limits import budget as budget
+from .questions.report import Report as Report
+
+__version__: str

@@ -1,0 +1,89 @@
+"""The functions that a program can call: those built in, and those that it defines."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from diceodds.errors import counted, quoted
+from diceodds.language.syntax.source import Mistake
+from diceodds.language.syntax.tree import Binding, Block, Call, Definition, Dice, Name, Node
+
+
+class Signature(NamedTuple):
+    fewest: int
+    most: int | None
+    example: str
+    in_words: str = ""  # with a place for each argument, or for the list of `all` of them
+
+    def check(self, call: Call) -> None:
+        (fewest, most, example, _), given = self, len(call.arguments)
+        if given < fewest or (most is not None and given > most):
+            takes = f"{fewest} or {most or 'more'} arguments"
+            if most == fewest:
+                takes = counted(fewest, "argument")
+            raise Mistake(f"{call.name} takes {takes}, not {given}. Write {example}.", call.span)
+
+
+BUILT_IN = {
+    "abs": Signature(1, 1, "abs(d6 - d6)", "the size of {}"),
+    "min": Signature(2, None, "min(d6, 4), or lowest(3d6) for one pool", "the lowest of {all}"),
+    "max": Signature(2, None, "max(d8, d6), or highest(3d6) for one pool", "the highest of {all}"),
+    "highest": Signature(1, 2, "highest(4d6) or highest(4d6, 3)", "the highest {1} of {0}"),
+    "lowest": Signature(1, 2, "lowest(4d6) or lowest(4d6, 2)", "the lowest {1} of {0}"),
+    "count": Signature(2, 2, "count(5d6, 4+)", "how many of {} show {}"),
+    "matches": Signature(1, 1, "matches(5d6)", "the largest matching set in {}"),
+    "straight": Signature(1, 1, "straight(5d6)", "the longest run in {}"),
+    "beats": Signature(2, 2, "beats(3d6, 2d6)", "the pairs that {} wins against {}"),
+    "cancel": Signature(2, 2, "cancel(3d6, 2d6)", "{} after {} cancels equal dice"),
+    "pool": Signature(1, None, "pool(3d12, 4d8)", "one pool of {all}"),
+    "draw": Signature(2, 2, "draw(7, {1:4, 0:56})", "{} drawn without replacement from {}"),
+    "ceil": Signature(1, 1, "ceil(d6 / 2)", "{} divided by {} (rounded up)"),
+    "floor": Signature(1, 1, "floor(d6 / 2)", "{} divided by {} (rounded down)"),
+}
+GIVE_POOLS = ("pool", "draw", "cancel")
+RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor"}  # released programs may use those two as names
+
+
+def check_name(node: Name | Binding | Definition) -> None:
+    if node.name in RESERVED:
+        problem = f"{quoted(node.name)} is built in, so it cannot be a name."
+        raise Mistake(f"{problem} Try my_{node.name}.", node.span)
+
+
+class Definitions(dict[str, Definition]):
+    """The definitions at the top of one side of a program, by name."""
+
+    def __init__(self, block: Block) -> None:
+        for one in block.statements:
+            if isinstance(one, Definition):
+                _check_names(one)
+                if self.setdefault(one.name, one) is not one:
+                    raise Mistake(f"The function {quoted(one.name)} is defined twice.", one.span)
+        self._calls = {name: self._called_in([one]) for name, one in self.items()}
+
+    def _called_in(self, nodes: Iterable[Node]) -> set[str]:
+        parts = (part for node in nodes for part in node.walk())
+        return {part.name for part in parts if isinstance(part, Call) and part.name in self}
+
+    def reached_from(self, *nodes: Node) -> set[str]:
+        """The functions that these call, directly or through others."""
+        reached = self._called_in(nodes) if self else set()
+        waiting = list(reached)
+        while waiting:
+            new = self._calls[waiting.pop()] - reached
+            reached |= new
+            waiting += new
+        return reached
+
+    def rolls(self, node: Node) -> bool:
+        """Whether the text holds a dice term, a draw, or a call of a function that does."""
+        texts = [node, *(self[name] for name in self.reached_from(node))]
+        parts = (part for text in texts for part in text.walk())
+        return any(isinstance(p, Dice) or (isinstance(p, Call) and p.name == "draw") for p in parts)
+
+
+def _check_names(definition: Definition) -> None:
+    check_name(definition)
+    for at, one in enumerate(definition.parameters):
+        check_name(one)
+        if any(one.name == earlier.name for earlier in definition.parameters[:at]):
+            raise Mistake(f"There are two parameters called {quoted(one.name)}.", one.span)
