@@ -114,6 +114,11 @@ def test_a_library_function_takes_the_defaults_that_it_shows(name, given):
     assert function(*call.args, **call.kwargs).title == function(**given).title
 
 
+def test_a_number_too_long_to_print_is_refused_like_any_other():
+    with pytest.raises(DiceError, match="from 2 to 6"):
+        epic(hit=10**5000)
+
+
 def test_an_empty_choice_is_not_given():
     assert epic(hit=4, target="")["hit"] == diceodds.Rational(1, 2)
 

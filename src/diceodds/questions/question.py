@@ -54,7 +54,10 @@ def library_function(declared: Callable[P, Question], name: str) -> Callable[P, 
         accepts = option.accepts if option.required else option.accepts | None
         parameters.append(Parameter(option.name, kind, default=default, annotation=accepts))
     signature = Signature(parameters, return_annotation=Report)
-    defaults = {one.name: repr(one.default) for one in parameters}
+
+    def is_default(key: str, value: object) -> bool:
+        default = signature.parameters[key].default
+        return type(value) is type(default) and value == default
 
     def function(*args: P.args, **kwargs: P.kwargs) -> Report:
         try:
@@ -62,7 +65,7 @@ def library_function(declared: Callable[P, Question], name: str) -> Callable[P, 
         except TypeError as error:
             raise TypeError(f"{name}() {error}") from None
         # To pass the default that the signature shows is to leave the option out.
-        return question.ask({key: x for key, x in given.items() if repr(x) != defaults[key]})
+        return question.ask({key: x for key, x in given.items() if not is_default(key, x)})
 
     function.__name__ = function.__qualname__ = name
     function.__doc__, function.__module__ = question.answer.__doc__, question.__module__
