@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from diceodds.engine.pool.modifiers import EXPLODES_ALREADY, Clamp, Explode, Modifier, Reroll
     from diceodds.engine.pool.modifiers import exploded_total, modify
 
-    from diceodds.engine.process.chain import NeverEnds
+    from diceodds.engine.process.chain import FEWER_STATES, NeverEnds
     from diceodds.engine.process.recursion import NotLinear, Pending, Value, not_pending
     from diceodds.engine.process.solver import Process, State, solve, then
 else:

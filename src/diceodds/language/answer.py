@@ -110,7 +110,7 @@ def _formulas(odds: "engine.Symbolic") -> Iterator[Figure]:
 
 
 def _opposed(first: Side, second: Side) -> list[Part]:
-    margin = report.lazy(partial(program.margin, first, second))
+    margin = report.Lazy(partial(program.margin, first, second))
 
     def chance(symbol: str) -> engine.Number:
         # Where the margin is only bounded, a finite side may still settle the comparison exactly.

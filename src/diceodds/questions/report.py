@@ -28,9 +28,22 @@ Cell = Value | Chance | int | None
 Step = Sequence[Cell]  # one line of working: words and figures in turn
 
 
+class Lazy(Generic[T]):
+    """A part that is worked out only if it is shown or asked for, and then only once."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._work = work
+
+    def __call__(self) -> T:
+        if not hasattr(self, "_value"):
+            with limits.one_question():
+                self._value = self._work()
+        return self._value
+
+
 @dataclass(eq=False)
 class _Named(Generic[T]):
-    """A part of an answer that can be asked for by name. Its value is `lazy`."""
+    """A part of an answer that can be asked for by name. Its value is made Lazy."""
 
     name: str
     label: str
@@ -39,7 +52,7 @@ class _Named(Generic[T]):
     shown: bool = True  # where it is not, JSON, CSV and --get still have it
 
     def __post_init__(self) -> None:
-        self.value = lazy(self.value)
+        self.value = self.value if isinstance(self.value, Lazy) else Lazy(self.value)
 
 
 @dataclass(eq=False)
@@ -208,19 +221,6 @@ def _read_outcome(text: str, part: Distribution, typed: str) -> int | Rational |
         return int(number) if number.denominator == 1 else number
     example = typed.removesuffix(text) + (labels[0] if labels else "2")
     raise NoAnswer(f"{quoted(typed)} does not end in an outcome of this roll. Try {example}.")
-
-
-def lazy(work: Callable[[], T]) -> Callable[[], T]:
-    """A part that is worked out only if it is shown or asked for, and then only once."""
-    done: list[T] = []
-
-    def value() -> T:
-        if not done:
-            with limits.one_question():
-                done.append(work())
-        return done[0]
-
-    return value
 
 
 def step(template: str, *values: Value | int) -> Step:

@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol, cast
 from diceodds.engine import Rational
 from diceodds.questions.entries import Document
 from diceodds.questions.option import Options
-from diceodds.questions.report import Figure, Report, lazy
+from diceodds.questions.report import Figure, Lazy, Report
 
 
 class Roster(Protocol):
@@ -35,7 +35,7 @@ def with_value_for_points(report: Report, points: int | None, figure: str, what:
         return report
 
     def per_hundred(one: Figure) -> Figure:
-        value = lazy(lambda: cast(Rational, one.value()) * 100 / points)
+        value = Lazy(lambda: cast(Rational, one.value()) * 100 / points)
         label = f"{what.capitalize()} per 100 points"
         return Figure(f"{what}-per-100", label, value, one.case, chance=False)
 

@@ -11,6 +11,7 @@ from typing import Any
 from flint import fmpq, fmpz_poly
 
 from diceodds import limits
+from diceodds.engine.dist import series
 from diceodds.engine.dist.finite import Finite, Truncation, certain, from_polynomial, weighted
 from diceodds.engine.dist.odds import RARE, Mixable, Odds, exact_chance
 from diceodds.engine.dist.outcome import whole_number, whole_numbers_around
@@ -37,7 +38,7 @@ class Infinite(Odds, Mixable):
         if isinstance(roll, Infinite):
             return roll
         low, high = roll.span()
-        limits.charge(limits.Cost((high - low) // 10, 64 * (high - low)), FEWER_EXPLOSIONS)
+        limits.charge(series.copy_cost(high - low), FEWER_EXPLOSIONS)
         top, bottom = roll.polynomial.with_step(1), fmpz_poly([roll.denominator])
         return cls(low, Series(top, bottom, reduced=True))
 
@@ -90,8 +91,8 @@ class Infinite(Odds, Mixable):
             return end
         radius = 16
         while True:
-            for series in (self.up, self.down, *self.tail_sums):
-                series.head(radius)  # together is cheaper than one by one
+            for terms in (self.up, self.down, *self.tail_sums):
+                terms.head(radius)  # together is cheaper than one by one
             near = range(self.origin - radius, self.origin + radius - 1)
             if self.at_most(near[0]) < needed <= self.at_most(near[-1]):
                 return near[bisect_left(near, needed, key=self.at_most)]

@@ -21,7 +21,7 @@ def _product_cost(*polys: fmpz_poly, times: int = 1) -> Cost:
     return polynomial_cost(terms * times, bits)
 
 
-def _copy_cost(terms: int) -> Cost:
+def copy_cost(terms: int) -> Cost:
     return Cost(terms // 10, 64 * terms)
 
 
@@ -84,12 +84,12 @@ class Series:
         """The same terms, after `places` zeros."""
         if not self:
             return self
-        _charge(_copy_cost(places))
+        _charge(copy_cost(places))
         return Series(self.top.left_shift(places), self.bottom, reduced=True)
 
     def inflate(self, stride: int) -> Series:
         """The same terms, `stride` places apart."""
-        _charge(_copy_cost(stride * max(len(self.top), len(self.bottom))))
+        _charge(copy_cost(stride * max(len(self.top), len(self.bottom))))
         return Series(self.top.inflate(stride), self.bottom.inflate(stride), reduced=True)
 
     def total(self) -> fmpq:

@@ -198,7 +198,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         if len(self.modes) > 1:
             spares = range(min(self.reloads or 0, turns) + 1)
             columns = ["Turns left", *(counted(spare, "reload") for spare in spares)]
-            yield report.Table("The mode to fire", columns, report.lazy(lambda: list(rows())))
+            yield report.Table("The mode to fire", columns, report.Lazy(lambda: list(rows())))
 
     def _working(self) -> Iterator[Step]:
         for mode in self.modes.values():

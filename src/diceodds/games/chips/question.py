@@ -12,7 +12,7 @@ from diceodds.inputs.values import IntLike, read_int
 from diceodds.questions import report
 from diceodds.questions.option import Int, Option, OptionalInt
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Distribution, Figure, Report, Step, Table, lazy, step
+from diceodds.questions.report import Distribution, Figure, Lazy, Report, Step, Table, step
 
 _LIKE = "diceodds chips 8 vs 6"
 _RULES = ("cup", "initiative", "alternation")
@@ -93,7 +93,7 @@ def _report(cup: Cup, asked: dict[str, Measure], labels: dict[str, str]) -> Repo
     """The measures that were asked for, and then the usual ones, under each rule."""
     measures, shown = asked | MEASURES, list(asked) or ["run"]
     rolled = partial(rolled_order, cup.own, cup.enemy)
-    orders = {rule: lazy(partial(rolled, alternate=rule == "alternation")) for rule in _RULES[1:]}
+    orders = {rule: Lazy(partial(rolled, alternate=rule == "alternation")) for rule in _RULES[1:]}
 
     def part(rule: str, key: str) -> report.Named:
         def measured() -> Finite[int]:
@@ -119,7 +119,7 @@ def _report(cup: Cup, asked: dict[str, Measure], labels: dict[str, str]) -> Repo
     held = f"{counted(cup.own, 'own chip')} and {counted(cup.enemy, 'enemy chip')}"
     title = f"Chip draw: {held} in the cup"
     words = "Beside it, one fair initiative roll and strict alternation of the same activations."
-    table = Table("", ["Chance, or mean", *map(str.capitalize, _RULES)], lazy(rows))
+    table = Table("", ["Chance, or mean", *map(str.capitalize, _RULES)], Lazy(rows))
     headline = [*(f"{name}.mean" for name in asked), "first", "run.mean", "closing.mean"]
     return Report(title, words, [table, *parts.values()], [], [], headline, lambda: _working(cup))
 

@@ -54,7 +54,7 @@ class Shoot:
                 parts += [hit, unsaved]
                 named_shots.append((f"{action} {name}" if self.several_actions else name, shot))
         if self.shots:
-            rows = report.lazy(lambda: [_row(name, shot) for name, shot in named_shots])
+            rows = report.Lazy(lambda: [_row(name, shot) for name, shot in named_shots])
             parts.append(report.Table("" if self.one_die else "Each shot", _COLUMNS, rows, "bar"))
         headline = [one.name for one in figures]
         if self.table_only and about_one_shot:

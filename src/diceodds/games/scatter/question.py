@@ -12,7 +12,7 @@ from diceodds.inputs.values import IntLike, Length, LengthLike
 from diceodds.questions import report
 from diceodds.questions.option import Flag, Int, Option, OptionalInt
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Distribution, Figure, Report, Step, lazy, step
+from diceodds.questions.report import Distribution, Figure, Lazy, Report, Step, step
 
 _USUAL_REACHES = (2, 3, 4, 6)
 _WIDEST_TABLE, _WIDEST_CHART = 8, 50  # the reaches whose landing grids can still be read
@@ -271,7 +271,7 @@ def _landing_grid(landing: Finite[rules.Point], reach: int) -> report.Table:
     def row(y: int) -> list[report.Cell]:
         return [str(y), *(report.Chance(landing.exactly((x, y))) for x in places)]
 
-    rows = lazy(lambda: [row(y) for y in reversed(places)])
+    rows = Lazy(lambda: [row(y) for y in reversed(places)])
     return report.Table("Where it lands", ["far", *map(str, places)], rows, kind, "right")
 
 

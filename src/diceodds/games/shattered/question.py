@@ -13,7 +13,7 @@ from diceodds.inputs.values import IntLike, read_int, read_letter
 from diceodds.questions import report
 from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Chance, Distribution, Figure, Report, Step, Table, lazy, step
+from diceodds.questions.report import Chance, Distribution, Figure, Lazy, Report, Step, Table, step
 
 _LIKE = "diceodds shattered 7 vs 4"
 _LIKELY_SCORES = ((-2, 0), (-1, 0), (0, 0), (-2, -1))  # of a 1, and of a miss
@@ -121,7 +121,7 @@ def _alternatives(used: Scoring, columns: list[str], row: Callable[[Scoring], Ro
         return [f"{label} (used here)" if scoring == used else label, *row(scoring)]
 
     likely = [Scoring(ones, misses, used.floor) for ones, misses in _LIKELY_SCORES]
-    rows = lazy(lambda: [labelled_row(scoring) for scoring in dict.fromkeys([*likely, used])])
+    rows = Lazy(lambda: [labelled_row(scoring) for scoring in dict.fromkeys([*likely, used])])
     return Table("Under each reading of failures", ["Reading", *columns], rows)
 
 

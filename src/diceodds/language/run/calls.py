@@ -13,10 +13,7 @@ from diceodds.language.run.tails import Body, Env, exact_over
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
-_GROWING = (
-    "Start from smaller numbers, and check that they cannot grow for ever: count with 1 + f(), "
-    "not with f(n + 1)"
-)
+_GROWING = f"{engine.FEWER_STATES}: count with 1 + f(), not with f(n + 1)"
 
 
 @compile_node.register
