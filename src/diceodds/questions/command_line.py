@@ -8,8 +8,7 @@ from pathlib import Path
 
 from diceodds import limits
 from diceodds.errors import DiceError, did_you_mean, quoted
-from diceodds.inputs.files import Source
-from diceodds.questions.option import ByName, File, Flag, Int, OptionalChoice, OptionalInt, Text
+from diceodds.questions.option import ByName, Flag, Int, OptionalChoice, OptionalInt, Text
 from diceodds.questions.question import Declaration, Question
 from diceodds.questions.ranges import RangedQuestion, search
 from diceodds.questions.report import Report
@@ -117,8 +116,7 @@ class Request:
         given = given_once(command.options, typed)
         self.output = Output.read({key: given.pop(key) for key in Output.options if key in given})
         given |= command.question.read_words(words)
-        files = [name for name in given if isinstance(command.options[name], File)]
-        self.given = given | {name: Source(str(given[name]), folder) for name in files}
+        self.given = {name: command.options[name].in_folder(given[name], folder) for name in given}
         self.question, self.line = command.question, line
 
     def answer(self, figure: str | None) -> Report:

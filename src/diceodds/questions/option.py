@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import takewhile
 from os import PathLike, fsdecode
+from pathlib import Path
 from types import UnionType
 from typing import ClassVar, Generic, Never, Self, TypeVar, cast, dataclass_transform
 
@@ -48,6 +49,10 @@ class Option(Generic[Given, Value]):
     def read(self, value: object) -> Value:
         """The value that this text or number stands for. Anything else is a DiceError."""
         raise NotImplementedError
+
+    def in_folder(self, typed: object, folder: Path | None) -> object:
+        """What was typed on a command line, with any files that it names looked for in a folder."""
+        return typed
 
     @cached_property
     def when_not_given(self) -> Value | None:
@@ -162,15 +167,39 @@ class Texts(Option[str | Sequence[str], list[str]]):
         return [str(item) for item in one_or_many(value)]
 
 
-class File(Option[str | PathLike[str], Source | None]):
-    kind, accepts, metavar, takes_ranges = "file", str | PathLike[str], "FILE", False
+FileName = str | PathLike[str]
 
-    def read(self, value: object) -> Source:
+
+class _NamesFiles(Option[Given, Value]):
+    kind, metavar, takes_ranges = "file", "FILE", False
+
+    def in_folder(self, typed: object, folder: Path | None) -> object:
+        sources = [Source(str(name), folder) for name in one_or_many(typed)]
+        return sources if self.repeats else sources[0]
+
+    def _source(self, value: object) -> Source:
         if isinstance(value, Source):
             return value
         if not isinstance(value, str | PathLike):
             raise DiceError(f"{self.subject} takes the path of a file, not {quoted(value)}.")
         return Source(fsdecode(value))
+
+
+class File(_NamesFiles[FileName, Source | None]):
+    accepts = FileName
+
+    def read(self, value: object) -> Source:
+        return self._source(value)
+
+
+class Files(_NamesFiles[FileName | Sequence[FileName], list[Source]]):
+    """Any number of files. One that is named twice counts once."""
+
+    accepts, default, repeats = FileName | Sequence[FileName], (), True
+
+    def read(self, value: object) -> list[Source]:
+        sources = map(self._source, one_or_many(value))
+        return list({source.name: source for source in sources}.values())
 
 
 @dataclass_transform(kw_only_default=True)

@@ -72,6 +72,7 @@ class Distribution(_Named[Odds]):
 
     radial: bool = False  # a distance in any direction, which a chart can draw as rings
     labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
+    fields: Sequence[str] = ()  # for a joint result: the name of each place in an outcome
 
     def mean(self, label: str, *, shown: bool = True) -> Figure:
         """Its mean, as a figure with a label of its own."""
