@@ -124,7 +124,7 @@ def dyce_beats(lib):
 
 # icepool's own solver for processes, map(repeat="inf"), is many times slower on these two than a
 # cached recursion over its dice, so the peers get the recursion.
-def icepool_duel(lib):
+def icepool_duel(lib, wounds):
     blows = lib.tupleize((lib.d20 >= 12).if_else(lib.d6, 0), (lib.d20 >= 10).if_else(lib.d4, 0))
     blows = blows.reroll([(0, 0)], depth="inf").simplify()
 
@@ -134,7 +134,7 @@ def icepool_duel(lib):
             return a > 0
         return blows.map(lambda theirs, mine: duel(a - theirs, b - mine), star=True)
 
-    return duel(20, 20).items()
+    return duel(wounds, wounds)
 
 
 def dyce_duel(lib):
@@ -153,7 +153,7 @@ def dyce_duel(lib):
     return duel(20, 20).items()
 
 
-def risk(kills, then):
+def risk(armies, kills, then):
     @cache
     def war(a, b):
         if not a or not b:
@@ -161,21 +161,22 @@ def risk(kills, then):
         m, n = min(a, 3), min(b, 2)
         return then(kills(m, n), lambda k: war(a - min(m, n) + k, b - k))
 
-    return war(50, 50).items()
+    return war(armies, armies)
 
 
-def icepool_risk(lib):
+def icepool_risk(lib, armies):
     @cache
     def kills(m, n):
         mine, theirs = (lib.d6.pool(dice).highest(min(m, n)) for dice in (m, n))
-        return mine.sort_pair(">", theirs).size()
+        return mine.sort_pair(">", theirs).size().simplify()
 
-    return risk(kills, lambda die, after: die.map(after))
+    return risk(armies, kills, lambda die, after: die.map(after, star=False))
 
 
 def dyce_risk(lib):
     kills = cache(lambda m, n: dyce_expand(lib, dyce_wins, m @ lib.P(6), n @ lib.P(6)))
-    return risk(kills, lambda die, after: dyce_expand(lib, lambda k: after(k.outcome), die))
+    won = risk(50, kills, lambda die, after: dyce_expand(lib, lambda k: after(k.outcome), die))
+    return won.items()
 
 
 CASES = {
@@ -266,12 +267,20 @@ CASES = {
     "a duel of 20 wounds each": Case(
         "Processes",
         3,
-        {"diceodds": calc(DUEL.format(20)), "icepool": icepool_duel, "dyce": dyce_duel},
+        {
+            "diceodds": calc(DUEL.format(20)),
+            "icepool": lambda lib: icepool_duel(lib, 20).items(),
+            "dyce": dyce_duel,
+        },
     ),
     "a Risk war of 50 a side": Case(
         "Processes",
         3,
-        {"diceodds": calc(RISK.format(50)), "icepool": icepool_risk, "dyce": dyce_risk},
+        {
+            "diceodds": calc(RISK.format(50)),
+            "icepool": lambda lib: icepool_risk(lib, 50).items(),
+            "dyce": dyce_risk,
+        },
     ),
 }
 

@@ -1,78 +1,91 @@
-"""The benchmark: python benchmarks/run.py [peers] [flint] [growth] [start-up] [sizes] [limits]
+"""The benchmark: python benchmarks/run.py [SECTION ...] [WORD ...]
+
+The sections are real, large, peers, flint, growth, start-up, sizes and limits. Any other word
+keeps only the rows that hold it, as in: python benchmarks/run.py large risk
 
 It prints Markdown tables, and exits with 1 if any library disagrees or any target is missed.
 The peers come with: pip install ".[peers]"
 """
 
-import json
 import os
 import platform
-import subprocess
 import sys
-from importlib.metadata import version
-from pathlib import Path
+from importlib.metadata import PackageNotFoundError, version
 from statistics import geometric_mean
 
 import cases
+import real
 import whole
+from race import NoAnswer, once, race
 
-PATIENCE = 10  # seconds; a peer that takes longer is not the fastest
-RUNS = 5
-PEERS = ("icepool", "dyce", "dicetables")
+PACKAGES = ("python-flint", "typer", "icepool", "dyce", "dicetables")
+MEGABYTES = 300  # the most that we may use on a case
+REAL_MEAN, CLOSED_FORM_MEAN = 3, 73  # the targets for the geometric means
+NOTICEABLE = 0.010  # seconds; where icepool takes longer, we may not be the slower
 
 
-def once(library, name, patience=PATIENCE):
-    command = [sys.executable, Path(__file__).with_name("worker.py"), library, name]
+def milliseconds(run):
+    value = run["seconds"] * 1000
+    return f"{value:.1f} ms" if value < 100 else f"{value:,.0f} ms"
+
+
+def times(ratio):
+    return f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.1f}"
+
+
+def compare(table, name, case, patience):
+    """Prints a case's row. Gives how many times as fast we are, or None if there is no answer."""
+    title = f"`{name}`" if " " not in name or "(" in name else name
     try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=patience)
-    except subprocess.TimeoutExpired:
+        ours, peer, theirs = race(name, case.ways, patience)
+    except NoAnswer as reason:
+        table.row(False, title, reason)
         return None
-    if done.returncode:
-        raise SystemExit(f"{library} failed on {name}:\n{done.stderr}")
-    return json.loads(done.stdout)
+    ratio = theirs["seconds"] / ours["seconds"]
+    target = case.target or (1 if theirs["seconds"] > NOTICEABLE else 0)
+    table.row(
+        ratio >= target and not ours["peak"] > MEGABYTES,  # the peak is NaN where it is unknown
+        title,
+        milliseconds(ours),
+        f"{peer}, {milliseconds(theirs)}"
+        if "Fastest peer" in table.headings
+        else milliseconds(theirs),
+        times(ratio),
+        target or "",
+        f"{ours['peak']:.0f} / {theirs['peak']:.0f}",
+    )
+    return ratio
 
 
-def race(name, libraries):
-    """Each library's best run. They take turns, so that a busy moment falls on all alike."""
-    best = {library: once(library, name) for library in libraries}
-    best = {library: result for library, result in best.items() if result}
-    fastest = min(result["seconds"] for library, result in best.items() if library != "diceodds")
-    for _ in range(RUNS - 1):
-        for library, result in best.items():
-            if library == "diceodds" or result["seconds"] < 2 * fastest:
-                best[library] = min(
-                    result, once(library, name) or result, key=lambda r: r["seconds"]
-                )
-    if len({result["digest"] for result in best.values()}) > 1:
-        raise SystemExit(f"The exact results for {name} differ: {best}")
-    return best
+def compare_all(table, rival, listed, patience, mean_target=None):
+    table.start("Question", "diceodds", rival, "Ratio", "Target", "Peak MB, ours / theirs")
+    ratios = [compare(table, name, case, patience) for name, case in table.chosen(listed).items()]
+    if not mean_target or len(ratios) < len(listed):
+        return
+    if None in ratios:
+        table.row(False, "Geometric mean", "needs every answer")
+    else:
+        mean = geometric_mean(ratios)
+        table.row(mean >= mean_target, "Geometric mean", "", "", times(mean), mean_target)
 
 
-def peers(table):
-    table.start("Case", "diceodds", "Fastest peer", "Ratio", "Target", "Peak MB, ours / theirs")
-    ratios = []
-    for name, case in cases.CASES.items():
-        best = race(name, case.ways)
-        ours = best.pop("diceodds")
-        peer, theirs = min(best.items(), key=lambda pair: pair[1]["seconds"])
-        ratios.append(theirs["seconds"] / ours["seconds"])
-        table.row(
-            ratios[-1] >= case.target,
-            f"`{name}`" if " " not in name or "(" in name else name,
-            f"{ours['seconds'] * 1000:.1f} ms",
-            f"{peer}, {theirs['seconds'] * 1000:.0f} ms",
-            f"{ratios[-1]:.0f}" if ratios[-1] >= 10 else f"{ratios[-1]:.1f}",
-            case.target,
-            f"{ours['peak']:.0f} / {theirs['peak']:.0f}",
-        )
-    mean = geometric_mean(ratios)
-    table.row(mean >= 40, "Geometric mean", "", "", f"{mean:.0f}", 40, "")
+def real_questions(table):
+    compare_all(table, "icepool", real.REAL, 60, REAL_MEAN)
+
+
+def large_questions(table):
+    compare_all(table, "icepool", real.LARGE, 60)
+
+
+def closed_forms(table):
+    compare_all(table, "Fastest peer", cases.CASES, 10, CLOSED_FORM_MEAN)
 
 
 def flint(table):
     table.start("Large sum", "diceodds", "Bare FLINT power", "Our time over FLINT's", "At most")
-    for name, ways in cases.LARGE_SUMS.items():
-        ours, theirs = (result["seconds"] for result in race(name, ways).values())
+    for name, ways in table.chosen(cases.LARGE_SUMS).items():
+        own, _, bare = race(name, ways)
+        ours, theirs = own["seconds"], bare["seconds"]
         table.row(
             ours <= 2 * theirs,
             f"`{name}`",
@@ -85,7 +98,7 @@ def flint(table):
 
 def growth(table):
     table.start("Ten times the size", "Time", "Time grows", "Answer grows", "Memory added")
-    for kind, texts in cases.GROWTH.items():
+    for kind, texts in table.chosen(cases.GROWTH).items():
         small = min((once("diceodds", texts[0]) for _ in range(3)), key=lambda r: r["seconds"])
         large = once("diceodds", texts[1], 600)
         table.row(
@@ -99,21 +112,33 @@ def growth(table):
 
 
 class Table:
-    def __init__(self):
-        self.missed = 0
+    def __init__(self, words):
+        self.words = [word.lower() for word in words]
+        self.headings = ()
+        self.rows = self.missed = 0
+
+    def wants(self, name):
+        return all(word in name.lower() for word in self.words)
+
+    def chosen(self, listed):
+        return {name: case for name, case in listed.items() if self.wants(name)}
 
     def start(self, *headings):
+        self.headings = headings
         print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
 
     def row(self, met, first, *cells):
+        self.rows += 1
         self.missed += not met
-        print(
-            f"| {first}{'' if met else ' (missed)'} | {' | '.join(map(str, cells))} |", flush=True
-        )
+        cells = [first if met else f"{first} (missed)", *map(str, cells)]
+        cells += [""] * (len(self.headings) - len(cells))
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 SECTIONS = {
-    "peers": peers,
+    "real": real_questions,
+    "large": large_questions,
+    "peers": closed_forms,
     "flint": flint,
     "growth": growth,
     "start-up": whole.start_up,
@@ -122,18 +147,27 @@ SECTIONS = {
 }
 
 
-def main(names):
-    if not set(names) <= SECTIONS.keys():
+def installed(package):
+    try:
+        return f"{package} {version(package)}"
+    except PackageNotFoundError:
+        return f"no {package}"
+
+
+def main(words):
+    sections = [word for word in words if word in SECTIONS]
+    if words and not sections:
         raise SystemExit(__doc__)
-    packages = ["python-flint", "typer", *(PEERS if not names or "peers" in names else ())]
     print(
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python "
         f"{platform.python_version()},"
     )
-    print(", ".join(f"{package} {version(package)}" for package in packages) + ".")
-    table = Table()
-    for name in names or SECTIONS:
-        SECTIONS[name](table)
+    print(", ".join(map(installed, PACKAGES)) + ".")
+    table = Table(word for word in words if word not in SECTIONS)
+    for section in sections or SECTIONS:
+        SECTIONS[section](table)
+    if not table.rows:
+        raise SystemExit(f"No row holds: {' '.join(table.words)}")
     return 1 if table.missed else 0
 
 

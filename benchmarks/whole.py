@@ -86,7 +86,7 @@ def start_up(table):
     """In colour, as on a terminal: plain output is quicker still, since it does without Rich."""
     table.start("Start-up", "Time", "Over importing Typer and Rich", "At most")
     colour = os.environ | {"FORCE_COLOR": "1"}
-    for line in EVERYDAY:
+    for line in filter(table.wants, EVERYDAY):
         command = [*DICEODDS, *shlex.split(line)]
         pairs = [(timed(command, env=colour)[0], timed(BASELINE)[0]) for _ in range(25)]
         ours = median(own for own, _ in pairs)
@@ -139,7 +139,7 @@ def sizes(table):
     table.start("Large question", "Time", "At most", "Peak MB (at most 300)")
     with tempfile.TemporaryDirectory() as folder:
         files = _inputs(Path(folder))
-        for line, most in SIZES.items():
+        for line, most in table.chosen(SIZES).items():
             seconds, megabytes, status = _best(line, files)
             met = not status and seconds <= most and megabytes <= 300
             table.row(met, f"`{line}`", f"{seconds:.2f} s", f"{most} s", f"{megabytes:.0f}")
@@ -149,7 +149,7 @@ def limits(table):
     table.start("Under a 2 GB cap", "Result", "Time", "Peak MB")
     with tempfile.TemporaryDirectory() as folder:
         files = _inputs(Path(folder))
-        for line in (*ANSWERED, *REFUSED):
+        for line in filter(table.wants, (*ANSWERED, *REFUSED)):
             seconds, megabytes, status = _best(line, files, cap=2 * 2**30)
             met = status == 0 if line in ANSWERED else status == 2 and seconds <= 2
             result = {0: "answered", 2: "refused"}.get(status, f"exit {status}")

@@ -1,5 +1,9 @@
-"""Times one case in one library, in this fresh process, after the imports."""
+"""Times one case in one library, in this fresh process: worker.py LIBRARY CASE [MODULE ...]
 
+The modules are imported before the clock starts, and any more that the case imports are reported.
+"""
+
+import gc
 import hashlib
 import importlib
 import json
@@ -9,6 +13,11 @@ import warnings
 from math import gcd
 
 import cases
+import real
+
+WAYS = cases.LARGE_SUMS | {
+    name: case.ways for name, case in (real.REAL | real.LARGE | cases.CASES).items()
+}
 
 
 def peak_megabytes():
@@ -19,27 +28,49 @@ def peak_megabytes():
         return float("nan")
 
 
-def main(library, name):
+def plain(outcome):
+    """The same value whichever library made it: yes is 1, and a record is a tuple."""
+    if isinstance(outcome, tuple):
+        return tuple(map(plain, outcome))
+    return outcome if isinstance(outcome, str) else int(outcome)
+
+
+def summary(items):
+    """The distribution's digest, which ignores order and scale, and the bits in its weights."""
+    common, digest = gcd(*(weight for _, weight in items)), hashlib.sha256()
+    reduced = sorted((repr(plain(o)), weight // common) for o, weight in items if weight)
+    for outcome, weight in reduced:
+        digest.update(f"{outcome}:{weight:x};".encode())
+    return {"digest": digest.hexdigest(), "bits": sum(w.bit_length() for _, w in reduced)}
+
+
+def with_raised_budget(program):
+    def work(lib):
+        with lib.budget(100):
+            return list(lib.calc(program).items())
+
+    return work
+
+
+def measure(library, name, *modules):
     warnings.simplefilter("ignore")
     lib = importlib.import_module(library)
-    if library == "diceodds":
-        lib.calc, lib.shattered  # noqa: B018  (the package imports its parts on first use)
-    known = {name: case.ways for name, case in cases.CASES.items()} | cases.LARGE_SUMS
-    work = known[name][library] if name in known else cases.calc(name)
-    before, start = peak_megabytes(), time.perf_counter()
-    if name in known:
+    for module in modules:
+        importlib.import_module(module)
+    if library != "diceodds":
+        sys.setrecursionlimit(100_000)  # for the peers' battles
+    work = WAYS[name][library] if name in WAYS else with_raised_budget(name)
+    loaded = set(sys.modules)
+    gc.collect()
+    before, start = peak_megabytes(), time.process_time()
+    try:
         items = list(work(lib))
-    else:
-        with lib.budget(100):
-            items = list(work(lib))
-    seconds, peak = time.perf_counter() - start, peak_megabytes()
-    common, digest = gcd(*(weight for _, weight in items)), hashlib.sha256()
-    for outcome, weight in sorted(item for item in items if item[1]):
-        digest.update(f"{int(outcome)}:{weight // common:x};".encode())
-    bits = sum((weight // common).bit_length() for _, weight in items)
-    found = {"seconds": seconds, "peak": peak, "added": peak - before, "bits": bits}
-    print(json.dumps(found | {"digest": digest.hexdigest()}))
+    except getattr(lib, "DiceError", ()) as error:
+        return {"failure": f"refused: {str(error).splitlines()[0]}"}
+    seconds, peak = time.process_time() - start, peak_megabytes()
+    late = [module for module in sys.modules if module not in loaded]
+    return {"seconds": seconds, "peak": peak, "added": peak - before, "late": late} | summary(items)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    print(json.dumps(measure(*sys.argv[1:])))
