@@ -68,7 +68,8 @@ def measure(library, name, *modules):
     except getattr(lib, "DiceError", ()) as error:
         return {"failure": f"refused: {str(error).splitlines()[0]}"}
     seconds, peak = time.process_time() - start, peak_megabytes()
-    late = [module for module in sys.modules if module not in loaded]
+    # A module with no spec, such as cython_runtime, is made by another and cannot be imported.
+    late = [m for m in sys.modules if m not in loaded and getattr(sys.modules[m], "__spec__", None)]
     return {"seconds": seconds, "peak": peak, "added": peak - before, "late": late} | summary(items)
 
 
