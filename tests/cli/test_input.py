@@ -123,7 +123,7 @@ def test_figure_names_in_either_spelling(get):
         ("scatter friendly", "--reach"),
         ("calc", "4d6kh3"),
         ("calc d6 --set n", "n=3"),
-        ("calc d6 --file x.dice", "not both"),
+        ("calc d6 --file x.dice", "Cannot read x.dice"),
         ("calc --file examples", "folder"),
         ("check", "claims file"),
         ("2d6", "calc"),

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from diceodds.engine.dist.odds import Odds
     from diceodds.engine.dist.polynomial import FEWER_DICE
     from diceodds.engine.dist.finite import D6, Finite, certain, coin, die, from_cumulative
-    from diceodds.engine.dist.finite import is_certain, joint, mix, weighted
+    from diceodds.engine.dist.finite import Truncation, is_certain, joint, mix, mix_by_chance
+    from diceodds.engine.dist.finite import weighted
     from diceodds.engine.dist.infinite import Exact, Infinite, geometric
     from diceodds.engine.dist.bounded import Bounded, Roll, is_roll
     from diceodds.engine.dist.bounded import product_if_known, sum_if_known

@@ -11,7 +11,8 @@ from diceodds import engine
 from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
 from diceodds.inputs.values import IntLike
 from diceodds.language import program
-from diceodds.language.program import Side
+from diceodds.language.program import Side, Text
+from diceodds.language.settings import as_typed, read_settings
 from diceodds.language.syntax import tree
 from diceodds.questions import report
 from diceodds.questions.report import Chance, Distribution, Figure, Part, Report, Step
@@ -23,22 +24,26 @@ _BOUNDED = (
 )
 
 
-def calc_report(programs: Sequence[str], names: Mapping[str, IntLike], file: str = "") -> Report:
-    if not programs:
+def calc_report(texts: Sequence[Text], names: Mapping[str, IntLike]) -> Report:
+    if not texts:
         raise DiceError("Nothing to roll. Try diceodds calc '4d6kh3'")
-    settings = program.read_settings(names)
-    parsed = [program.read_sides(text, settings, file) for text in programs]
+    settings = read_settings(names)
+    parsed = program.read_programs(texts, settings)
     sides = [side for one in parsed for side in one]
-    program.reject_unused_settings(settings, sides)
     opposed = len(sides) > len(parsed)
     if opposed and len(parsed) > 1:
         raise DiceError("Ask one 'vs' at a time. Try: diceodds calc 'd8!' vs 'd6!'")
-    labels = report.distinct_labels([_label(side) for side in sides])
+    files = ["" if opposed else side.block.span.source.name for side in sides]
+    labels = report.distinct_labels(
+        [side.block.title or file or _label(side) for side, file in zip(sides, files, strict=True)]
+    )
     parts = _opposed(*sides) if opposed else _side_by_side(sides, labels)
-    title = file or (" vs " if opposed else ", ").join(labels)
+    title = (" vs " if opposed else ", ").join(labels)
+    if opposed and not any(side.block.title for side in sides):
+        title = sides[0].block.span.source.name or title
     if settings:
-        title += f" with {listing(f'{name} = {value}' for name, value in settings.items())}"
-    words = [shorten(side.in_words(), 600, placeholder=" ...") for side in sides]
+        title += f" with {listing(f'{name} = {as_typed(x)}' for name, x in settings.items())}"
+    words = [_in_words(side) for side in sides]
     return Report(
         title,
         f"In words: {(' against ' if opposed else ' | ').join(words)}.",
@@ -47,6 +52,11 @@ def calc_report(programs: Sequence[str], names: Mapping[str, IntLike], file: str
         headline=["win", "tie", "lose"] if opposed else _headline(sides),
         steps=partial(_working, sides),
     )
+
+
+def _in_words(side: Side) -> str:
+    words = shorten(side.in_words(), 600, placeholder=" ...")
+    return f"{side.block.title}: {words}" if side.block.title else words
 
 
 def _notices(sides: Sequence[Side]) -> Iterator[str]:
@@ -118,9 +128,9 @@ def _opposed(first: Side, second: Side) -> list[Part]:
         return engine.compare(symbol, a, b).exactly(True)
 
     return [
-        Figure("win", "The first is higher", partial(chance, ">")),
+        Figure("win", f"{first.block.title or 'The first'} is higher", partial(chance, ">")),
         Figure("tie", "Tie", partial(chance, "==")),
-        Figure("lose", "The second is higher", partial(chance, "<")),
+        Figure("lose", f"{second.block.title or 'The second'} is higher", partial(chance, "<")),
         Distribution("margin", "Margin", margin),
     ]
 

@@ -1,19 +1,20 @@
 """A program from its text to its distributions."""
 
-import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from threading import Lock
+from typing import NamedTuple
 
 from diceodds import engine, limits
 from diceodds.distributions import Odds, public
 from diceodds.errors import DiceError, did_you_mean, quoted
-from diceodds.inputs.values import IntLike, read_int, read_letter
+from diceodds.language import lending
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.resolve import Resolver, Settings
 from diceodds.language.run.compiler import Compiler
+from diceodds.language.settings import function_bodies, read_settings, with_bodies
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.describe import Describer
 from diceodds.language.syntax.parse import parse
@@ -50,7 +51,8 @@ class Side:
             self.yes_no = plan.is_yes_no(self.resolver.root)
             self.labels = tuple(dict.fromkeys(plan.labels(self.resolver.root, set())))
         self.has_letter = bool(self.resolver.root.free)
-        literals = [part.value for part in block.walk() if isinstance(part, tree.Literal)]
+        texts = [block, *(value for value in settings.values() if isinstance(value, tree.Node))]
+        literals = [p.value for text in texts for p in text.walk() if isinstance(p, tree.Literal)]
         self.compiler = Compiler(has_labels=str in map(type, literals))
 
     @cached_property
@@ -79,8 +81,11 @@ class Side:
     def in_words(self) -> str:
         constants = {}
         for binding, value in self.resolver.constants.items():
-            if isinstance(value, plan.Reference):
-                constants[binding] = value.variable.name
+            setting = self.settings.get(binding.name) if binding.value.is_plain_number else None
+            if isinstance(setting, tree.Node):
+                constants[binding] = setting.span.text
+            elif isinstance(value, plan.Reference):
+                constants[binding] = "" if value.variable.value else value.variable.name
             elif isinstance(value.value, int):
                 constants[binding] = str(int(value.value))
         with _room_to_recurse():
@@ -88,40 +93,51 @@ class Side:
         return f"whether {words}" if self.yes_no and not self.block.statements else words
 
 
+class Text(NamedTuple):
+    """The text of a program, and the name of its file if it has one."""
+
+    text: str
+    file: str = ""
+
+
 _parse = lru_cache(maxsize=8)(parse)  # a sweep asks for the same text again and again
 
 
-def read_sides(text: str, settings: Settings, file: str = "") -> list[Side]:
-    """One side, or the two of a 'vs'. They share functions and constants, but never a roll."""
-    first, *others = _parse(text, file)
-    sides = [Side(first, settings)]
-    names = {binding.name for binding in sides[0].resolver.constants}
+def read_programs(texts: Sequence[Text], settings: Settings) -> list[list[Side]]:
+    """The sides of each program that has a result. The others lend these their statements."""
+    parsed = [_parse(*text) for text in texts]
+    lent = lending.statements_to_lend(parsed)
+    bodies = function_bodies(settings, parsed)
+
+    def side(block: tree.Block) -> Side:
+        return Side(with_bodies(lending.borrow(block, lent), bodies), settings)
+
+    programs = []
+    for first, *others in (one.sides for one in parsed if one.sides):
+        sides = [side(first)]
+        programs.append(sides + [side(_sharing(first, sides[0], other)) for other in others])
+    _reject_unused_settings(settings, bodies, [one for sides in programs for one in sides])
+    return programs
+
+
+def _sharing(first: tree.Block, resolved: Side, second: tree.Block) -> tree.Block:
+    """The sides of a 'vs' share functions and constants, but never a roll."""
+    names = {binding.name for binding in resolved.resolver.constants if binding in first.statements}
     shared = [s for s in first.statements if isinstance(s, tree.Definition) or s.name in names]
-    blocks = [tree.Block(one.span, shared + one.statements, one.result) for one in others]
-    return [*sides, *(Side(block, settings) for block in blocks)]
+    return tree.Block(second.span, shared + second.statements, second.result, second.title)
 
 
-def read_settings(given: Mapping[str, IntLike]) -> Settings:
-    """The values of --set: for each name a whole number or a letter."""
-    settings: dict[str, int | str] = {}
-    for name, value in given.items():
-        if not re.fullmatch(r"[^\W\d]\w*", name):
-            raise DiceError(f"{quoted(name)} cannot be a name. Try --set n=3.")
-        if name.lower() in settings:
-            raise DiceError(f"{quoted(name)} is given twice; letter case in names is ignored.")
-        like, letter = f"--set {name}=3", read_letter(value)
-        settings[name.lower()] = letter or read_int(value, f"--set {name}", None, like=like)
-    return settings
-
-
-def reject_unused_settings(settings: Settings, sides: Sequence[Side]) -> None:
+def _reject_unused_settings(settings: Settings, bodies: Settings, sides: Sequence[Side]) -> None:
     for name in settings:
-        if not any(name in side.resolver.settings_used for side in sides):
+        used = any(name in side.resolver.settings_used for side in sides)
+        if not used and not (name in bodies and any(name in s.resolver.functions for s in sides)):
             parts = (part for side in sides for part in side.block.walk())
             typed = {part.name for part in parts if isinstance(part, tree.Name)}
             reason = f"nothing uses {quoted(name)}.{did_you_mean(name, typed)}"
             if name in typed:
                 reason = f"the program gives {name} a roll of its own."
+            elif any(name in side.resolver.functions for side in sides):
+                reason = "only a number or a roll replaces a function, and one with no arguments."
             raise DiceError(f"--set {name} has no effect: {reason}")
 
 
@@ -129,16 +145,15 @@ def margin(first: Side, second: Side) -> engine.Roll:
     return engine.add(first.roll(), -second.roll()).shown_as(yes_no=False)
 
 
-def calc(text: str, /, **names: int | str) -> Odds:
+def calc(text: str, /, **names: int | str | Odds) -> Odds:
     """The distribution of a roll in the dice language. For `A vs B` it is the margin, A - B.
 
-    Keyword arguments bind the program's free names, as --set does.
+    Keyword arguments bind the program's free names, as --set does. Each is a number, a letter, a
+    roll as text, or a Dist.
     """
     if not isinstance(text, str):
         raise DiceError(f'calc takes the roll as text, as in calc("4d6kh3"), not {quoted(text)}.')
     with limits.one_question():
-        settings = read_settings(names)
-        sides = read_sides(text, settings)
-        reject_unused_settings(settings, sides)
+        (sides,) = read_programs([Text(text)], read_settings(names))
         odds = sides[0].odds if len(sides) == 1 else margin(*sides)
     return public(odds, (partial(calc, text, **names), ()))

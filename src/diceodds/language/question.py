@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY
 from diceodds.errors import DiceError, quoted
 from diceodds.inputs.text import QUOTES, VERSUS, unquoted
 from diceodds.inputs.values import one_or_many
-from diceodds.questions.option import File, Option, Texts
+from diceodds.questions.option import Files, Option, Texts
 from diceodds.questions.question import Question
 from diceodds.questions.report import Report
 
@@ -46,28 +46,30 @@ class Calc(Question, kw_only=False):
 
     rolls: Texts = Texts("The programs to compare.")
     _: KW_ONLY
-    file: File = File("Read a program; - is standard input.")
-    names: Settings = Settings("Give a name a value or a range.")
+    file: Files = Files("Read a program, or functions for the others; - is standard input.")
+    names: Settings = Settings("Give a name a number, a roll or a range.")
 
     @classmethod
     def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
         """Each word is a program, unless a word that is 'vs' or an operator joins them all."""
         words = [word if '"' in word else unquoted(word) for word in map(_unwrapped, words)]
         joined = ["vs" if re.fullmatch(VERSUS, word.strip()) else word for word in words]
-        has_operator = any(re.fullmatch(r"[-+*/<>=!]+|and|or|vs", word) for word in joined)
+        has_operator = any(re.fullmatch(r"[-+*/%<>=!]+|and|or|vs", word) for word in joined)
         has_modifier = any(re.fullmatch(r"[-+]\d+", word) for word in words[1:])
         return {"rolls": [" ".join(joined)] if has_operator or has_modifier else words}
 
     def answer(self) -> Report:
-        from diceodds.language.answer import calc_report  # the help need not load the parser
+        # The help need not load the parser.
+        from diceodds.language.answer import calc_report
+        from diceodds.language.program import Text
 
-        if self.file is None:
-            return calc_report(self.rolls, self.names)
-        if self.rolls:
-            raise DiceError("Give a roll or a --file, not both.")
-        if self.file.name == "-":
-            return calc_report([self.file.standard_input], self.names, "standard input")
-        return calc_report([self.file.text], self.names, self.file.name)
+        files = [
+            Text(file.standard_input, "standard input")
+            if file.name == "-"
+            else Text(file.text, file.name)
+            for file in self.file
+        ]
+        return calc_report([*files, *map(Text, self.rolls)], self.names)
 
 
 def _unwrapped(word: str) -> str:

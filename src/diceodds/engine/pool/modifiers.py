@@ -36,6 +36,7 @@ class Explode(NamedTuple):
     test: Test | None
     compound: bool = False  # the added rolls go into the same die
     penalty: int = 0  # taken from each added die
+    once: bool = False  # an added die adds no more
 
 
 Modifier = Keep | Reroll | Clamp | Explode
@@ -53,6 +54,9 @@ def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
     test = modifier.test or Test("==", fresh.span()[1] or 0)
     if modifier.compound:
         return _change_dice(pool, lambda d: model.dice(d.count, exploded_total(d.die, fresh, test)))
+    if modifier.once:
+        added = _exploding_die(fresh, lambda _: False)
+        return _change_dice(pool, lambda d: Exploding(d.count, _exploding_die(d.die, test), added))
     return _change_dice(pool, lambda d: _exploding(d, fresh, test, modifier.penalty))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from diceodds.engine import Keep
 from diceodds.language.analysis import plan
-from diceodds.language.analysis.operators import DIVIDE, TIMES, TRUTH, Operator, times
+from diceodds.language.analysis.operators import DIVISIONS, TIMES, TRUTH, Operator, times
 from diceodds.language.analysis.plan import Constant, Measure, Node, Query, Reference, Sum, Variable
 from diceodds.language.syntax.source import Mistake, Span
 
@@ -24,6 +24,12 @@ def measure(span: Span, pool: Node, query: Query, number: Node | None = None) ->
 
 
 def total(pool: Node) -> Measure:
+    match pool:  # p kh(k) is highest(p, k), which a named pool can answer without its dice
+        case plan.Modified(modifiers=[*before, Keep(high, drop=False)], numbers=[number]) if (
+            pool.computed == (len(before),)
+        ):
+            rest = plan.Modified(pool.span, pool.pool, tuple(before), pool.places[:-1], (), [])
+            return measure(pool.span, rest if before else pool.pool, Query(plan.Best(high)), number)
     return measure(pool.span, pool, Query())
 
 
@@ -38,7 +44,7 @@ def operation(span: Span, operator: Operator, operands: list[Node]) -> Node:
         halves = operands[: len(operands) // 2], operands[len(operands) // 2 :]
         operands = [one[0] if len(one) == 1 else operation(span, operator, one) for one in halves]
     values = [number_of(operand) for operand in operands]
-    if None not in values and (operator is not DIVIDE or values[1]):
+    if None not in values and (operator not in DIVISIONS or values[1]):
         return Constant(span, operator.on_values(*values))
     if operator is TIMES:
         for factor, other in zip(values, operands[::-1], strict=True):
@@ -169,7 +175,7 @@ def _let(variable: Variable, value: Node, body: Node) -> Node:
 def _query_of(variable: Variable, node: Measure) -> Query | None:
     """What a measure asks of a named pool, if it is of that pool or of dice kept from it."""
     pool, query = node.pool, node.query
-    if isinstance(pool, plan.Modified):
+    if isinstance(pool, plan.Modified) and not pool.numbers:
         keeps = [modifier for modifier in pool.modifiers if isinstance(modifier, Keep)]
         if len(keeps) == len(pool.modifiers):
             pool, query = pool.pool, query._replace(keeps=(*keeps, *query.keeps))

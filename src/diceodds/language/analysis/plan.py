@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from diceodds import engine
@@ -77,6 +77,9 @@ class Reference(Node):
     @property
     def is_pool(self) -> bool:
         return self.as_pool
+
+
+Scope = Mapping[str, Constant | Reference]  # what each name stands for
 
 
 class Sum(Node):
@@ -181,6 +184,14 @@ class Measure(Node):
     number: Node
 
 
+class Successes(Node):
+    """Successes less failures, where the target of either test is worked out."""
+
+    pool: Node
+    score: Score
+    targets: list[Node]
+
+
 class Beats(Node):
     first: Node
     second: Node
@@ -190,6 +201,13 @@ class SortedRoll(Node):
     """A pool rolled once, so that a variable or an argument can hold its very dice."""
 
     pool: Node
+
+
+class FaceRange(Node):
+    """Several faces, cards or members at once. Its value is a `range`."""
+
+    first: Node
+    last: Node
 
 
 class NewPool(Node):
@@ -240,6 +258,8 @@ class Modified(NewPool):
     pool: Node
     modifiers: tuple[engine.Modifier, ...]
     places: tuple[Span, ...]  # of each modifier, for its errors
+    computed: tuple[int, ...]  # which modifiers take one of `numbers` in place of their own
+    numbers: list[Node]
 
 
 def is_yes_no(node: Node, assumed: frozenset[Function] = frozenset()) -> bool:

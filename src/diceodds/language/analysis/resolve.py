@@ -6,19 +6,29 @@ from collections.abc import Mapping, Sequence
 from diceodds import limits
 from diceodds.engine import Matches, Score, Straight
 from diceodds.errors import did_you_mean, quoted
-from diceodds.language.analysis import operators, optimise, plan
-from diceodds.language.analysis.plan import Constant, Function, Node, Query, Reference, Variable
+from diceodds.language.analysis import dice, operators, optimise, plan
+from diceodds.language.analysis.plan import (
+    Constant,
+    Function,
+    Node,
+    Query,
+    Reference,
+    Scope,
+    Variable,
+)
 from diceodds.language.syntax import functions, hints, tree
 from diceodds.language.syntax.functions import BUILT_IN, GIVE_POOLS, RESERVED, Definitions
 from diceodds.language.syntax.source import Mistake
 
-Scope = Mapping[str, Constant | Reference]
-Settings = Mapping[str, int | str]  # the values of --set; a string is a letter, for a formula
+Settings = Mapping[str, int | str | tree.Node]  # of --set: a number, a formula's letter or a roll
 _NamedRoll = tuple[Variable, tree.Node, Scope]  # with its text, and the names that the text sees
 
 _OUT_OF_PLACE: dict[type[tree.Node], str] = {
     tree.TestArgument: "A test stands only in count, as in count(5d6, >= 4).",
     tree.Weighted: "Weights stand only in a die or a deck: d{0:5, 1:3}, or draw(7, {1:4, 0:56}).",
+    tree.Record: "Records cannot be worked out yet.",
+    tree.Field: "Records cannot be worked out yet.",
+    tree.For: "A 'for' cannot be worked out yet.",
     tree.Given: "'given' needs brackets here, with the roll named inside: (x = d6; x given x > 2).",
 }
 _ARITHMETIC = (tree.Literal, tree.Name, tree.Sum, tree.Operation, tree.Block)
@@ -33,33 +43,67 @@ class Resolver:
         self.functions = _functions(self.definitions)
         self.notices: dict[str, None] = {}
         self.settings_used: set[str] = set()
-        self.constants: dict[tree.Binding, Constant | Reference] = {}  # a reference is to a letter
+        # What functions see of the top: numbers, letters, and what follows from the rolls of --set.
+        self.constants: dict[tree.Binding, Constant | Reference] = {}
         self._letters: dict[str, Variable] = {}
+        self._set_rolls: dict[str, _NamedRoll] = {
+            name: (Variable(name), value, {})
+            for name, value in settings.items()
+            if isinstance(value, tree.Node)
+        }
+        self._from_settings = {variable for variable, _, _ in self._set_rolls.values()}
         self._inlined_nodes, self._in_count = 0, False
         while True:  # a parameter found to hold a pool changes how calls are read
+            before = self._pool_parameters()
             self.root = self._block(block, {}, as_pool=False)
-            found_pools = [self._define(function) for function in self.functions.values()]
-            if not any(found_pools):
+            for function in self.functions.values():
+                self._define(function)
+            if before == self._pool_parameters():
                 break
+
+    def _pool_parameters(self) -> set[Variable]:
+        parameters = (one for function in self.functions.values() for one in function.parameters)
+        return {one for one in parameters if one.is_pool}
 
     def _top_scope(self) -> Scope:
         """What a function's body sees besides its parameters."""
         return {binding.name: value for binding, value in self.constants.items()}
 
-    def _define(self, function: Function) -> bool:
-        """Resolve a function's body, and say whether more of its parameters turned out pools."""
-        before = [parameter.is_pool for parameter in function.parameters]
-        body = self.definitions[function.name].body
+    def _extra_parameters(self, function: Function) -> list[Variable]:
+        """The rolls of --set that a function needs, which every call passes on to it."""
+        if not self._set_rolls:
+            return []
+        seen, top = self.definitions.names_seen_by(function.name), self._top_scope()
+        found = [self._set_rolls[name][0] for name in self._set_rolls if name in seen - top.keys()]
+        references = [one for name, one in top.items() if name in seen]
+        found += [one.variable for one in references if isinstance(one, Reference)]
+        return [variable for variable in dict.fromkeys(found) if variable in self._from_settings]
+
+    def _define(self, function: Function) -> None:
+        """Resolve a function's body."""
+        definition = self.definitions[function.name]
+        body, own = definition.body, function.parameters[: len(definition.parameters)]
         if isinstance(body, tree.Given) and function.group:
             raise Mistake(
                 "A function that calls itself cannot put 'given' on its arguments. Name a "
                 "roll in brackets, as in (x = d6; x given x > 1).",
                 body.span,
             )
-        scope = {one.name: Reference(body.span, one) for one in function.parameters}
+        function.parameters = [*own, *self._extra_parameters(function)]
+        scope = {one.name: Reference(body.span, one) for one in own}
         value = body.value if isinstance(body, tree.Given) else body  # calls of those are inlined
         function.body = optimise.with_totals(self.number(value, {**self._top_scope(), **scope}))
-        return before != [parameter.is_pool for parameter in function.parameters]
+
+    def _is_own(self, call: tree.Call) -> bool:
+        """Whether this calls a function that the program defines, or else would have to."""
+        return call.name in self.functions or call.name not in BUILT_IN
+
+    def count(self, node: tree.Node, scope: Scope) -> Node:
+        """The plan for a number of dice, in which an unknown letter asks for a formula."""
+        outer, self._in_count = self._in_count, True
+        count = self.number(node, scope)
+        self._in_count = outer
+        return count
 
     def _numbers(self, nodes: Sequence[tree.Node], scope: Scope) -> list[Node]:
         return [self.number(node, scope) for node in nodes]
@@ -80,12 +124,12 @@ class Resolver:
                 return plan.If(node.span, *self._numbers(node.children, scope))
             case tree.Block():
                 return self._block(node, scope, as_pool=False)
-            case tree.Call() if node.name in self.functions or node.name not in BUILT_IN:
+            case tree.Call() if self._is_own(node):
                 return self._call(node, scope)
             case tree.Call() if node.name not in GIVE_POOLS:
                 return self._built_in(node, scope)
-            case tree.Modified(score=Score() as score):
-                return optimise.measure(node.span, self._modified(node, scope), Query(score))
+            case tree.Modified(score=Score()):
+                return dice.successes(self, node, scope)
         if type(node) in _OUT_OF_PLACE:
             raise Mistake(_OUT_OF_PLACE[type(node)], node.span)
         return optimise.total(self.pool(node, scope))
@@ -94,11 +138,11 @@ class Resolver:
         """The plan for a part that is used as a pool."""
         match node:
             case tree.Dice():
-                return self._dice(node, scope)
+                return dice.dice(self, node, scope)
             case tree.Modified(score=None):
-                return self._modified(node, scope)
+                return dice.modified(self, node, scope)
             case tree.Braces():
-                return plan.Members(node.span, self._numbers(node.members, scope))
+                return dice.members(self, node, scope)
             case tree.Block():
                 return self._block(node, scope, as_pool=True)
             case tree.If():
@@ -109,7 +153,7 @@ class Resolver:
                 return Reference(node.span, found.variable, as_pool=True)
             case tree.Call() if node.name in GIVE_POOLS:
                 return self._built_in_pool(node, scope)
-            case tree.Call() if node.name not in BUILT_IN and not self._function(node).group:
+            case tree.Call() if self._is_own(node) and not self._function(node).group:
                 return self._inlined(node, scope, as_pool=True)
         self.number(node, scope)  # a mistake inside it comes first
         raise Mistake(
@@ -141,15 +185,17 @@ class Resolver:
         self.settings_used.add(name)
         if isinstance(value, int):
             return Constant(node.span, value)
+        if isinstance(value, tree.Node):
+            return Reference(node.span, self._set_rolls[name][0])
         return Reference(node.span, self._letters.setdefault(value, Variable(value)))
 
     def _unknown(self, name: str, scope: Scope) -> str:
         if name == "d":
             return "Dice need their sides, as in d6."
-        if name in BUILT_IN or name in self.functions:
+        if name in RESERVED or name in self.functions:
             return f"{quoted(name)} is a function. Call it with brackets: {name}(...)."
-        if dice := re.fullmatch(r"(\w+?)(d\d+.*)", name):
-            return f"Unknown name {quoted(name)}. For that many dice, write ({dice[1]}){dice[2]}."
+        if form := re.fullmatch(r"(\w+?)(d\d+.*)", name):
+            return f"Unknown name {quoted(name)}. For that many dice, write ({form[1]}){form[2]}."
         if re.search(rf"(?i)(?<!\w){name}\s*=(?!=)", self.block.span.source.text):
             return (
                 f"{quoted(name)} is not known here. A name holds from its ';' to the end of its "
@@ -162,7 +208,7 @@ class Resolver:
 
     def _block(self, node: tree.Block, scope: Scope, *, as_pool: bool) -> Node:
         top, inner = node is self.block, dict(scope)
-        named: list[_NamedRoll] = []
+        named = list(self._set_rolls.values()) if top else []
         for statement in node.statements:
             if isinstance(statement, tree.Definition):
                 if not top:
@@ -174,17 +220,31 @@ class Resolver:
             if top and name in self.settings and value.is_plain_number:  # only a default
                 value = tree.Name(value.span, name)
             bound = inner[name] = self._meaning(name, value, dict(inner), named)
-            if top and (isinstance(bound, Constant) or bound.variable in self._letters.values()):
+            if top and self._is_seen_by_functions(bound, value, named):
                 self.constants[statement] = bound
         result, unused = self._with_rolls(named, node.result, inner, as_pool=as_pool)
-        self.notices |= {f"The name {name} is never used.": None for name in unused}
+        for variable in unused:
+            if variable not in self._from_settings:
+                self.notices[f"The name {variable.name} is never used."] = None
         return result
+
+    def _is_seen_by_functions(
+        self, bound: Constant | Reference, value: tree.Node, named: Sequence[_NamedRoll]
+    ) -> bool:
+        """Whether a name at the top is a number or a letter, or would be but for a --set roll."""
+        if isinstance(bound, Constant) or bound.variable in self._letters.values():
+            return True
+        if self._set_rolls and bound.variable is named[-1][0] and _is_arithmetic(value):
+            needs = self.number(*named[-1][1:]).free
+            if needs and needs <= self._from_settings:
+                self._from_settings.add(bound.variable)
+        return bound.variable in self._from_settings
 
     def _meaning(
         self, name: str, value: tree.Node, scope: Scope, named: list[_NamedRoll]
     ) -> Constant | Reference:
         """What a name stands for. Any but a constant or another name is added to `named`."""
-        if all(isinstance(part, _ARITHMETIC) for part in value.walk()):
+        if _is_arithmetic(value):
             found = self.number(value, scope)
             is_alias = isinstance(value, tree.Name)
             if isinstance(found, Constant) or (isinstance(found, Reference) and is_alias):
@@ -194,7 +254,7 @@ class Resolver:
 
     def _with_rolls(
         self, named: Sequence[_NamedRoll], result: tree.Node, scope: Scope, *, as_pool: bool
-    ) -> tuple[Node, list[str]]:
+    ) -> tuple[Node, list[Variable]]:
         """A result under its named rolls, and the names that it never uses."""
         if not isinstance(result, tree.Given):
             parts = [self.pool(result, scope) if as_pool else self.number(result, scope)]
@@ -206,65 +266,17 @@ class Resolver:
         for variable, value, own in reversed(named):  # how a name is used says whether it is a pool
             variable.value = self.pool(value, own) if variable.is_pool else self.number(value, own)
             if variable not in needed:
-                unused.append(variable.name)
+                unused.append(variable)
             needed |= variable.value.free
         variables = [variable for variable, _, _ in named]
         if isinstance(result, tree.Given):
             return optimise.given(result.span, variables, *parts), unused
         return optimise.bind(variables, *parts), unused
 
-    def _dice(self, node: tree.Dice, scope: Scope) -> Node:
-        outer, self._in_count = self._in_count, True
-        count, die, span = self.number(node.count, scope), node.die, node.span
-        self._in_count = outer
-        match die:
-            case tree.SpecialDie():
-                faces: list[Node] = [Constant(span, face) for face in die.faces]
-                return plan.ListedDice(span, count, faces, [Constant(span, 1) for _ in faces])
-            case tree.Braces():
-                return plan.ListedDice(span, count, *self._faces(die, scope))
-            case tree.Block() if self.definitions.rolls(die):
-                return plan.RepeatedRolls(span, count, self.number(die, scope))
-        return plan.NumberedDice(span, count, self.number(die, scope))
-
-    def _faces(self, node: tree.Braces, scope: Scope) -> tuple[list[Node], list[Node]]:
-        """The faces in some braces, and their weights."""
-        if self.definitions.rolls(node):
-            raise Mistake(
-                "Faces and weights cannot roll. For a die made of rolls, write d(...), as in "
-                "3d(if d2 == 1 then d6 else 0).",
-                node.span,
-            )
-        faces, weights = [], []
-        for one in node.members:
-            face, weight = one.children if isinstance(one, tree.Weighted) else (one, None)
-            faces.append(self.number(face, scope))
-            weights.append(self.number(weight, scope) if weight else Constant(one.span, 1))
-        return faces, weights
-
-    def _modified(self, node: tree.Modified, scope: Scope) -> Node:
-        """The pool after every modifier but a closing 'cs'."""
-        self.notices |= dict.fromkeys(hints.check_modifiers(node))
-        base = node.pool
-        if isinstance(base, tree.Call) and base.name not in ("pool", "draw"):
-            raise Mistake(
-                "Only dice, braces, pool(...) and draw(...) take modifiers. Write "
-                f"pool({base.span.text}){node.span.text[len(base.span.text) :]}.",
-                node.modifiers[0].span,
-            )
-        pool = self.pool(base, scope)
-        actions = tuple(action for action, _, _ in node.modifiers if not isinstance(action, Score))
-        places = tuple(modifier.span for modifier in node.modifiers[: len(actions)])
-        return plan.Modified(node.span, pool, actions, places) if actions else pool
-
     def _built_in_pool(self, node: tree.Call, scope: Scope) -> Node:
         BUILT_IN[node.name].check(node)
         if node.name == "draw":
-            count, deck = node.arguments
-            if not isinstance(deck, tree.Braces):
-                problem = "A deck is values and their copies in braces, as in {1:4, 0:56}."
-                raise Mistake(problem, deck.span)
-            return plan.Draw(node.span, self.number(count, scope), *self._faces(deck, scope))
+            return dice.draw(self, node, scope)
         pools = [self.pool(argument, scope) for argument in node.arguments]
         if node.name == "cancel":
             return plan.Cancel(node.span, *pools)
@@ -273,6 +285,8 @@ class Resolver:
     def _built_in(self, node: tree.Call, scope: Scope) -> Node:
         BUILT_IN[node.name].check(node)
         name, (first, *rest), span = node.name, node.arguments, node.span
+        if name in ("size", "nth", "subsets"):
+            raise Mistake(f"{name} cannot be worked out yet.", span)
         if name in ("ceil", "floor"):
             return self._rounded(node, scope)
         if name in operators.BY_NAME:
@@ -312,7 +326,7 @@ class Resolver:
             advice = advice or f" Define it with def {name}(a) = ...;"
             place = node.span._replace(end=node.span.start + len(name))
             raise Mistake(f"Unknown function {quoted(name)}.{advice}", place)
-        names = [parameter.name for parameter in self.functions[name].parameters]
+        names = [parameter.name for parameter in self.definitions[name].parameters]
         functions.Signature(len(names), len(names), f"{name}({', '.join(names)})").check(node)
         return self.functions[name]
 
@@ -325,9 +339,12 @@ class Resolver:
         if not function.group and (must_inline or (varies and has_room)):
             return self._inlined(node, scope, as_pool=False)
         arguments = []
-        for parameter, one in zip(function.parameters, node.arguments, strict=True):
+        for parameter, one in zip(function.parameters, node.arguments, strict=False):
             value = self.pool(one, scope) if parameter.is_pool else self.number(one, scope)
             arguments.append(plan.SortedRoll(one.span, value) if parameter.is_pool else value)
+        for variable in self._extra_parameters(function):
+            value = Reference(node.span, variable, as_pool=variable.is_pool)
+            arguments.append(plan.SortedRoll(node.span, value) if variable.is_pool else value)
         return plan.Call(node.span, function, arguments)
 
     def _inlined(self, node: tree.Call, scope: Scope, *, as_pool: bool) -> Node:
@@ -344,6 +361,10 @@ class Resolver:
         for parameter, argument in zip(definition.parameters, node.arguments, strict=True):
             inner[parameter.name] = self._meaning(parameter.name, argument, scope, named)
         return self._with_rolls(named, definition.body, inner, as_pool=as_pool)[0]
+
+
+def _is_arithmetic(node: tree.Node) -> bool:
+    return all(isinstance(part, _ARITHMETIC) for part in node.walk())
 
 
 def _functions(definitions: Definitions) -> dict[str, Function]:

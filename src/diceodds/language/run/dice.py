@@ -1,16 +1,17 @@
-"""Code for dice, pools and what is asked of them."""
+"""Code that makes pools of dice."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import partial
 from typing import Any
 
 from diceodds import engine
-from diceodds.engine import Finite, Infinite, Keep, Pool, Roll, Value, certain
+from diceodds.engine import Finite, Keep, Pool, Roll
 from diceodds.errors import DiceError, counted, quoted
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node
+from diceodds.language.syntax.modifiers import with_number
 from diceodds.language.syntax.source import with_error_span
+from diceodds.limits import Cost, charge
 
 
 def _dice(count: Roll, die: Roll) -> Pool:
@@ -20,14 +21,30 @@ def _dice(count: Roll, die: Roll) -> Pool:
     return engine.dice(count, die)
 
 
-def _listed_die(values: Sequence[int | str]) -> Finite[Any]:
+def _listed_die(values: Sequence[int | str | range]) -> Finite[Any]:
     """A die from its faces and then their weights. A face that is listed again gains weight."""
     weights: Counter[int | str] = Counter()
     for face, weight in zip(values, values[len(values) // 2 :], strict=False):
         if not isinstance(weight, int) or weight < 0:
             raise DiceError("A weight is a whole number from 0 up, as in d{0:5, 1:3}.")
-        weights[engine.as_number(face)] += weight
+        for one in face if isinstance(face, range) else [engine.as_number(face)]:
+            weights[one] += weight
     return Finite(weights)
+
+
+def _numbers(site: Site, faces: Iterable[plan.Node]) -> list[Code]:
+    """The code for faces that are numbers, or ranges of them."""
+    return [site.operand(x) if isinstance(x, plan.FaceRange) else site.number(x) for x in faces]
+
+
+@compile_node.register
+def _face_range(node: plan.FaceRange, site: Site) -> Code:
+    def make(first: int, last: int) -> range:
+        faces = max(0, last + 1 - first)
+        charge(Cost(12 * faces, 300 * faces), "Use a shorter range")
+        return range(first, last + 1)
+
+    return site.apply(make, site.number(node.first), site.number(node.last))
 
 
 @compile_node.register
@@ -62,16 +79,21 @@ def _draw(node: plan.Draw, site: Site) -> Code:
             raise DiceError(f"This draws {count} from {deck}. Draw from 0 to {cards.denominator}.")
         return engine.Deck(int(count), cards)
 
-    return site.apply(make, *map(site.number, node.children))
+    return site.apply(make, *_numbers(site, node.children))
 
 
 @compile_node.register
 def _members(node: plan.Members, site: Site) -> Code:
-    def one_die(roll: Roll) -> Pool:
+    def dice(roll: Roll | range) -> Pool:
+        if isinstance(roll, range):
+            return engine.Rolled(tuple(reversed(roll)))
         return engine.Rolled((roll.span()[0],)) if engine.is_certain(roll) else engine.dice(1, roll)
 
-    members = [site.odds(site.number(member)) for member in node.members]
-    return site.apply(lambda *rolls: engine.joined(map(one_die, rolls)), *members)
+    members = [
+        code if isinstance(member, plan.FaceRange) else site.odds(code)
+        for member, code in zip(node.members, _numbers(site, node.members), strict=True)
+    ]
+    return site.apply(lambda *rolls: engine.joined(map(dice, rolls)), *members)
 
 
 @compile_node.register
@@ -87,19 +109,22 @@ def _cancel(node: plan.Cancel, site: Site) -> Code:
 @compile_node.register
 def _modified(node: plan.Modified, site: Site) -> Code:
     adds_dice = any(isinstance(one, engine.Explode) and not one.compound for one in node.modifiers)
-    keeps = [one for one in node.modifiers if isinstance(one, Keep) and not adds_dice]
 
-    def make(pool: Pool) -> Pool:
-        _note_too_few_dice(site, pool, keeps)
+    def make(pool: Pool, *numbers: int) -> Pool:
+        modifiers = list(node.modifiers)
+        for at, number in zip(node.computed, numbers, strict=True):
+            modifiers[at] = with_error_span(node.places[at], with_number)(modifiers[at], number)
+        if not adds_dice:
+            note_too_few_dice(site, pool, [one for one in modifiers if isinstance(one, Keep)])
         fresh = pool.die if isinstance(pool, engine.Dice) else None
-        for modifier, place in zip(node.modifiers, node.places, strict=True):
+        for modifier, place in zip(modifiers, node.places, strict=True):
             pool = with_error_span(place, engine.modify)(pool, modifier, fresh)
         return pool
 
-    return site.apply(make, site.operand(node.pool))
+    return site.apply(make, site.operand(node.pool), *map(site.number, node.numbers))
 
 
-def _note_too_few_dice(site: Site, pool: Pool, keeps: Iterable[Keep]) -> None:
+def note_too_few_dice(site: Site, pool: Pool, keeps: Iterable[Keep]) -> None:
     if (size := engine.size(pool)) is None:
         return
     for keep in keeps:
@@ -108,38 +133,3 @@ def _note_too_few_dice(site: Site, pool: Pool, keeps: Iterable[Keep]) -> None:
             notice = f"{text} can have too few dice to {verb}, and then {verb}s them all."
             site.compiler.notices[notice] = None
         size = keep.window(size)[1]
-
-
-@compile_node.register
-def _measure(node: plan.Measure, site: Site) -> Code:
-    pool, number = site.pool(node.pool), site.number(node.number)
-
-    def measure(pool: Pool, number: int) -> Roll:
-        asked, keeps = node.query.statistic(number)
-        if number > 1:
-            _note_too_few_dice(site, pool, keeps)
-        return engine.evaluate(engine.kept(pool, *keeps), asked)
-
-    def for_each_number(pool: Pool, numbers: Roll) -> Value:
-        # Beyond all that the pool can reach, a test or a keep is the same however far beyond.
-        if isinstance(numbers, Infinite) and (reach := engine.pool_reach(pool)) is not None:
-            site.note_operands([numbers, certain(reach)])
-            numbers = numbers.clamp(-reach - 1, reach + 1)
-        return engine.then(numbers, partial(measure, pool))
-
-    if not number.plain:
-        return site.apply(for_each_number, pool, site.odds(number), plain=False)
-    if isinstance(node.pool, plan.Reference) and not site.context.tails:  # it is rolled already
-        return site.apply(lambda *values: measure(*values).outcomes()[0], pool, number)
-    return site.apply(measure, pool, number, plain=False)
-
-
-@compile_node.register
-def _beats(node: plan.Beats, site: Site) -> Code:
-    return site.apply(engine.beats, site.pool(node.first), site.pool(node.second), plain=False)
-
-
-@compile_node.register
-def _sorted_roll(node: plan.SortedRoll, site: Site) -> Code:
-    roll = partial(engine.evaluate, measure=engine.SortedRoll())
-    return site.apply(roll, site.pool(node.pool), plain=False)

@@ -105,7 +105,7 @@ def _operation(node: plan.Operation, site: Site) -> Code:
     if all(code.plain for code in codes):
         return Code(_plain_operation(node, codes[0].run, codes[-1].run), True)
     runs, on_rolls = [code.as_roll() for code in codes], node.operator.on_rolls
-    if node.operator is operators.DIVIDE:
+    if node.operator in operators.DIVISIONS:
         on_rolls = partial(_divide, node)
 
     def operating(env: Env) -> Value:
@@ -120,8 +120,8 @@ def _plain_operation(node: plan.Operation, first: Run, last: Run) -> Run:
     apply = node.operator.on_values
     if len(node.operands) == 1:
         return lambda env: apply(first(env))
-    if node.operator is operators.DIVIDE:
-        return lambda env: first(env) // (last(env) or _division_by_zero(node))
+    if node.operator in operators.DIVISIONS:
+        return lambda env: apply(first(env), last(env) or _division_by_zero(node))
     if (number := optimise.number_of(node.operands[1])) is not None:
         return lambda env: apply(first(env), number)
     return lambda env: apply(first(env), last(env))
@@ -138,7 +138,7 @@ def _operate(on_rolls: Callable[..., Roll], operands: Sequence[Value]) -> Value:
 
 
 def _divide(node: plan.Operation, a: Roll, b: Roll) -> Roll:
-    return _division_by_zero(node) if engine.can_be_zero(b) else engine.divide(a, b)
+    return _division_by_zero(node) if engine.can_be_zero(b) else node.operator.on_rolls(a, b)
 
 
 def _division_by_zero(node: plan.Operation) -> NoReturn:

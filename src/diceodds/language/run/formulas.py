@@ -71,6 +71,8 @@ def _measure(node: plan.Measure, statistic: engine.Statistic, compiler: Compiler
     dice, modifiers = (pool.pool, pool.modifiers) if isinstance(pool, plan.Modified) else (pool, ())
     if not isinstance(dice, plan.Dice) or not isinstance(statistic.measure, engine.Score):
         raise _no_formula(node)
+    if isinstance(pool, plan.Modified) and pool.numbers:
+        raise _no_formula(node)
     count, *die = dice.children
     one_die_for_all = not isinstance(dice, plan.RepeatedRolls) and any(part.rolls for part in die)
     keeps = [*(one for one in modifiers if isinstance(one, Keep)), *statistic.keeps]

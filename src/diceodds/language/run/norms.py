@@ -31,7 +31,7 @@ class _Norms:
     def of(self, node: Node, power: int, named: dict[Variable, Node]) -> int | None:
         if power > limits.HIGHEST_MOMENT:
             return None
-        if node.free <= self.known.keys():
+        if node.free <= self.known.keys() and not isinstance(node, plan.FaceRange):
             return self._by_evaluating(node, power)
         return self.of_parts(node, power, named)
 
@@ -54,7 +54,9 @@ class _Norms:
                 return product_if_known(self.of(first, 2 * power, named), added(rest, 2 * power))
             case plan.Call() | plan.Given() | plan.Modified() | plan.Draw():
                 return None
-            case plan.Measure():
+            case plan.Members() if plan.FaceRange in map(type, node.members):
+                return None
+            case plan.Measure() | plan.Successes():
                 return added([node.pool])
         return added(list(node.branches or node.children))
 

@@ -17,6 +17,7 @@ _OPERATORS = {
     ">=": "{} is at least {}",
     "*": "{} times {}",
     "/": "{} divided by {} (rounded down)",
+    "%": "the remainder of {} divided by {}",
     "and": "{} and {}",
     "or": "{} or {}",
     "not": "not {}",

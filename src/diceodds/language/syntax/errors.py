@@ -14,18 +14,13 @@ TOO_DEEP = (
 )
 _CLOSERS = {"$END": "the end", "_THEN": "'then'", "_ELSE": "'else'"}
 _CLOSERS |= {"CLOSED": "')'", "BRACED": "'}'", "_END": "';'"}
-OPERANDS = ("NUMBER", "NAME", "DICE", "MODIFIERS", "CLOSED", "BRACED")  # end an operand
+# The tokens that can end an operand.
+OPERANDS = ("NUMBER", "NAME", "LABEL", "FIELD", "DICE", "MODIFIERS", "CLOSED", "BRACED")
 _KEYWORDS = ("_VS", "_DEF", "GIVEN", "IF", "_THEN", "_ELSE", "OR", "AND", "NOT")
 
 # Common mistakes. The key has patterns for the text that ends at the error and the text that starts
 # there, and the message takes their groups. The first that matches is used.
 _COMMON_MISTAKES = {
-    (r"\{ *(\d+)", r"\.\."): (
-        "List the faces, as in d{{1, 2, 3}}, or add to a plain die, as in d4 + 2."
-    ),
-    (r"\d(?:k[hl]?|d[hl])", r"\("): (
-        "A modifier takes a plain number. To work one out, write highest(4d6, n)."
-    ),
     (r"\b([a-ce-z]\w*) +", r"((?:k[hl]|d[hl])\d*)"): (
         "A name takes no modifiers. Write pool({0}){1}."
     ),
@@ -129,7 +124,7 @@ def _common_mistake(span: Span) -> str | None:
 def _expected(accepted: set[str], last: Token | None) -> str:
     """In a few words, the kinds of token that the parser could have taken."""
     if "NUMBER" in accepted:
-        after_statement = last is not None and last.type == "_END" and "$END" not in accepted
+        after_statement = last is not None and last.type == "_END"
         return "the roll to give odds on" if after_statement else "a number, dice or a name"
     words = []
     after_operand = {"$END", "_END", "_THEN", "_ELSE", "GIVEN", "SIGN", "OR"}

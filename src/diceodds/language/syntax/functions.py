@@ -38,9 +38,22 @@ BUILT_IN = {
     "draw": Signature(2, 2, "draw(7, {1:4, 0:56})", "{} drawn without replacement from {}"),
     "ceil": Signature(1, 1, "ceil(d6 / 2)", "{} divided by {} (rounded up)"),
     "floor": Signature(1, 1, "floor(d6 / 2)", "{} divided by {} (rounded down)"),
+    "size": Signature(1, 1, "size(cancel(4d6, 2d6))", "the number of dice in {}"),
+    "nth": Signature(2, 2, "nth(4d6, 2)", "die number {1} from the top of {0}"),
+    "subsets": Signature(1, 1, "any(part == 10 for part in subsets(4d6))", "the subsets of {}"),
+}
+# The functions that take a `for`, with an example of each.
+LOOPS = {
+    "sum": "sum(n / 2 for face, n in 10d10)",
+    "max": "max(face * n for face, n in 7d10)",
+    "min": "min(face * n for face, n in 7d10)",
+    "any": "any(n >= 3 for face, n in 5d6)",
+    "all": "all(n == 1 for face, n in 5d6)",
+    "fold": "fold(s = 0, 10 * s + face for face, n in 3d6)",
 }
 GIVE_POOLS = ("pool", "draw", "cancel")
-RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor"}  # released programs may use those two as names
+# Functions that came after the first release are free to be names, and a program's own come first.
+RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor", "size", "nth", "subsets"}
 
 
 def check_name(node: Name | Binding | Definition) -> None:
@@ -73,6 +86,11 @@ class Definitions(dict[str, Definition]):
             reached |= new
             waiting += new
         return reached
+
+    def names_seen_by(self, function: str) -> set[str]:
+        """The names in the text of a function, and of those that it calls."""
+        texts = [self[name] for name in {function, *self.reached_from(self[function])}]
+        return {part.name for text in texts for part in text.walk() if isinstance(part, Name)}
 
     def rolls(self, node: Node) -> bool:
         """Whether the text holds a dice term, a draw, or a call of a function that does."""

@@ -68,7 +68,7 @@ def _text_before(node: Modified, modifier: Modifier) -> str:
 
 
 def _check_order(pool: Node, modifier: Modifier, earlier: Sequence[object]) -> None:
-    action, _, span = modifier
+    action, span = modifier.action, modifier.span
     if Score in map(type, earlier):
         raise Mistake(f"'cs' ends the chain, since it makes a number. Put {span.text} first.", span)
     if isinstance(action, Explode | Reroll) and not isinstance(pool, Dice):
@@ -78,12 +78,12 @@ def _check_order(pool: Node, modifier: Modifier, earlier: Sequence[object]) -> N
 
 
 def _check_tests(node: Modified, modifier: Modifier) -> None:
-    action, spelling, span = modifier
+    action, spelling, span, brackets = modifier
     tests = action.tests if isinstance(action, Score) else []
     if isinstance(action, Explode | Reroll) and action.test:
         tests = [action.test]
-    for test in tests:
-        if _can_pass(node.pool, test) is False:
+    for test, bracket in zip(tests, brackets, strict=False):
+        if not bracket and _can_pass(node.pool, test) is False:
             advice, typed = "Use a test that some face passes", f"{test.symbol} {test.target}"
             if isinstance(action, Explode):
                 spaced = f"{_text_before(node, modifier)}{spelling} {typed}"
@@ -93,7 +93,7 @@ def _check_tests(node: Modified, modifier: Modifier) -> None:
 
 def _check_plus(node: Modified, modifier: Modifier) -> None:
     (source, _, end), before = modifier.span, _text_before(node, modifier)
-    bare = re.fullmatch(r"cs(-?\d+)", modifier.span.text, re.IGNORECASE)
+    bare = re.fullmatch(r"cs(-?\d+|\(\w+\))", modifier.span.text, re.IGNORECASE)
     if bare and (added := re.match(r"\+ *([\w({]\w*)", source.text[end:])):
         raise Mistake(
             f"This '+' could end the test or add to the count. Write {before}cs>={bare[1]} + "
@@ -117,12 +117,16 @@ def _check_bare_drop(node: Modified, modifier: Modifier, number: int) -> None:
 
 
 def _keep_hints(pool: Node, keep: Span, number: int, earlier: Sequence[object]) -> Iterator[str]:
-    if any(isinstance(action, Explode) and not action.compound for action in earlier):
+    if any(isinstance(one, Explode) and not (one.compound or one.once) for one in earlier):
         yield (
             "Dice added by '!' join the pool before the keep. To add up each chain first, write "
             "'!!'."
         )
-    elif isinstance(pool, tree.Braces) and len(pool.members) <= max(1, number):
+    elif (
+        isinstance(pool, tree.Braces)
+        and len(pool.members) <= max(1, number)
+        and tree.Range not in map(type, pool.members)
+    ):
         yield (
             "Each member of braces is one value, its total. To keep single dice, write "
             f"pool(4d6, 3d8){keep.text}."

@@ -7,22 +7,21 @@ from typing import Any, TypeVar
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from diceodds import limits
-from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.inputs.text import plain_text
-from diceodds.language.syntax import errors, tree
+from diceodds.language.syntax import errors, modifiers, tree
+from diceodds.language.syntax.modifiers import Bracket
 from diceodds.language.syntax.source import Mistake, Source, Span
+from diceodds.language.syntax.spelling import SYMBOLS, read_number
 from diceodds.language.syntax.tree import Block, Node
 
 N = TypeVar("N", bound=Node)
 
-_SYMBOLS = {"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 _SPECIAL_DICE = {
     "%": (tuple(range(1, 101)), "numbered 1 to 100"),
     "f": ((-1, 0, 1), "showing -1, 0 or 1"),
     "66": (tuple(n for n in range(11, 67) if 1 <= n % 10 <= 6), "of two d6 as tens and units"),
 }
-_TEST = r"(?:[<>=]=?|[≤≥])?-?[0-9]+\+?"
-_MODIFIER = re.compile(rf"(k[hl]?|d[hl]?|r[or]?|!!|!p|!|min|max|cs)({_TEST})?(?:f({_TEST}))?")
+_AFTER_OPERAND = {"v": "_VS", "for": "_FOR", "in": "_IN"}  # where they cannot be names
 
 
 def _span(first: Token | Node, last: Token | Node | None = None) -> Span:
@@ -39,41 +38,23 @@ def _shallow(node: N) -> N:
     return node
 
 
-def _number(digits: str, span: Span) -> int:
-    if len(digits) > limits.NUMBER_DIGITS:
-        raise Mistake(f"A number has at most {limits.NUMBER_DIGITS} digits.", span)
-    return int(digits)
-
-
-def _test(text: str | None, span: Span) -> Test | None:
-    if not text:
-        return None
-    number = text.lstrip("<>=≤≥")
-    symbol = text.removesuffix(number) or (">=" if text.endswith("+") else "==")
-    return Test(_SYMBOLS.get(symbol, symbol), _number(number.rstrip("+"), span))
-
-
-def _modifier(form: re.Match[str], span: Span) -> tree.Modifier:
-    spelling, test = form[1], _test(form[2], span)
-    number = test.target if test else 1
-    action: Keep | Reroll | Clamp | Explode | Score
-    match spelling:
-        case "cs":
-            action = Score(test, _test(form[3], span))
-        case "!" | "!!" | "!p":
-            action = Explode(test, compound=spelling == "!!", penalty=int(spelling == "!p"))
-        case "r" | "ro" | "rr" if test:
-            action = Reroll(test, once=spelling != "rr")
-        case "min" | "max":
-            action = Clamp(number, floor=spelling == "min")
-        case _:
-            action = Keep(spelling in ("k", "kh", "dh"), number, drop=spelling[0] == "d")
-    return tree.Modifier(action, spelling, span)
-
-
 @v_args(inline=True)
 class _Build(Transformer[Token, Node]):
     """A method for each rule of the grammar."""
+
+    def program(self, *sides: Block) -> tree.Program:
+        return tree.Program(sides)
+
+    def library(self, *statements: tree.Binding | tree.Definition) -> tree.Program:
+        return tree.Program((), statements)
+
+    def side(self, *parts: Node | Token) -> Block:
+        block = self.block(*[part for part in parts if isinstance(part, Node)])
+        block.title = next((part for part in parts if isinstance(part, str)), "")
+        return block
+
+    def title(self, word: Token) -> str:
+        return " ".join(word.strip('"').split())
 
     def block(self, *parts: Any) -> Block:
         *statements, result = parts
@@ -94,7 +75,7 @@ class _Build(Transformer[Token, Node]):
         return _shallow(tree.If(_span(word, no), condition, yes, no))
 
     def infix(self, left: Node, symbol: Token, right: Node) -> Node:
-        plain = _SYMBOLS.get(symbol, symbol.lower())
+        plain = SYMBOLS.get(symbol, symbol.lower())
         return _shallow(tree.Operation(_span(left, right), plain, [left, right]))
 
     def prefix(self, symbol: Token, operand: Node) -> Node:
@@ -107,7 +88,7 @@ class _Build(Transformer[Token, Node]):
         return tree.Sum(_span(parts[0], parts[-1]), signs, list(parts[::2]))
 
     def number(self, digits: Token) -> Node:
-        return tree.Literal(_span(digits), _number(digits, _span(digits)))
+        return tree.Literal(_span(digits), read_number(digits, _span(digits)))
 
     def label(self, text: Token) -> Node:
         return tree.Literal(_span(text), str(text[1:-1]))
@@ -121,26 +102,43 @@ class _Build(Transformer[Token, Node]):
     def dice(self, start: Token, inside: Block | list[Node] | None = None, *last: Token) -> Node:
         span = _span(start, *last)
         digits, _, sides = start.lower().partition("d")
-        count = tree.Literal(_span(start), _number(digits or "1", span))
+        count = tree.Literal(_span(start), read_number(digits or "1", span))
         if inside is not None:
             die = tree.Braces(span, inside) if isinstance(inside, list) else inside
             return tree.Dice(span, count, die)
         if sides in _SPECIAL_DICE:
             return tree.Dice(span, count, tree.SpecialDie(span, *_SPECIAL_DICE[sides]))
-        return tree.Dice(span, count, tree.Literal(span, _number(sides, span)))
+        return tree.Dice(span, count, tree.Literal(span, read_number(sides, span)))
 
     def counted(self, count: Node, dice: tree.Dice) -> Node:
         if count.span.end < dice.span.start or dice.span.text[0].isdigit():
             raise errors.side_by_side(count.span, dice.span)
         return tree.Dice(_span(count, dice), count, dice.die)
 
-    def modified(self, pool: Node, chain: Token) -> Node:
-        source, start, _ = _span(chain)
-        modifiers = tuple(
-            _modifier(form, Span(source, start + form.start(), start + form.end()))
-            for form in _MODIFIER.finditer(chain.lower())
-        )
-        return tree.Modified(_span(pool, chain), pool, modifiers)
+    def modified(self, pool: Node, *parts: Token | Bracket) -> Node:
+        chain = modifiers.read([one if isinstance(one, Bracket) else _span(one) for one in parts])
+        brackets = [node for modifier in chain for node in modifier.brackets if node]
+        return _shallow(tree.Modified(pool.span.to(chain[-1].span), pool, chain, brackets))
+
+    def computed(self, first: Token, inside: Node, last: Token) -> Bracket:
+        return Bracket(_span(first, last), inside)
+
+    def record(self, first: Token, *rest: Any) -> Node:
+        names, values = zip(*rest[:-1], strict=True)
+        return tree.Record(_span(first, rest[-1]), tuple(map(self.name, names)), list(values))
+
+    def field(self, record: Node, name: Token) -> Node:
+        source, dot, end = _span(name)
+        place = Span(source, dot + 1, end)
+        return _shallow(tree.Field(_span(record, name), record, name[1:].lower(), place))
+
+    def range(self, first: Node, last: Node) -> Node:
+        return tree.Range(_span(first, last), first, last)
+
+    def loop(self, function: Token, _: Token, *rest: Any) -> Node:
+        *start, body, names, sources, last = rest
+        names = tuple(map(self.name, names))
+        return tree.For(_span(function, last), function.lower(), body, names, sources, start)
 
     def braces(self, first: Token, members: list[Node], last: Token) -> Node:
         return tree.Braces(_span(first, last), members)
@@ -151,13 +149,13 @@ class _Build(Transformer[Token, Node]):
     def members(self, *parts: Node | Token) -> list[Node | Token]:
         return list(parts)
 
-    program = arguments = parameters = members
+    arguments = parameters = names = sources = entry = members
 
     def weighted(self, face: Node, weight: Node) -> Node:
         return tree.Weighted(_span(face, weight), face, weight)
 
     def test(self, symbol: Token, target: Node) -> Node:
-        return tree.TestArgument(_span(symbol, target), _SYMBOLS.get(symbol, str(symbol)), target)
+        return tree.TestArgument(_span(symbol, target), SYMBOLS.get(symbol, str(symbol)), target)
 
     def or_more(self, target: Node, plus: Token) -> Node:
         return tree.TestArgument(_span(target, plus), ">=", target)
@@ -173,8 +171,8 @@ _PARSER = Lark(
 )
 
 
-def parse(text: str, name: str = "") -> list[Block]:
-    """A program's one side, or the two of a 'vs'. `name` is that of its file."""
+def parse(text: str, name: str = "") -> tree.Program:
+    """The tree of a text. `name` is that of its file."""
     source = Source(plain_text(text), name)
     if len(text) > limits.scaled(limits.PROGRAM_CHARACTERS):
         most = limits.PROGRAM_CHARACTERS
@@ -184,15 +182,15 @@ def parse(text: str, name: str = "") -> list[Block]:
     last = None
     try:
         for token in parser.lexer_thread.lex(parser.parser_state):
-            if token.lower() == "v" and last and last.type in errors.OPERANDS:
-                token.type = "_VS"  # straight after an operand, it cannot be a name
+            if token.type == "NAME" and last and last.type in errors.OPERANDS:
+                token.type = _AFTER_OPERAND.get(token.lower(), "NAME")
             token.value = source  # a token's text is the token itself, so this slot is free
             parser.feed_token(token)
             last = token
-        sides: list[Block] = parser.feed_eof(last)
+        program: tree.Program = parser.feed_eof(last)
     except UnexpectedInput as error:
         raise errors.unexpected(error, source, last, parser.accepts()) from None
-    return sides
+    return program
 
 
 parse("0")  # Lark compiles its lexer on first use, which belongs to loading, not to a question

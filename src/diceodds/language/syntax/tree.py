@@ -74,7 +74,7 @@ class Sum(Node):
 
 
 class Operation(Node):
-    """A comparison, `*`, `/`, `and`, `or` or `not`."""
+    """A comparison, `*`, `/`, `%`, `and`, `or` or `not`."""
 
     symbol: str
     operands: list[Node]
@@ -121,10 +121,43 @@ class Definition(Node):
 
 
 class Block(Node):
-    """A side of a program, or a bracket."""
+    """A side of a program, or a bracket. A side may have a title, as in `axe: d12`."""
 
     statements: list[Binding | Definition]
     result: Node
+    title: str = ""
+
+
+class Record(Node):
+    """`(hits: h, crits: c)`"""
+
+    names: tuple[Name, ...]
+    values: list[Node]
+
+
+class Field(Node):
+    """`r.hits`"""
+
+    record: Node
+    name: str
+    name_span: Span
+
+
+class Range(Node):
+    """`1..6`, as a member of braces or after `in`."""
+
+    first: Node
+    last: Node
+
+
+class For(Node):
+    """`function(body for names in sources)`. `start` has the `s = 0` of a fold, or is empty."""
+
+    function: str
+    body: Node
+    names: tuple[Name, ...]
+    sources: list[Node]
+    start: list[Binding]
 
 
 class Braces(Node):
@@ -155,18 +188,31 @@ class Dice(Node):
 
 
 class Modifier(NamedTuple):
-    """One link of a chain such as `ro1kh3`. A Score, for `cs`, makes a number of the pool."""
+    """One link of a chain such as `ro1kh3`. A Score, for `cs`, makes a number of the pool.
+
+    `brackets` has an entry for each number of the action, of which only a Score can have two. It is
+    None if the number is written out. Otherwise it gives the number, and the action holds a 1.
+    """
 
     action: engine.Modifier | engine.Score
     spelling: str  # without its number or test
     span: Span
+    brackets: tuple[Node | None, ...] = (None,)
 
 
 class Modified(Node):
     pool: Node
     modifiers: tuple[Modifier, ...]
+    brackets: list[Node]  # those of all the modifiers
 
     @property
     def score(self) -> engine.Score | None:
         last = self.modifiers[-1].action
         return last if isinstance(last, engine.Score) else None
+
+
+class Program(NamedTuple):
+    """One side, or the two of a 'vs'. A file with no result has only statements to lend."""
+
+    sides: Sequence[Block]
+    lends: Sequence[Binding | Definition] = ()

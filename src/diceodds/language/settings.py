@@ -1,0 +1,118 @@
+"""The values that --set, or the keyword arguments of `calc`, give to a program's names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from diceodds.distributions import Dist, Odds
+from diceodds.errors import DiceError, counted, quoted
+from diceodds.inputs.text import unquoted
+from diceodds.inputs.values import read_int, read_letter
+from diceodds.language.analysis.resolve import Resolver, Settings
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.parse import parse
+from diceodds.language.syntax.source import Mistake, Source, Span
+from diceodds.limits import Cost, charge
+
+_HAS_DICE = r"(?i)d(?:[0-9%({]|f\b)|[0-9]df|[({]"
+
+
+def read_settings(given: Mapping[str, object]) -> Settings:
+    """For each name a whole number, a letter or a roll."""
+    settings: dict[str, int | str | tree.Node] = {}
+    for name, value in given.items():
+        if not re.fullmatch(r"[^\W\d]\w*", name):
+            raise DiceError(f"{quoted(name)} cannot be a name. Try --set n=3.")
+        if name.lower() in settings:
+            raise DiceError(f"{quoted(name)} is given twice; letter case in names is ignored.")
+        settings[name.lower()] = _read_value(name, value)
+    rolls = [value for value in settings.values() if isinstance(value, tree.Block)]
+    for roll in rolls:  # each must make sense by itself, so that no two can need each other
+        Resolver(roll, {name: value for name, value in settings.items() if value not in rolls})
+    return settings
+
+
+def _read_value(name: str, value: object) -> int | str | tree.Node:
+    if isinstance(value, Odds):
+        return _as_die(name, value)
+    if isinstance(value, str) and re.search(_HAS_DICE, value):
+        return _read_roll(name, value if '"' in value else unquoted(value))
+    like = f"--set {name}=3, or a roll: --set {name}=2d6"
+    return read_letter(value) or read_int(value, f"--set {name}", None, like=like)
+
+
+def _read_roll(name: str, text: str) -> tree.Block:
+    source = Source(text, f"--set {name}")
+    match parse(*source).sides:
+        case [roll] if not roll.title and tree.Definition not in map(type, roll.statements):
+            return roll
+    raise Mistake(f"This takes one roll, as in --set {name}=2d6.", Span(source, 0, len(text)))
+
+
+def _as_die(name: str, odds: Odds) -> tree.Block:
+    """A distribution of the library's, as the die that has its outcomes for faces."""
+    if not isinstance(odds, Dist):
+        raise DiceError(
+            f"{name} takes a Dist, which has finitely many outcomes. Give any other roll as "
+            f'text, as in {name}="d6!".'
+        )
+    faces = len(odds.weights)
+    charge(Cost(150 * faces, 3000 * faces), f"Give {name} fewer outcomes")
+    text = f"a Dist of {counted(faces, 'outcome')}"
+    span = Span(Source(text, name), 0, len(text))
+    members: list[tree.Node] = [
+        tree.Weighted(span, _as_face(name, outcome, span), tree.Literal(span, int(weight)))
+        for outcome, weight in odds.items()
+    ]
+    one = tree.Literal(span, 1)
+    die: tree.Node = tree.Dice(span, one, tree.Braces(span, members))
+    if all(isinstance(outcome, bool) for outcome in odds.weights):
+        die = tree.Operation(span, "==", [die, one])
+    return tree.Block(span, [], die)
+
+
+def _as_face(name: str, outcome: Any, span: Span) -> tree.Node:
+    if isinstance(outcome, int | str):
+        return tree.Literal(span, outcome)
+    is_record = isinstance(outcome, tuple) and getattr(outcome, "_fields", None)
+    if is_record and all(isinstance(value, int | str) for value in outcome):
+        fields = tuple(tree.Name(span, field.lower()) for field in outcome._fields)
+        return tree.Record(span, fields, [tree.Literal(span, value) for value in outcome])
+    raise DiceError(
+        f"{name} can be {quoted(repr(outcome))}, but calc takes only whole numbers, labels, and "
+        "named tuples of those, whose names become the fields of a record. Change it with .map()."
+    )
+
+
+def as_typed(value: int | str | tree.Node) -> str:
+    return value.span.text if isinstance(value, tree.Node) else str(value)
+
+
+def function_bodies(settings: Settings, programs: Sequence[tree.Program]) -> dict[str, tree.Node]:
+    """The settings that replace the body of a function with no arguments.
+
+    A number does so only if no program has the same word as a name, which it then stands for.
+    """
+    if not settings:
+        return {}
+    texts = [text for program in programs for text in (*program.sides, *program.lends)]
+    parts = [part for text in texts for part in text.walk()]
+    names = {part.name for part in parts if isinstance(part, tree.Name | tree.Binding)}
+    bodies: dict[str, tree.Node] = {}
+    for one in parts:
+        if isinstance(one, tree.Definition) and not one.parameters:
+            match settings.get(one.name):
+                case tree.Node() as roll:
+                    bodies[one.name] = roll
+                case int(number) if one.name not in names:
+                    bodies[one.name] = tree.Literal(one.body.span, number)
+    return bodies
+
+
+def with_bodies(block: tree.Block, bodies: Mapping[str, tree.Node]) -> tree.Block:
+    def replaced(one: tree.Node) -> tree.Node:
+        if isinstance(one, tree.Definition) and not one.parameters and one.name in bodies:
+            return one.with_children([bodies[one.name]])
+        return one
+
+    return block.with_children(map(replaced, block.children)) if bodies else block
