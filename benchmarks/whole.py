@@ -59,27 +59,52 @@ REFUSED = [
     "chips 1000000 vs 1000000",
     "calc 'def f(n) = if d6 == 6 then n else f(n + 1); f(0)'",
     "calc 'def f(n) = 1 + f(n + 1); f(0)'",
-    "calc --file BRACKETS",
     "check HUGE",
+    # Pool rules
+    "calc 3000d6dl1dh1",
+    "calc 'sum(face * n * n for face, n in 1000d100)'",
+    "calc 'fold(s = 0, 31 * s + n for face, n in 60d20)'",
+    "calc 'a = 500d20; b = 500d20; beats(a, b) - beats(b, a)'",
+    "calc 'highest(cancel(300d100, 300d100), 50)'",
+    # Joint statistics and symbol dice
+    "calc 'p = 200d20; (kept: highest(p, 100), total: p, set: matches(p), run: straight(p))'",
+    "calc 'p = 300d100; (near: count(p, >= highest(p) - 20), total: p)'",
+    "calc '500d{(a: 1), (b: 1), (c: 1), (e: 1), (f: 1), 0}'",
+    # Rolls that must be listed, and subsets
+    "calc 'p = 40d20; sum(nth(p, k) * nth(p, 41 - k) for k in 1..20)'",
+    "calc 'max(part * size(part) % 1009 for part in subsets(30d20))'",
+    # Ranges
+    "calc 'sum(d(k) for k in 1..1000000000)'",
+    "calc 'fold(s = 0, 2 * s + d2 for k in 1..1000)'",
+    "calc 'd{1..1000000000}'",
+    # Battles
+    "calc --file examples/risk.dice --set attackers=100000 --set defenders=100000",
+    "calc 'def f(a, b) = if a < 1 or b < 1 then a else f(a - (b)d6cs6, b - (a)d6cs6); f(900, 900)'",
 ]
+# So near the limits that an answer is as good as a prompt refusal.
+BORDERLINE = ["calc 300d6dl1dh1"]
+TOO_DEEP = "calc --file BRACKETS"  # no budget raises this limit
 
 
 def timed(command, cap=None, env=None):
-    """The seconds, the peak megabytes and the exit status of a process."""
+    """The seconds, the peak megabytes, the exit status and the error output of a process."""
     import resource
 
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
     start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
     process = subprocess.Popen(
-        command, cwd=ROOT, env=env, preexec_fn=limit if cap else None, **quiet
+        command, cwd=ROOT, env=env, preexec_fn=limit if cap else None, **streams
     )
+    with process.stderr:
+        errors = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return time.perf_counter() - start, megabytes, process.returncode
+    return time.perf_counter() - start, megabytes, process.returncode, errors
 
 
 def start_up(table):
@@ -140,17 +165,27 @@ def sizes(table):
     with tempfile.TemporaryDirectory() as folder:
         files = _inputs(Path(folder))
         for line, most in table.chosen(SIZES).items():
-            seconds, megabytes, status = _best(line, files)
+            seconds, megabytes, status, _ = _best(line, files)
             met = not status and seconds <= most and megabytes <= 300
             table.row(met, f"`{line}`", f"{seconds:.2f} s", f"{most} s", f"{megabytes:.0f}")
+
+
+def _result(line, status, errors):
+    """A mistake in a program has exit status 2 as well, and must not pass for a refusal."""
+    if status == 2 and (b"--budget" in errors or line == TOO_DEEP):
+        return "refused"
+    return f"exit {status}" if status else "answered"
 
 
 def limits(table):
     table.start("Under a 2 GB cap", "Result", "Time", "Peak MB")
     with tempfile.TemporaryDirectory() as folder:
         files = _inputs(Path(folder))
-        for line in filter(table.wants, (*ANSWERED, *REFUSED)):
-            seconds, megabytes, status = _best(line, files, cap=2 * 2**30)
-            met = status == 0 if line in ANSWERED else status == 2 and seconds <= 2
-            result = {0: "answered", 2: "refused"}.get(status, f"exit {status}")
+        for line in filter(table.wants, (*ANSWERED, *BORDERLINE, *REFUSED, TOO_DEEP)):
+            seconds, megabytes, status, errors = _best(line, files, cap=2 * 2**30)
+            result = _result(line, status, errors)
+            if result == "answered":
+                met = line in ANSWERED or line in BORDERLINE
+            else:
+                met = result == "refused" and line not in ANSWERED and seconds <= 2
             table.row(met, f"`{line}`", result, f"{seconds:.2f} s", f"{megabytes:.0f}")
