@@ -165,7 +165,10 @@ def main(words):
     print(", ".join(map(installed, PACKAGES)) + ".")
     table = Table(word for word in words if word not in SECTIONS)
     for section in sections or SECTIONS:
-        SECTIONS[section](table)
+        try:
+            SECTIONS[section](table)
+        except NoAnswer as reason:
+            table.row(False, f"The rest of {section}", reason)
     if not table.rows:
         raise SystemExit(f"No row holds: {' '.join(table.words)}")
     return 1 if table.missed else 0
