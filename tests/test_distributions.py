@@ -175,3 +175,35 @@ def test_a_query_can_be_sent_to_another_process():
 def test_a_letter_that_has_no_formula_inside_a_function_is_refused(program):
     with pytest.raises(DiceError, match="in place of the letter"):
         calc(program)
+
+
+@pytest.mark.parametrize("roll", [die(6), die(6).explode()], ids=["finite", "no end"])
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda roll: roll.given(3), "given.lambda x: x == 3"),
+        (lambda roll: roll.reroll(1), "reroll.lambda x: x == 1"),
+        (lambda roll: roll.reroll({1, 2}, once=False), "takes a function"),
+        (lambda roll: roll.chance(3), "chance.lambda x: x == 3"),
+        (lambda roll: roll.explode(0), "explode.lambda x: x == 0"),
+        (lambda roll: roll.map({1: 2}), "takes a function"),
+        (lambda roll: roll.then(roll), "takes a function"),
+        (lambda roll: roll.combine(roll, "+"), "takes a function"),
+        (lambda roll: roll.map(lambda x: [x]).outcomes(), "not hashable"),
+        (lambda roll: roll.then(lambda x: (x, [])).outcomes(), "not hashable"),
+        (lambda roll: roll.combine(die(2), lambda *x: set(x)).outcomes(), "not hashable"),
+        (lambda roll: roll.exactly([1]), "not hashable"),
+    ],
+)
+def test_a_wrong_argument_is_a_clear_error(roll, call, words):
+    with pytest.raises(DiceError, match=words):
+        call(roll)
+
+
+def test_faces_and_powers_are_checked():
+    with pytest.raises(DiceError, match="not hashable"):
+        die([[1], [2]])
+    for power in (-1, 0.5, "2", 10**12):
+        with pytest.raises(DiceError, match="power"):
+            die(6).moment(power)
+    assert (die(6).moment(0), die(6).moment(3) * 6) == (1, 441)

@@ -12,6 +12,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
 
 from diceodds import engine, limits
+from diceodds.display import ShownInNotebooks
 from diceodds.engine import Finite, Rational, certain
 from diceodds.errors import DiceError, quoted
 
@@ -32,7 +33,7 @@ def _query(method: Callable[Concatenate[engine.Odds, P], R]) -> Callable[Concate
     return query
 
 
-class Odds:
+class Odds(ShownInNotebooks):
     """Any distribution: finite, with no end, known within bounds, or a formula in a letter.
 
     An operation with no exact method gives a distribution that is known within bounds.
@@ -51,7 +52,6 @@ class Odds:
 
     span = _query(engine.Odds.span)
     outcomes = _query(engine.Odds.outcomes)
-    exactly = _query(engine.Odds.exactly)
     at_least = _query(engine.Odds.at_least)
     at_most = _query(engine.Odds.at_most)
     quantile = _query(engine.Odds.quantile)
@@ -60,8 +60,13 @@ class Odds:
     variance = _query(engine.Odds.variance)
     sd = _query(engine.Odds.sd)
 
+    def exactly(self, /, outcome: Any) -> Any:
+        """The chance of this outcome."""
+        return self._odds.exactly(_outcome(outcome))
+
     def chance(self, test: Test = bool) -> Any:
         """The chance that the outcome passes a test; by default, that it is yes."""
+        _require_test(test, "chance")
         if test is bool and not isinstance(self._odds, Finite):
             return 1 - self.exactly(0)
         return engine.chance(_roll(self), test)
@@ -82,24 +87,29 @@ class Odds:
 
     def then(self, roll: Callable[[Any], Odds | Hashable]) -> Any:
         """The distribution of a second roll, or an outcome, that depends on this one."""
+        _require_function(roll, "then", "lambda x: die(x)")
         return _apply(_then, self, roll)
 
     def map(self, change: Callable[[Any], Hashable]) -> Any:
         """The distribution of `change(outcome)`."""
+        _require_function(change, "map", "lambda x: x // 2")
         return self.then(change)
 
     def combine(self, other: Odds, join: Callable[[Any, Any], Hashable]) -> Any:
         """The distribution of `join(a, b)` for this roll and an independent one."""
         if not isinstance(other, Odds):
             raise DiceError(f"combine takes a roll, such as die(6), not {quoted(other)}.")
+        _require_function(join, "combine", "die(6), max")
         return _apply(_combine, self, other, join)
 
     def given(self, test: Test) -> Any:
         """This roll, knowing that it passes a test."""
+        _require_test(test, "given")
         return _apply(_given, self, test)
 
     def reroll(self, test: Test, *, once: bool = True) -> Any:
         """This roll, made again if it passes a test: once, or until it does not."""
+        _require_test(test, "reroll")
         if once:
             return _apply(engine.reroll, self, test, self)
         return _apply(engine.reroll_until_clear, self, test)
@@ -107,7 +117,9 @@ class Odds:
     def explode(self, test: Test | None = None) -> Odds:
         """The total when the top face, or any that passes a test, adds another roll without end."""
         roll = _roll(self)
-        return public(engine.exploded_total(roll, roll, test or engine.Test("==", self.span()[1])))
+        test = engine.Test("==", self.span()[1]) if test is None else test
+        _require_test(test, "explode")
+        return public(engine.exploded_total(roll, roll, test))
 
     def __add__(self, other: Odds | int) -> Any:
         return _arithmetic(engine.add, self, other)
@@ -182,6 +194,13 @@ class Dist(Odds, Generic[T]):
 
     def moment(self, power: int) -> Rational:
         """The mean of a power of the outcome."""
+        if not isinstance(power, int) or power < 0:
+            raise DiceError(
+                f"A power is a whole number from 0 up, as in moment(2), not {quoted(power)}."
+            )
+        bits = power * (max(map(abs, self.span())) or 1).bit_length()
+        cost = limits.polynomial_cost(len(self.weights), bits)
+        limits.check_budget(cost, "Use a lower power")
         return self._odds.moment(power)
 
     def reduced(self) -> Dist[T]:
@@ -189,7 +208,9 @@ class Dist(Odds, Generic[T]):
         return public(self._odds.reduced())
 
     def map(self, change: Callable[[T], U]) -> Dist[U]:
-        return public(Finite(self._odds.map(change).weights))  # which checks the new outcomes
+        _require_function(change, "map", "lambda x: x // 2")
+        changed = self._odds.map(lambda outcome: _outcome(change(outcome)))
+        return public(Finite(changed.weights))  # which refuses floats
 
     def __repr__(self) -> str:
         if len(self.weights) > 40 or self.denominator.bit_length() > 200:
@@ -200,6 +221,8 @@ class Dist(Odds, Generic[T]):
 
 def die(faces: int | Iterable[Any] | Mapping[Any, int]) -> Dist[Any]:
     """A die with this many sides, these faces, or these faces and weights."""
+    if isinstance(faces, Iterable) and not isinstance(faces, Mapping | range | str):
+        faces = map(_outcome, faces)
     finite: Finite[Hashable] = engine.die(faces)
     return public(finite)
 
@@ -215,10 +238,37 @@ def public(odds: engine.Odds, recipe: tuple[object, ...] | None = None) -> Odds:
     return wrapped
 
 
+def unwrapped(odds: Odds) -> engine.Odds:
+    """The engine's distribution inside a caller's."""
+    return odds._odds
+
+
+def _require_function(function: object, method: str, like: str) -> None:
+    if not callable(function):
+        raise DiceError(
+            f"{method} takes a function, as in {method}({like}), not {quoted(function)}."
+        )
+
+
+def _require_test(test: object, method: str) -> None:
+    face = test if isinstance(test, int) and abs(test) < 10**9 else 6
+    _require_function(test, method, f"lambda x: x == {face}")
+
+
+def _outcome(value: U) -> U:
+    """A caller's value, which must be hashable to be an outcome."""
+    try:
+        hash(value)
+    except TypeError:
+        problem = f"{quoted(value)} cannot be an outcome, because it is not hashable."
+        raise DiceError(f"{problem} Use a whole number, a label or a tuple of them.") from None
+    return value
+
+
 def _roll(value: Odds | Hashable) -> engine.Roll:
     """The engine's roll for a distribution, or for one outcome."""
     if not isinstance(value, Odds):
-        return Finite({value: 1})
+        return Finite({_outcome(value): 1})
     if not engine.is_roll(value._odds):
         problem = "A formula, or a distance with square roots, is no roll to calculate with."
         raise DiceError(f"{problem} Ask it for mean(), at_least(2) or the like.")
@@ -227,9 +277,9 @@ def _roll(value: Odds | Hashable) -> engine.Roll:
 
 def _apply(operation: Callable[..., object], *arguments: object) -> Odds:
     """An operation of the engine, on callers' distributions and any other arguments."""
-    unwrapped = [_roll(one) if isinstance(one, Odds) else one for one in arguments]
+    rolls = [_roll(one) if isinstance(one, Odds) else one for one in arguments]
     with limits.one_question():
-        roll = cast("engine.Roll", operation(*unwrapped))
+        roll = cast("engine.Roll", operation(*rolls))
     return public(roll, (_apply, (operation, *arguments)))
 
 
@@ -250,7 +300,7 @@ def _then(first: engine.Roll, second: Callable[[Any], Odds | Hashable]) -> engin
 
 def _combine(a: engine.Roll, b: engine.Roll, join: Callable[[Any, Any], Hashable]) -> engine.Value:
     if isinstance(a, Finite) and isinstance(b, Finite):
-        return Finite(a.combine(b, join).weights)
+        return Finite(a.combine(b, lambda first, second: _outcome(join(first, second))).weights)
     return engine.then(a, lambda first: _then(b, lambda second: join(first, second)))
 
 

@@ -5,6 +5,9 @@ from fractions import Fraction
 
 import pytest
 
+from diceodds.language.question import Calc
+from diceodds.questions.axes import Template
+
 
 def lines(text):
     return dict(line.split("\t") for line in text.splitlines())
@@ -152,4 +155,120 @@ def test_a_goal_not_reached_exits_1_with_the_best_seen(cli):
     ],
 )
 def test_bad_ranges_and_goals(refused, line, words):
+    assert words in refused(line)
+
+
+@pytest.mark.parametrize(
+    ("template", "typed", "values", "name"),
+    [
+        ("calc d(n) --set n={}", "4,12,6", [4, 12, 6], "result.mean"),
+        ("calc d(n) --set 'n = {}'", "4, 6, 4", [4, 6], "result.mean"),
+        ("calc d(n) --set n={}", "100,200,", [100, 200], "result.mean"),
+        ("calc d(n) --set n={}", "500,1000", [500, 1000], "result.mean"),
+        ("calc d(n) --set n={}", "1..3,10", [1, 2, 3, 10], "result.mean"),
+        ("calc d(n) --set n={}", "10..45..10", [10, 20, 30, 40], "result.mean"),
+        ("calc n+d2 --set n={}", "1..2,000", [1000, 2000], "result.mean"),
+        ("calc n+d2 --set n={}", "“1..2”", [1, 2], "result.mean"),
+        ("epic --hit 4 --save {}", "3+,4+,6+", [3, 4, 6], "unsaved"),
+        ("epic --hit 4 --save {}", "2+..6+..2", [2, 4, 6], "unsaved"),
+        ("epic --hit 4 --modifiers {}", "−1,2", [-1, 2], "hit"),
+        ("epic --weapon '{}x AP4+, Lance'", "2..8..3", [2, 5, 8], "hits.mean"),
+        ("epic assault --bonus {}", "-4…4…4", [-4, 0, 4], "win"),
+        ("arc d12d4:{} vs d8d6 --hits 1,3,6", "1..5..2", [1, 3, 5], "hit-and-unload"),
+        ("shattered {} vs 4", "3,5+2", [3, 7], "win"),
+        ("chips 8 vs {}", "4,6", [4, 6], "run.mean"),
+        ("scatter arrow --radius {}", "2,5,", [2, 5], "hit"),
+        ("scatter arrow --radius {}", "1.5,2.5", [1.5, 2.5], "hit"),
+        ("scatter arrow --radius 3 --distance {}", "d6,2d6", ["d6", "2d6"], "hit"),
+        ("match examples/epic.toml Tanks vs Warband --markers {}", "0,2", [0, 2], "broken"),
+    ],
+)
+def test_lists_and_steps(get, template, typed, values, name):
+    swept = lines(get(template.format(typed), name))
+    assert list(swept.values()) == [get(template.format(value), name) for value in values]
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "value", "noted"),
+    [
+        ("calc n+d2 --set n=1,000", "result.mean", "2003/2", False),
+        ("calc n+d2 --set n=100,200", "result.mean", "200403/2", True),
+        ("scatter arrow --always --radius 2,5", "hit", "1/36", True),
+        ("scatter arrow --always --radius 3,2", "hit", "1/12", False),
+        ("arc d4 vs d4 --hits 1,2,", "hits.mean", "9/16", False),
+        ("epic --weapon '1,0x AP4+'", "hits.mean", "5", False),
+    ],
+)
+def test_commas_that_are_part_of_one_value(cli, line, name, value, noted):
+    result = cli(line, "--get", name)
+    assert (result.out.strip(), "end it with a comma" in result.err) == (value, noted)
+
+
+def test_the_note_on_commas_reaches_errors_and_grids(cli, refused):
+    assert "100,200," in refused("epic --hit 4 --shots 100,200 --get hits.mean")
+    assert "n=100,200," in cli("calc n+d(s) --set n=100,200 --set s=2,3 --get result.sd").err
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("x=d{1..6}", []),
+        ("x=d{1,2,3}", []),
+        ("x=max(d6,3)", []),
+        ("x=sum(k for k in 1..3)", []),
+        ('x="a,b..c"=="(,"', []),
+        ("x=d3,max(d6,3),d{1..2},2", ["d3", "max(d6,3)", "d{1..2}", 2]),
+        ("x=1..2+d{1..6}", [1, 2]),
+    ],
+)
+def test_a_roll_in_a_setting_keeps_its_own_ranges_and_commas(typed, values):
+    template = Template(Calc.options["names"], typed)
+    assert [value for axis in template.axes for value in axis.values] == values
+    assert values or template.filled(iter([])) == typed
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("calc d(n) --set n=4,6,8,12 --goal result.mean=4", "8"),
+        ("calc d(n) --set n=12,8,6,4 --goal result.mean<=4", "6"),
+        ("calc d(n) --set n=10..50..10 --goal result.mean=16", "40"),
+        ("calc d(n) --set n=10....10 --goal result.mean=100", "200"),
+        ("scatter arrow --always --radius 2.5,3.5,4.5 --goal hit=1/12", "3.5"),
+    ],
+)
+def test_goals_over_lists_and_steps(get, line, value):
+    assert get(line, "goal") == value
+
+
+def test_a_goal_not_reached_names_what_it_tried(cli):
+    assert "no n among 4, 8, 6 at" in cli("calc d(n) --set n=4,8,6 --goal result.mean=9").out
+    assert "from 2 to 6 in steps of 2" in cli("epic --hit 4 --save 2....2 --goal unsaved=1").out
+
+
+def test_a_chart_puts_each_value_at_its_own_place(cli, tmp_path, monkeypatch):
+    from matplotlib.axes import Axes
+
+    drawn, draw = [], Axes.plot
+    monkeypatch.setattr(Axes, "plot", lambda *a, **k: drawn.append(a[1:3]) or draw(*a, **k))
+    cli("calc d(n) --set n=4,12,6 --plot", tmp_path / "a.svg")
+    assert drawn[0] == ([4, 6, 12], [2.5, 3.5, 6.5])
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("epic --shots 1..9..0", "Try 1..9..2"),
+        ("epic --shots 9..1..-2", "Try 1..9..2"),
+        ("epic --shots 1..9..", "10..50..10"),
+        ("epic --shots 5....5", "5..50..5"),
+        ("epic --shots 1,,3", "between each two commas"),
+        ("epic --shots 1,000,2,000", "1000,2000"),
+        ("epic --shots 1,5..", "must have an end"),
+        (f"epic --shots 1,5..{10**29}", "10,000 cells"),
+        ("epic --save 3,x", "not 'x'"),
+        ("arc d8 vs d6 --hits 3,1", "rising margins"),
+    ],
+)
+def test_bad_lists_and_steps(refused, line, words):
     assert words in refused(line)

@@ -12,7 +12,7 @@ from diceodds.errors import DiceError, listing, quoted, unexpected
 from diceodds.inputs.printed import read_printed
 from diceodds.inputs.text import arguments_as_meant, plain_text
 from diceodds.questions.command_line import Catalogue
-from diceodds.questions.report import Value
+from diceodds.questions.report import Figure, Report, Value
 
 HOLDS, MISPRINT, FAILS, ERROR = "holds", "misprint", "fails", "error"
 
@@ -57,6 +57,16 @@ def _arguments(run: str) -> list[str]:
     return arguments_as_meant(words[1:] if words[:1] == ["diceodds"] else words)
 
 
+def _only_figure(report: Report, name: str) -> Figure:
+    figures = report.figures(name)
+    if len(figures) > 1:
+        raise DiceError(
+            f"{quoted(name)} has {len(figures)} values here, and a claim needs one. Name one "
+            "weapon, action, mode or roll in run."
+        )
+    return figures[0]
+
+
 @limits.one_question()
 def judge(claim: Claim, questions: Catalogue) -> Verdict:
     """Ask a claim's question, and hold the printed figure and any erratum against the answer."""
@@ -73,17 +83,13 @@ def judge(claim: Claim, questions: Catalogue) -> Verdict:
         )
     reason = "in a claim, which only asks for the figure in 'get'"
     request.output.reject_unused_options(reason, "get", "plot", "budget")
-    report = request.answer(fields["get"])
-    if not report.met:
-        return Verdict(claim, FAILS, reason=f"{report.title}.")
-    figures = report.figures(fields["get"])
-    if len(figures) > 1:
-        raise DiceError(
-            f"{quoted(fields['get'])} has {len(figures)} values here, and a claim needs one. Name "
-            "one weapon, action, mode or roll in run."
-        )
-    value, chance = figures[0].value(), figures[0].chance
-    verdict = Verdict(claim, FAILS, value, chance, notices=report.notices)
+    with request.notices_in_errors():
+        report = request.answer(fields["get"])
+        if not report.met:
+            return Verdict(claim, FAILS, reason=f"{report.title}.")
+        figure = _only_figure(report, fields["get"])
+        value = figure.value()
+    verdict = Verdict(claim, FAILS, value, figure.chance, notices=report.notices)
     if erratum is None:
         return verdict._replace(status=HOLDS) if printed.agrees(value) else verdict
     if not erratum.agrees(value):

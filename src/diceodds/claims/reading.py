@@ -125,6 +125,9 @@ def _from_row(path: Path, line: int, header: list[str], row: list[str], separato
     stray = [cell for cell, column in zip_longest(row, header) if cell and not column]
     advice = f"Put quotes around a cell that holds {separator!r}."
     mistakes = [f"{quoted(cell)} is under no heading. {advice}" for cell in stray[:1]]
+    after_get = "".join(row[header.index("get") + 1 :][:1])
+    if separator == "," and "=" in cells.get("get", "") and re.fullmatch(r"\w+=\S+", after_get):
+        mistakes = [f"{quoted(after_get)} is cut off from the name in get. {advice}"]
     for key in ("printed", "erratum"):
         if key in cells:  # a spreadsheet keeps 5/12 from being a date with '5/12 or ="5/12"
             cells[key] = re.sub(r"""^'|^="(.*)"$""", r"\1", cells[key])

@@ -51,7 +51,7 @@ def _deliver(request: Request) -> int:
     if chart:  # a bad path, or no matplotlib, is found before the work
         files.check_writable(chart, "--plot", (".png", ".svg"))
         from diceodds.render.plot import draw
-    with limits.budget(output.budget), console.progress():
+    with limits.budget(output.budget), console.progress(), request.notices_in_errors():
         with limits.one_question():
             report = request.answer(get)
         with limits.one_question():  # a goal may have used up the budget, and must still be shown

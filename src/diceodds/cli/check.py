@@ -1,6 +1,7 @@
 """`diceodds check`, and its verdicts for a reader, a program or a CI server."""
 
 import json
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -101,7 +102,7 @@ def _as_lines(verdicts: Sequence[Verdict], width: int, *, everything: bool) -> l
             details.append(f"Source: {claim.fields['source']}")
         lines += [line for text in details for line in paragraph(f"  {text}", width, hang="  ")]
         if status == FAILS:
-            command = f"{claim.fields['run']} --get {claim.fields['get']}"
+            command = f"{claim.fields['run']} --get {shlex.quote(claim.fields['get'])}"
             lines.append([Segment(printable(f"  {claim.path}, {claim.place}: {command}"))])
     tally = Counter(verdict.status for verdict in verdicts if verdict.claim.place)
     summary = f"{counted(tally.total(), 'claim')}: {tally[HOLDS] + tally[MISPRINT]} held"

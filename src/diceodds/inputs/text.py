@@ -15,8 +15,12 @@ _PASTED = str.maketrans(
 )
 # The word between two sides, which may touch their dice, as in d12d4vsd8.
 VERSUS = r"(?i)(?<![a-z_])(?:versus|vs\.?|v\.?)(?:(?![a-z_])|(?=d[0-9]))"
-# 3..6, 3+..6+ or 3.. with no end. After a digit, a minus subtracts and is no part of the range.
-RANGE = r"(?<![\d.])(-?\d{1,30})\+?(?:\.\.|…)(?:([+-]?\d{1,30})(?![\d.])|(?![\d.]))"
+# 3..6, 3+..6+ or 3.. with no end, and then perhaps a step: 10..50..10, or 10....10 with no end.
+# After a digit, a minus subtracts and is no part of the range.
+RANGE = (
+    r"(?<![\d.])(-?\d{1,30})\+?(?:\.\.|…)([+-]?\d{1,30})?"
+    r"(?:\+?(?:\.\.|…)([+-]?\d{1,30}))?(?![\d.])"
+)
 AMERICAN = {"defence": "defense", "armour": "armor", "neighbour": "neighbor"}
 QUOTES = {"“": "”", "‘": "’", "'": "'"}
 

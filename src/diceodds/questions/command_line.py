@@ -2,15 +2,17 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
 from diceodds import limits
 from diceodds.errors import DiceError, did_you_mean, quoted
+from diceodds.questions.goal import search
 from diceodds.questions.option import ByName, Flag, Int, OptionalChoice, OptionalInt, Text
 from diceodds.questions.question import Declaration, Question
-from diceodds.questions.ranges import RangedQuestion, search
+from diceodds.questions.ranges import RangedQuestion
 from diceodds.questions.report import Report
 
 FORMATS = ("table", "json", "csv", "markdown", "html")
@@ -53,7 +55,7 @@ def given_once(options: ByName, typed: Typed) -> dict[str, object]:
         else:
             raise DiceError(
                 f"{options[name].subject} is given more than once. Give it once: one value, a "
-                "range such as 3..6, or where it takes a list, one with commas."
+                "range such as 3..6, or a list such as 3,4,6."
             )
     return given
 
@@ -118,13 +120,23 @@ class Request:
         given |= command.question.read_words(words)
         self.given = {name: command.options[name].in_folder(given[name], folder) for name in given}
         self.question, self.line = command.question, line
+        self._ranged = RangedQuestion(self.question, self.given)
 
     def answer(self, figure: str | None) -> Report:
         """The question's own Report, or a goal's, or that of a sweep of this figure."""
-        ranged = RangedQuestion(self.question, self.given)
         if self.output.goal is not None:
-            return search(ranged, self.output.goal, self.line)
-        return ranged.sweep(figure, self.line) if ranged.ranges else self.question.ask(self.given)
+            return search(self._ranged, self.output.goal, self.line)
+        return self._ranged.sweep(figure, self.line) if self._ranged.axes else self._ranged.ask([])
+
+    @contextmanager
+    def notices_in_errors(self) -> Iterator[None]:
+        """Say, in any error, that commas were read as part of a number: that may be its cause."""
+        try:
+            yield
+        except DiceError as error:
+            if not self._ranged.notices:
+                raise
+            raise DiceError("\nNote: ".join([str(error), *self._ranged.notices])) from None
 
 
 class Catalogue:

@@ -63,7 +63,7 @@ class Grid(Generic[T]):
             notices.append(f"A cell with a dash has no {names[0]}: ask about that pair by name.")
         room_for_one = len(self.axes) > 1 or len(self.first.figures(names[0])) > 1
         if room_for_one and not self.headline:
-            names = [self._most_varied(cells)]
+            names = self._most_varied(cells)
             for point, cell in cells.items():
                 cells[point] = {key: one for key, one in cell.items() if one.name in names}
         figures: list[Figure] = []
@@ -108,8 +108,8 @@ class Grid(Generic[T]):
                 cell.setdefault(key, replace(outcomes[key], value=lambda: ZERO))
         return cells, list(readings), list(notices)
 
-    def _most_varied(self, cells: Cells[T]) -> str:
-        """The name of the first figure that changes along the most axes."""
+    def _most_varied(self, cells: Cells[T]) -> list[str]:
+        """The first figure that changes along the most axes, and more if some rolls lack it."""
         origin = self.points[0]
 
         def changes(key: Key, axis: int) -> bool:
@@ -117,7 +117,13 @@ class Grid(Generic[T]):
             return any(_cell(cells[at], key) != _cell(starts[at], key) for at in cells)
 
         axes = range(len(self.axes))
-        return max(cells[origin], key=lambda key: sum(changes(key, axis) for axis in axes))[0]
+        ranked = sorted(cells[origin], key=lambda key: -sum(changes(key, axis) for axis in axes))
+        names = [ranked[0][0]]
+        for name, case in ranked:
+            covered = {other[:1] for chosen, other in ranked if chosen in names}
+            if case and covered.isdisjoint({(), case[:1]}):
+                names.append(name)
+        return names
 
     def _heat_map(self, cells: Cells[T], figure: Figure) -> Table:
         """One figure over two axes, without the rows that do not have it."""
@@ -128,8 +134,9 @@ class Grid(Generic[T]):
             for row in row_values
             if any(key in cells[row, column] for column in column_values)
         ]
-        title = f"{figure.label}: {case_label(figure.case)}" if figure.case else figure.label
-        return Table(title, [down, *map(str, column_values)], lambda: rows, "heat", across)
+        return Table(
+            _heading(figure), [down, *map(str, column_values)], lambda: rows, "heat", across
+        )
 
     def _steps(self) -> Iterator[Step]:
         yield [f"For the first cell ({self.first.title}):"]
@@ -137,17 +144,21 @@ class Grid(Generic[T]):
 
 
 def sweep_table(axis: str, cells: Cells[T]) -> Table:
-    """For one axis: a row for each of its numbers, and a column for each figure or case."""
+    """For one axis: a row for each of its values, and a column for each figure or case."""
     columns = _columns(cells)
-    title, headings = "", [figure.label for figure in columns.values()]
-    if any(figure.case for figure in columns.values()):
-        title, headings = headings[0], [case_label(figure.case) for figure in columns.values()]
+    title, headings = "", [_heading(figure) for figure in columns.values()]
+    first, *others = columns.values()
+    if first.case and all(figure.name == first.name for figure in others):
+        title, headings = first.label, [case_label(figure.case) for figure in columns.values()]
 
     def rows() -> list[list[Cell]]:
         return [[str(at), *(_cell(cell, key) for key in columns)] for (at,), cell in cells.items()]
 
-    swept = [at for (at,) in cells if isinstance(at, int)]
-    return Table(title, [axis, *headings], rows, "lines", swept=swept)
+    return Table(title, [axis, *headings], rows, "lines")
+
+
+def _heading(figure: Figure) -> str:
+    return f"{figure.label}: {case_label(figure.case)}" if figure.case else figure.label
 
 
 def _columns(cells: Cells[T]) -> Figures:

@@ -38,7 +38,8 @@ class Option(Generic[Given, Value]):
     high: int | None = None
     choices: Sequence[str] = ()
     repeats = False  # whether its flag may be typed more than once
-    takes_ranges = True
+    takes_ranges = True  # and lists, for a sweep
+    reads_commas = False  # whether they are part of its one value, and so never make a list
 
     def __init__(
         self, help: str, *, required: bool = False, metavar: str = "", subject: str = ""
@@ -49,6 +50,13 @@ class Option(Generic[Given, Value]):
     def read(self, value: object) -> Value:
         """The value that this text or number stands for. Anything else is a DiceError."""
         raise NotImplementedError
+
+    def can_read(self, value: object) -> bool:
+        try:
+            self.read(value)
+        except DiceError:
+            return False
+        return True
 
     def in_folder(self, typed: object, folder: Path | None) -> object:
         """What was typed on a command line, with any files that it names looked for in a folder."""
@@ -124,7 +132,7 @@ class Int(Integer[int]):
 
 
 class OneOf(Option[str, Value]):
-    kind = "choice"
+    kind, takes_ranges = "choice", False
 
     def __init__(self, help: str, choices: Sequence[str]) -> None:
         super().__init__(help, metavar="|".join(choices))

@@ -1,21 +1,23 @@
 """An answer as frozen data, whose parts are worked out only when they are asked for by name."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from diceodds import limits
+from diceodds.display import ShownInNotebooks
 from diceodds.engine import Formula, Odds, Rational, Real
 from diceodds.errors import DiceError, NoAnswer, TooLarge, did_you_mean, quoted
 from diceodds.inputs.text import plain_text, spelling
+from diceodds.questions import queries
 
 T = TypeVar("T")
 Value = Rational | Real | Formula | str
 Case = tuple[tuple[str, str], ...]  # which row or column: (("weapon", "4+"),)
 
 _SUMMARIES = ("mean", "variance", "sd", "median")
-_THRESHOLDS = ("exactly", "at-least", "at-most")
 
 
 class Chance(NamedTuple):
@@ -68,7 +70,11 @@ class Figure(_Named[Value]):
 
 @dataclass(eq=False)
 class Distribution(_Named[Odds]):
-    """One distribution, which can be queried."""
+    """One distribution, which can be queried.
+
+    A joint result has `fields`, and a tuple for each outcome. Its Report must also hold a
+    distribution for each field, with the field's name and the same case.
+    """
 
     radial: bool = False  # a distance in any direction, which a chart can draw as rings
     labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
@@ -95,15 +101,15 @@ class Table(NamedTuple):
     # "chart": a grid too large to read, which only a chart shows.
     kind: str = "plain"
     across: str = ""  # what the headings of a grid are values of
-    swept: Sequence[int] = ()  # the number that each row of a sweep is for
 
 
 Named = Figure | Distribution
+N = TypeVar("N", Figure, Distribution)
 Part = Named | Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Report(ShownInNotebooks):
     """The answer to a question. `report["hits.mean"]` takes the names that --get takes."""
 
     title: str
@@ -127,15 +133,27 @@ class Report:
 
     def figures(self, name: str) -> list[Figure]:
         """The figure of this name, or the query of a distribution, for each row or column."""
-        wanted = spelling(name)
-        if found := [p for p in self.parts if isinstance(p, Figure) and p.name == wanted]:
+        if found := self._named(Figure, name):
             return found
         if self.focus:
             return [part for part in self.focus(name).parts if isinstance(part, Figure)]
         base, _, query = plain_text(name).strip().partition(".")
-        if distributions := self._distributions(base):
-            return [_queried(part, query, name) for part in distributions]
-        raise self._unknown(name)
+        parts, refusals = self._named(Distribution, base), []
+        joint = [part for part in parts if part.fields and "=" in query]
+        for part in joint or parts:
+            try:
+                found.append(self._queried(part, query, name))
+            except DiceError as error:  # of several rolls, only some may have the fields named
+                refusals.append(error)
+        if not found:
+            raise refusals[0] if refusals else self._unknown(name)
+        return found
+
+    def fields_of(self, joint: Distribution) -> list[Distribution]:
+        """The distribution of each field of a joint result."""
+        beside = [p for p in self.parts if isinstance(p, Distribution) and p.case == joint.case]
+        by_name = {part.name: part for part in beside}
+        return [by_name[field] for field in joint.fields]
 
     def only(self, name: str) -> "Report":
         """The same answer, narrowed to one figure."""
@@ -150,7 +168,7 @@ class Report:
 
         if not isinstance(name, str):
             raise self._unknown(name)
-        parts = self._distributions(name) or self.figures(name)
+        parts = self._named(Distribution, name) or self.figures(name)
         values = [public(p.value()) if isinstance(p, Distribution) else p.value() for p in parts]
         labels = [case_label(part.case) for part in parts]
         return values[0] if len(values) == 1 else dict(zip(labels, values, strict=True))
@@ -173,55 +191,79 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report {self.title!r} with {', '.join(self.names())}>"
 
-    def _distributions(self, name: str) -> list[Distribution]:
-        return [p for p in self.parts if isinstance(p, Distribution) and p.name == spelling(name)]
+    def _named(self, kind: type[N], typed: str) -> list[N]:
+        parts = [part for part in self.parts if isinstance(part, kind)]
+        names = queries.same_names(typed, {part.name for part in parts})
+        return [part for part in parts if part.name in names]
+
+    def _queried(self, part: Distribution, query: str, typed: str) -> Figure:
+        """The figure for a query such as "mean" or "at-least.2", which is the end of `typed`."""
+        verb, _, outcome = query.partition(".")
+        verb = spelling(verb)
+        if verb not in (queries.SYMBOLS if outcome else () if part.fields else _SUMMARIES):
+            kind = "has several values at once" if part.fields else "is a distribution"
+            problem = f"{quoted(typed)} is not one figure: {part.name} {kind}"
+            raise DiceError(f"{problem}, so {_query_help(part, verb)}")
+        value: Callable[[], Value] = partial(_plain_value, part, verb, outcome, typed)
+        if part.fields:
+            named = queries.read_fields(outcome, part.fields, f"{part.name}.{verb}.")
+            value = partial(_joint_chance, part, self.fields_of(part), verb, named)
+        name, label = f"{part.name}.{verb}", f"{part.label}, {verb}"
+        if outcome:
+            name += f".{outcome.lower()}"
+            label = f"{part.label} {verb.replace('-', ' ')} {outcome}"
+        return Figure(name, label, value, part.case, chance=bool(outcome), query=verb)
 
     def _unknown(self, name: object) -> DiceError:
         figures = list({p.name: None for p in self.parts if isinstance(p, Figure)})
-        dists = list({p.name: None for p in self.parts if isinstance(p, Distribution)})
-        near = did_you_mean(str(name), [*figures, *(f"{dist}.mean" for dist in dists)])
+        dists = {p.name: p for p in self.parts if isinstance(p, Distribution)}
+        means = [f"{dist.name}.mean" for dist in dists.values() if not dist.fields]
+        near = did_you_mean(str(name), [*figures, *means])
         known = [f"Figures: {', '.join(figures)}."] if figures else []
         if dists:
-            known.append(f"Distributions: {', '.join(dists)}; {_query_help(dists[0])}")
+            first = next(iter(dists.values()))
+            known.append(f"Distributions: {', '.join(dists)}; {_query_help(first)}")
         return DiceError("\n".join([f"This answer has no figure {quoted(name)}.{near}", *known]))
 
 
-def _query_help(name: str) -> str:
-    return f"ask for {name}.mean, .variance, .sd, .median, .exactly.2, .at-least.2 or .at-most.2."
+def _query_help(part: Distribution, verb: str = "") -> str:
+    if not part.fields:
+        others = ".variance, .sd, .median, .exactly.2, .at-least.2 or .at-most.2"
+        return f"ask for {part.name}.mean, {others}."
+    summary = f"{part.fields[0]}.{verb if verb in _SUMMARIES else 'mean'}"
+    values = queries.write_fields(dict.fromkeys(part.fields[:2], 1))
+    return f"ask about one field, as in {summary}, or for {part.name}.exactly.{values}."
 
 
-def _queried(part: Distribution, query: str, typed: str) -> Figure:
-    """The figure for a query such as "mean" or "at-least.2", which is the end of `typed`."""
-    verb, _, outcome = query.partition(".")
-    verb = spelling(verb)
-    if verb not in (_THRESHOLDS if outcome else _SUMMARIES):
-        problem = f"{quoted(typed)} is not one figure: {part.name} is a distribution"
-        raise DiceError(f"{problem}, so {_query_help(part.name)}")
-
-    def value() -> Value:
-        ask = getattr(part.value(), verb.replace("-", "_"))
-        result: Value | int = ask(_read_outcome(outcome, part, typed)) if outcome else ask()
-        return Rational(result) if isinstance(result, int) else result
-
-    name, label = f"{part.name}.{verb}", f"{part.label}, {verb}"
-    if outcome:
-        name += f".{outcome.lower()}"
-        label = f"{part.label} {verb.replace('-', ' ')} {outcome}"
-    return Figure(name, label, value, part.case, chance=bool(outcome), query=verb)
+def _plain_value(part: Distribution, verb: str, text: str, typed: str) -> Value:
+    """The answer to a query, where `text` is the outcome that it names, if any."""
+    odds = part.value()
+    ask = getattr(odds, verb.replace("-", "_"))
+    labels = queries.labels_of(odds, part.labels) if text else []
+    outcome = queries.read_outcome(text, odds, labels) if text else None
+    if text and outcome is None:
+        example = typed.removesuffix(text) + (labels[0] if labels else "2")
+        raise NoAnswer(f"{quoted(typed)} does not end in an outcome of this roll. Try {example}.")
+    result: Value | int = ask(outcome) if text else ask()
+    return Rational(result) if isinstance(result, int) else result
 
 
-def _read_outcome(text: str, part: Distribution, typed: str) -> int | Rational | str:
-    """The outcome that a query names: a number, or one of the distribution's labels."""
-    rolled = () if part.value().numeric else part.value().outcomes()
-    labels = [outcome for outcome in (*part.labels, *rolled) if isinstance(outcome, str)]
-    for label in sorted(labels, key=lambda label: label != text):  # letter case breaks a tie
-        if label.casefold() == text.strip('"').casefold():
-            return label
-    if re.fullmatch(r"[+-]?[0-9]{1,100}(\.[0-9]{1,100})?", text):
-        number = Rational.from_decimal(text)
-        return int(number) if number.denominator == 1 else number
-    example = typed.removesuffix(text) + (labels[0] if labels else "2")
-    raise NoAnswer(f"{quoted(typed)} does not end in an outcome of this roll. Try {example}.")
+def _joint_chance(
+    joint: Distribution, fields: Sequence[Distribution], verb: str, named: Mapping[str, str]
+) -> Value:
+    """The chance that all the named fields have their values, whatever the others are."""
+    targets = {}
+    for name, text in named.items():
+        place = joint.fields.index(name)
+        odds = fields[place].value()
+        targets[place] = queries.read_value(name, text, odds, fields[place].labels)
+        if verb != "exactly" and (isinstance(targets[place], str) or not odds.numeric):
+            advice = f"Ask for {joint.name}.exactly, or leave {name} out."
+            raise NoAnswer(f"The field {name} can be a label, and labels have no order. {advice}")
+    if len(targets) == 1:  # one field may be known exactly where the joint result is not
+        chance: Value = getattr(odds, verb.replace("-", "_"))(targets[place])
+        return chance
+    return queries.chance_of_all(joint.value(), verb, targets)
 
 
 def step(template: str, *values: Value | int) -> Step:

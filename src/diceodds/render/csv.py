@@ -4,10 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from diceodds.engine import Bounds, Rational, Real
+from diceodds.questions.queries import write_fields
 from diceodds.questions.report import Case, Cell, Distribution, Figure, Report, Table
 from diceodds.render import numbers, outcomes
+from diceodds.render.joint import Joint
 from diceodds.render.numbers import Outcome, Style, printable, working
 
 _Row = tuple[str, Case, Outcome, Cell]  # the name, the case, the outcome if any, and the value
@@ -24,6 +27,9 @@ def _rows(report: Report) -> Iterator[_Row]:
     for part in report.parts:
         if isinstance(part, Figure):
             yield part.name, part.case, "", part.value()
+        elif isinstance(part, Distribution) and part.fields:
+            for query, values, chance in chain(*Joint(report, part).in_full()):
+                yield f"{part.name}.{query}", part.case, write_fields(values), chance
         elif isinstance(part, Distribution):
             summaries, chances, tails = outcomes.in_full(part.value())
             for name, value in summaries.items():

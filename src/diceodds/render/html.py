@@ -26,29 +26,29 @@ img { max-width: 100%; break-inside: avoid } .notes { color: #444; font-size: .9
 """
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     # Character references keep the page right in whatever encoding the shell redirects it.
     return escape(printable(text)).encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _table(block: Block, style: Style) -> Iterator[str]:
+def table(block: Block, style: Style) -> Iterator[str]:
     rows, bars = block.texts(style), block.bar_lengths()
     yield f'<div class="scroll"><table class="{"heat" if block.across else "odds"}">'
     if block.columns:
         yield "<thead><tr>"
         for at, heading in enumerate(block.headings()):
             kind = ' class="number"' if any(row[at].is_number for row in rows) else ""
-            yield f'<th scope="col"{kind}>{_text(heading)}</th>'
+            yield f'<th scope="col"{kind}>{escaped(heading)}</th>'
         yield "<td></td></tr></thead>" if bars else "</tr></thead>"
     yield "<tbody>"
     for at, (row, levels) in enumerate(zip(rows, block.heat_levels(), strict=True)):
-        yield f'<tr><th scope="row">{_text(row[0].text)}</th>'
+        yield f'<tr><th scope="row">{escaped(row[0].text)}</th>'
         for cell, level in zip(row[1:], levels[1:], strict=True):
             look = ' class="number"' if cell.is_number else ""
             if level is not None:
                 look += ' style="background:{};color:{}"'.format(*heat_colours(level))
-            exact = f'<span class="exact">{_text(cell.exact)}</span> ' if cell.exact else ""
-            yield f"<td{look}>{exact}{_text(cell.text)}</td>"
+            exact = f'<span class="exact">{escaped(cell.exact)}</span> ' if cell.exact else ""
+            yield f"<td{look}>{exact}{escaped(cell.text)}</td>"
         if bars:
             yield f'<td class="bar"><div style="width:{bars[at]:.1%}"></div></td>'
         yield "</tr>\n"
@@ -61,25 +61,25 @@ def _chart(report: Report) -> str:
 
         picture = b64encode(draw(report, "svg")).decode()
     except DiceError as error:  # no matplotlib, or nothing to draw: the tables stand alone
-        return f'<p class="notes">No chart: {_text(str(error))}</p>'
-    return f'<img alt="Chart: {_text(report.title)}" src="data:image/svg+xml;base64,{picture}">'
+        return f'<p class="notes">No chart: {escaped(str(error))}</p>'
+    return f'<img alt="Chart: {escaped(report.title)}" src="data:image/svg+xml;base64,{picture}">'
 
 
 def render(report: Report, style: Style) -> str:
     blocks, notes = lay_out(report, style)
-    body = [f"<h1>{_text(report.title)}</h1>", f"<p>{_text(report.question)}</p>"]
+    body = [f"<h1>{escaped(report.title)}</h1>", f"<p>{escaped(report.question)}</p>"]
     for block in blocks:
         if block.title:
-            body.append(f"<h2>{_text(sentence(block.title, style))}</h2>")
-        body.append("".join(_table(block, style)))
+            body.append(f"<h2>{escaped(sentence(block.title, style))}</h2>")
+        body.append("".join(table(block, style)))
     body.append(_chart(report))
     if steps := working(report, style):
-        body += ["<h2>Working</h2><ol>", *(f"<li>{_text(step)}</li>" for step in steps), "</ol>"]
+        body += ["<h2>Working</h2><ol>", *(f"<li>{escaped(step)}</li>" for step in steps), "</ol>"]
     if notes:
-        body += ['<ul class="notes">', *(f"<li>{_text(note)}</li>" for note in notes), "</ul>"]
+        body += ['<ul class="notes">', *(f"<li>{escaped(note)}</li>" for note in notes), "</ul>"]
     head = (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{_text(report.title)}</title><style>{_CSS}</style></head><body>"
+        f"<title>{escaped(report.title)}</title><style>{_CSS}</style></head><body>"
     )
     return "\n".join([head, *body, "</body></html>\n"])

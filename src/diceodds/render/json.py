@@ -5,6 +5,7 @@ import json
 from diceodds.engine import Bounds, Formula, Rational, Root
 from diceodds.questions.report import Cell, Distribution, Figure, Part, Report, Table, Value
 from diceodds.render import numbers, outcomes
+from diceodds.render.joint import Entry, Joint
 from diceodds.render.numbers import Outcome, Style, working
 
 SCHEMA = 1
@@ -34,7 +35,12 @@ def _by_outcome(chances: outcomes.Chances) -> list[_Object]:
     return list(rows.values())
 
 
-def _part(part: Part) -> _Object:
+def _by_record(entry: Entry) -> _Object:
+    values = {field: numbers.plain_outcome(value) for field, value in entry.values.items()}
+    return {"outcome": values, entry.query: _value(entry.chance)}
+
+
+def _part(report: Report, part: Part) -> _Object:
     if isinstance(part, Table):
         table = {"title": part.title, "kind": part.kind, "across": part.across or None}
         rows = [[number(cell) for cell in row] for row in part.rows()]
@@ -42,6 +48,9 @@ def _part(part: Part) -> _Object:
     about = {"name": part.name, "label": part.label, "case": dict(part.case)}
     if isinstance(part, Figure):
         return {**about, **_value(part.value())}
+    if part.fields:
+        listed, beyond = ([*map(_by_record, some)] for some in Joint(report, part).in_full())
+        return {**about, "fields": list(part.fields), "outcomes": listed, "tails": beyond}
     summaries, chances, tails = outcomes.in_full(part.value())
     found = {name: number(value) for name, value in summaries.items()}
     return {**about, **found, "outcomes": _by_outcome(chances), "tails": _by_outcome(tails)}
@@ -50,7 +59,7 @@ def _part(part: Part) -> _Object:
 def render(report: Report, style: Style) -> str:
     document: _Object = {"schema": SCHEMA, "title": report.title, "question": report.question}
     document |= {"readings": list(report.readings), "notices": list(report.notices)}
-    entries = [(part, _part(part)) for part in report.parts]
+    entries = [(part, _part(report, part)) for part in report.parts]
     for key, kind in ("figures", Figure), ("distributions", Distribution), ("tables", Table):
         document[key] = [entry for part, entry in entries if isinstance(part, kind)]
     if style.explain:

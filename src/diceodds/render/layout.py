@@ -1,15 +1,21 @@
 """The tables, bars, shades and notes that a reader sees, in the terminal, Markdown or HTML."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from diceodds.engine import ONE, ZERO, Rational, Real, estimate
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 from diceodds.render import numbers
-from diceodds.render.numbers import CellText, Style, cell_text, outcome_text, value_of
-from diceodds.render.outcomes import Row, hides_outcomes, outcome_rows, summaries
+from diceodds.render.joint import Joint
+from diceodds.render.numbers import CellText, Style, cell_text, outcome_text, value_of, value_text
+from diceodds.render.outcomes import MOST_ROWS, Row, hides_outcomes, outcome_rows, summaries
 
 SHADES = " ░▒▓█"
+_MOST_COLUMNS = 12  # in a joint result's grid
+_MOST_RECORDS = 40  # that are all listed; of more, only the likeliest are
+_WIDEST_RECORD = 50  # characters; a table of wider ones may come in parts, so its rows are numbered
+_FOLDED = "Some outcomes share a row; --all lists each one."
 
 
 class Block(NamedTuple):
@@ -21,7 +27,8 @@ class Block(NamedTuple):
     bar: int | None = None  # the column that each row's bar draws
     across: str = ""  # only for a heat map: what its columns are values of
     histogram: bool = False  # the bars draw one distribution
-    folded: bool = False  # some outcomes share a row
+    note: str = ""  # where it does not show every outcome by itself
+    margins: bool = False  # a heat map's last row and last column are its totals
 
     def headings(self) -> Sequence[str]:
         """The columns, where a heat map's first one names both of its axes."""
@@ -33,7 +40,9 @@ class Block(NamedTuple):
         """The cells as text. A table with headings shows its fractions only if all are short."""
         longest = numbers.LONGEST_IN_TABLE if self.columns else numbers.LONGEST_ALONE
         pad = any(isinstance(c, Rational) and c.denominator > 1 for row in self.rows for c in row)
-        rows = [[cell_text(c, style, longest, pad_whole=pad) for c in row] for row in self.rows]
+        # One "1 in 46,656" would double the width of a column in a joint result's grid.
+        text = partial(cell_text, pad_whole=pad, as_odds=not self.margins)
+        rows = [[text(cell, style, longest) for cell in row] for row in self.rows]
         too_long = self.columns and any(cell.exact_too_long for row in rows for cell in row)
         if style.exact or (fractions and not too_long and not self.across):
             return rows
@@ -50,6 +59,8 @@ class Block(NamedTuple):
     def heat_levels(self) -> list[list[float | None]]:
         """For each cell, its shade from 0 to 1, or None. Only a heat map's numbers have one."""
         sizes = [[_size(cell) if self.across else None for cell in row] for row in self.rows]
+        if self.margins:
+            sizes = [*([*row[:-1], None] for row in sizes[:-1]), [None] * len(self.columns)]
         known = [size for row in sizes for size in row if size is not None]
         low, high = min(known, default=ZERO), max(known, default=ZERO)
 
@@ -81,26 +92,34 @@ def groups(report: Report) -> list[list[Figure | Distribution | Table]]:
     for part in report.parts:
         if isinstance(part, Table):
             found[id(part)] = [part]
-        elif part.shown:
-            key = bool(part.case) if isinstance(part, Figure) else part.name
-            found.setdefault(key, []).append(part)
+        elif isinstance(part, Figure) and part.shown:
+            found.setdefault(bool(part.case), []).append(part)
+        elif isinstance(part, Distribution) and part.shown and len(part.fields) != 1:
+            # A joint result stands alone. One with a single field is shown as that field.
+            found.setdefault(id(part) if part.fields else part.name, []).append(part)
     return list(found.values())
 
 
 def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:
     """The tables, and the notes that go under them."""
     blocks = []
+    in_margins: list[Distribution] = []  # fields that a grid has shown
     for group in groups(report):
-        if figures := [part for part in group if isinstance(part, Figure)]:
-            blocks.append(_figures(figures))
-        elif parts := [part for part in group if isinstance(part, Distribution)]:
-            blocks.append(_distributions(parts, style))
-        elif isinstance(table := group[0], Table) and table.kind != "chart":
-            blocks.append(_table(table))
+        first = group[0]
+        if isinstance(first, Table):
+            blocks += [] if first.kind == "chart" else [_table(first)]
+        elif isinstance(first, Figure):
+            blocks.append(_figures([part for part in group if isinstance(part, Figure)]))
+        elif first.fields:
+            joint = Joint(report, first)
+            grid = _grid(joint, style)
+            blocks += [grid, *_summaries(joint)] if grid else [_records(joint, style)]
+            in_margins += joint.fields if grid else []
+        elif len(group) > 1 or first not in in_margins:
+            blocks.append(_distributions([p for p in group if isinstance(p, Distribution)], style))
     notes = [f"Assumed: {reading}" for reading in report.readings]
     notes += [f"Note: {notice}" for notice in report.notices]
-    if any(block.folded for block in blocks):
-        notes.append("Some outcomes share a row; --all lists each one.")
+    notes += dict.fromkeys(block.note for block in blocks if block.note)
     return blocks, notes
 
 
@@ -130,9 +149,9 @@ def _distributions(parts: Sequence[Distribution], style: Style) -> Block:
     dists = [part.value() for part in parts]
     rows = outcome_rows(dists, everything=style.everything)
     numeric = all(dist.numeric for dist in dists)
-    folded = numeric and hides_outcomes(rows, dists[0])
+    note = _FOLDED if numeric and hides_outcomes(rows, dists[0]) else ""
     if len(parts) == 1:
-        return _histogram(parts[0], rows, style)._replace(folded=folded)
+        return _histogram(parts[0], rows, style)._replace(note=note)
     means = (summaries(dist, "mean").get("mean") for dist in dists)
     cells: list[list[Cell]] = [["Mean", *means]] if numeric else []
     # Every roll is at least the lowest outcome, so that row would say nothing.
@@ -140,12 +159,15 @@ def _distributions(parts: Sequence[Distribution], style: Style) -> Block:
         chances = [d.at_least(row.first) if numeric else d.exactly(row.first) for d in dists]
         cells.append([outcome_text(row.first, style.digits), *map(Chance, chances)])
     title = f"{parts[0].label}: the chance of {'at least' if numeric else 'exactly'}"
-    return Block([title], ["", *(case_label(part.case) for part in parts)], cells, folded=folded)
+    return Block([title], ["", *(case_label(part.case) for part in parts)], cells, note=note)
 
 
 def _histogram(part: Distribution, rows: Sequence[Row], style: Style) -> Block:
     dist, columns = part.value(), ["", "Exactly"]
     title: list[Cell] = [": ".join(filter(None, (part.label, case_label(part.case))))]
+    if dist.yes_no:
+        answers: list[list[Cell]] = [[value_text(row.first), row.chance(dist)] for row in rows]
+        return Block(title, columns, answers, bar=1, histogram=True)
     if (mean := summaries(dist, "mean").get("mean")) is not None:
         title += [": mean ", mean, ", standard deviation ", dist.sd()]
     cells: list[list[Cell]] = [[row.label(style.digits), row.chance(dist)] for row in rows]
@@ -154,3 +176,43 @@ def _histogram(part: Distribution, rows: Sequence[Row], style: Style) -> Block:
         for line, row in zip(cells, rows, strict=True):
             line.append(Chance(ONE if row.open_below else dist.at_least(row.first)))
     return Block(title, columns, cells, bar=1, histogram=True)
+
+
+def _grid(joint: Joint, style: Style) -> Block | None:
+    """Two fields as a heat map with its margins, if they fit one."""
+    grid = joint.grid(None, None) if style.everything else joint.grid(MOST_ROWS, _MOST_COLUMNS)
+    if grid is None:
+        return None
+    folded = grid.down.folded or grid.across.folded
+    note = "Some outcomes share a row or a column; --all lists each one." if folded else ""
+    return _table(grid.table(joint.title, margins=True))._replace(margins=True, note=note)
+
+
+def _summaries(joint: Joint) -> list[Block]:
+    """What a grid's margins do not say of the fields that are numbers."""
+    dists = {field.name: field.value() for field in joint.fields if not field.value().yes_no}
+    found = {name: summaries(dist, "mean", "sd") for name, dist in dists.items()}
+    rows: list[list[Cell]] = [[name, *both.values()] for name, both in found.items() if both]
+    return [Block([], ["", "Mean", "Standard deviation"], rows)] if rows else []
+
+
+def _records(joint: Joint, style: Style) -> Block:
+    """A row for each outcome, or if they are many, for the likeliest."""
+    listed, note = joint.outcomes, ""
+    title: list[Cell] = [joint.title]
+    if len(listed) > _MOST_RECORDS and not style.everything:
+        among = f" of {len(listed):,}" if joint.odds.exact else ""
+        listed = joint.likeliest(MOST_ROWS)
+        title.append(f": the {MOST_ROWS} likeliest{among} outcomes")
+        note = "Only the likeliest outcomes have a row; --all lists the others."
+    if note or not joint.odds.exact:
+        title += ["; the others come to ", joint.chance_of_others(listed)]
+    columns = [*joint.part.fields, "Exactly"]
+    rows: list[list[Cell]] = [
+        [*map(value_text, outcome), Chance(chance)]
+        for outcome, chance in zip(listed, joint.chances(listed), strict=True)
+    ]
+    by_field = zip(joint.part.fields, *rows, strict=False)
+    if sum(2 + max(len(str(text)) for text in column) for column in by_field) > _WIDEST_RECORD:
+        columns, rows = ["#", *columns], [[str(at), *row] for at, row in enumerate(rows, 1)]
+    return Block(title, columns, rows, bar=len(columns) - 1, histogram=True, note=note)

@@ -39,7 +39,13 @@ def plain_outcome(outcome: Outcome) -> int | str | Root:
 def outcome_text(outcome: Outcome, digits: int) -> str:
     if isinstance(outcome, Root):
         return f"sqrt({outcome.square}) = {decimal(outcome, digits)}"
-    return str(plain_outcome(outcome))
+    # Python refuses to print very long ints.
+    return outcome if isinstance(outcome, str) else str(fmpz(int(outcome)))
+
+
+def value_text(value: Outcome) -> str:
+    """A field's value, where yes and no are words."""
+    return ("no", "yes")[value] if isinstance(value, bool) else outcome_text(value, 0)
 
 
 def outcome_tick(outcome: Outcome) -> str:
@@ -182,12 +188,14 @@ class CellText(NamedTuple):
         return f"{self.exact} ({self.text})" if self.exact else self.text
 
 
-def cell_text(cell: Cell, style: Style, longest: int, *, pad_whole: bool = False) -> CellText:
+def cell_text(
+    cell: Cell, style: Style, longest: int, *, pad_whole: bool = False, as_odds: bool = True
+) -> CellText:
     value = value_of(cell)
     if isinstance(cell, int) or not isinstance(value, Rational | Real):
         return CellText("-" if value is None else str(value), is_number=isinstance(cell, int))
     if isinstance(cell, Chance):
-        text = percent(value, style.digits)
+        text = percent(value, style.digits, as_odds=as_odds)
     else:
         text = decimal(value, style.digits, pad_whole=pad_whole)
     exact = _exact_form(value, None if style.exact else longest)

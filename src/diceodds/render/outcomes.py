@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from diceodds import limits
 from diceodds.engine import Number, Odds, Rational, estimate, in_order
@@ -13,8 +13,8 @@ from diceodds.errors import NoAnswer
 from diceodds.questions.report import Chance
 from diceodds.render.numbers import Outcome, outcome_text
 
-_FEW_ROWS, _MOST_ROWS = 12, 24
-_RARE = Rational(1, 1000)  # a tail less likely than this folds into one row
+_FEW_ROWS, MOST_ROWS = 12, 24
+RARE = Rational(1, 1000)  # a tail less likely than this folds into one row
 Chances = list[tuple[str, Outcome, Number]]  # each with its query, such as "exactly", and outcome
 
 
@@ -30,20 +30,27 @@ def summaries(dist: Odds, *names: str) -> dict[str, Number | int]:
 def in_full(dist: Odds) -> tuple[dict[str, Number | int], Chances, Chances]:
     """The summaries, the chances of each outcome, and the chance of each tail with no end."""
     outcomes = dist.outcomes()
-    _charge_for_listing(dist, outcomes)
+    charge_for_listing(dist, outcomes)
     chances: Chances = [("exactly", outcome, dist.exactly(outcome)) for outcome in outcomes]
-    tails: Chances = []
-    if outcomes and dist.numeric:
+    if dist.numeric:
         chances += [("at-least", outcome, dist.at_least(outcome)) for outcome in outcomes]
-        low, high = dist.span()
-        if low is None and isinstance(first := outcomes[0], int):
-            tails.append(("at-most", first - 1, dist.at_most(first - 1)))
-        if high is None and isinstance(last := outcomes[-1], int):
-            tails.append(("at-least", last + 1, dist.at_least(last + 1)))
-    return summaries(dist, "mean", "variance", "median"), chances, tails
+    return summaries(dist, "mean", "variance", "median"), chances, endless_tails(dist)
 
 
-def _charge_for_listing(dist: Odds, outcomes: Sequence[Outcome]) -> None:
+def endless_tails(dist: Odds) -> Chances:
+    """The chance of all that lies beyond the listed outcomes, on each side that has no end."""
+    if not dist.numeric or None not in dist.span() or not (outcomes := dist.outcomes()):
+        return []
+    tails: Chances = []
+    low, high = dist.span()
+    if low is None and isinstance(first := outcomes[0], int):
+        tails.append(("at-most", first - 1, dist.at_most(first - 1)))
+    if high is None and isinstance(last := outcomes[-1], int):
+        tails.append(("at-least", last + 1, dist.at_least(last + 1)))
+    return tails
+
+
+def charge_for_listing(dist: Odds, outcomes: Sequence[object]) -> None:
     """Writing every chance out in full can cost more than finding them: printing is quadratic."""
     typical = dist.exactly(outcomes[len(outcomes) // 2]) if outcomes else None
     bits = typical.denominator.bit_length() if isinstance(typical, Rational) else 0
@@ -66,6 +73,10 @@ class Row(NamedTuple):
             return f"{last} or less" if self.open_below else f"{first} or more"
         return first if self.first == self.last else f"{first} to {last}"
 
+    def holds(self, number: Any) -> bool:
+        above_first = self.open_below or number >= self.first
+        return bool(above_first and (self.open_above or number <= self.last))
+
     def chance(self, dist: Odds) -> Chance:
         if self.open_below or self.open_above:
             return Chance(dist.at_most(self.last) if self.open_below else dist.at_least(self.first))
@@ -74,16 +85,18 @@ class Row(NamedTuple):
         return Chance(dist.at_most(self.last) + dist.at_least(self.first) - 1)
 
 
-def outcome_rows(dists: Sequence[Odds], *, everything: bool) -> list[Row]:
+def outcome_rows(dists: Sequence[Odds], *, everything: bool, most: int = MOST_ROWS) -> list[Row]:
     """Rows for some distributions to share. With `everything`, only a tail with no end folds."""
-    lists = [dist.outcomes(None if everything else _RARE) for dist in dists]
+    if len(dists) == 1 and dists[0].yes_no:
+        return [Row(False, False), Row(True, True)]
+    lists = [dist.outcomes(None if everything else RARE) for dist in dists]
     outcomes = lists[0] if len(lists) == 1 else in_order(set().union(*lists))
     numeric = all(dist.numeric for dist in dists)
     if everything or not numeric:
-        _charge_for_listing(dists[0], outcomes)
+        charge_for_listing(dists[0], outcomes)
         rows = [Row(outcome, outcome) for outcome in outcomes]
     else:
-        rows = _folded(outcomes, dists)
+        rows = _folded(outcomes, dists, most)
     below = numeric and any(dist.span()[0] is None for dist in dists)
     above = numeric and any(dist.span()[1] is None for dist in dists)
     if len(rows) == 1 and (below or above) and isinstance(only := outcomes[0], int):
@@ -102,14 +115,14 @@ def hides_outcomes(rows: Sequence[Row], dist: Odds) -> bool:
     return tails or any(row.first != row.last for row in rows)
 
 
-def _folded(outcomes: Sequence[Outcome], dists: Sequence[Odds]) -> list[Row]:
+def _folded(outcomes: Sequence[Outcome], dists: Sequence[Odds], most: int) -> list[Row]:
     start, stop = 0, len(outcomes) - 1
     if len(outcomes) > _FEW_ROWS:
-        start, stop = _tails(outcomes, dists, _RARE)
-        if _MOST_ROWS <= stop - start < 3 * _MOST_ROWS:  # longer tails may make bands needless
-            start, stop = _tails(outcomes, dists, 10 * _RARE)
+        start, stop = _tails(outcomes, dists, RARE)
+        if most <= stop - start < 3 * most:  # longer tails may make bands needless
+            start, stop = _tails(outcomes, dists, 10 * RARE)
     middle = outcomes[start : stop + 1]
-    edges = [*_band_starts(middle), len(middle)]
+    edges = [*_band_starts(middle, most), len(middle)]
     rows = [Row(middle[a], middle[b - 1]) for a, b in pairwise(edges)]
     rows[0] = rows[0]._replace(open_below=start > 0)
     rows[-1] = rows[-1]._replace(open_above=stop < len(outcomes) - 1)
@@ -124,15 +137,15 @@ def _tails(outcomes: Sequence[Outcome], dists: Sequence[Odds], rare: Rational) -
     return max(0, start - 1), min(stop, len(outcomes) - 1)
 
 
-def _band_starts(outcomes: Sequence[Outcome]) -> Sequence[int]:
+def _band_starts(outcomes: Sequence[Outcome], most: int) -> Sequence[int]:
     """The index at which each row starts. Whole numbers go in bands 1, 2, 5, 10, 20... wide."""
     whole = [outcome for outcome in outcomes if isinstance(outcome, int)]
-    if len(whole) > _MOST_ROWS:
+    if len(whole) > most:
         low, high = whole[0], whole[-1]
         widths = (digit * 10**power for power in count() for digit in (1, 2, 5))
-        width = next(width for width in widths if (high - low) // width < _MOST_ROWS - 2)
+        width = next(width for width in widths if (high - low) // width < most - 2)
         edges = range((low - 1) // width * width + 1, high + 1, width)
         starts = sorted({bisect_left(whole, edge) for edge in edges})
-        if len(starts) > 5:  # otherwise the outcomes lie in clusters, which such bands would hide
+        if len(starts) >= most // 4:  # or else the outcomes lie in clusters, which bands would hide
             return starts
-    return range(0, len(outcomes), -(-len(outcomes) // _MOST_ROWS))
+    return range(0, len(outcomes), -(-len(outcomes) // most))

@@ -1,6 +1,7 @@
 """A Report as a chart. Floats appear here only as places on a page."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,7 @@ from diceodds.engine import Odds, Rational, Real, estimate
 from diceodds.errors import DiceError
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 from diceodds.render import numbers
+from diceodds.render.joint import Joint
 from diceodds.render.layout import groups
 from diceodds.render.numbers import Outcome, as_float, decimal, percent, printable, value_of
 
@@ -28,13 +30,16 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#0
 _MARKERS = "osD^vPX*"
 _RARE = Rational(1, 10_000)
 _MOST_POINTS, _MOST_PANELS = 400, 6
+_AXIS_CHARACTERS = 60  # that fit along the foot of a chart
+_MOST_BANDS, _MOST_BARS = 50, 16  # for a joint result: along a side of its grid, and in its list
 
 Panel = tuple[float, Callable[[Axes], None]]  # its height in inches, and what draws it
 
 
 def draw(report: Report, kind: str) -> bytes:
     """The chart as the bytes of a "png" or an "svg" file."""
-    panels = list(_panels(report))[:_MOST_PANELS]
+    every_panel = list(_panels(report))
+    panels = every_panel[:_MOST_PANELS]
     if not panels:
         raise DiceError("A formula has no chart. Give a range, such as 1..12, for the letter.")
     out = io.BytesIO()
@@ -46,6 +51,8 @@ def draw(report: Report, kind: str) -> bytes:
         heights = [height for height, _ in panels]
         page = Page(figsize=(8, sum(heights) + 0.7), dpi=130, layout="constrained")
         page.suptitle(_wrapped(report.title, 80), fontweight="bold")
+        if len(every_panel) > len(panels):
+            page.supxlabel(f"The first {len(panels)} of {len(every_panel)} charts", fontsize=9)
         strips = page.subfigures(len(panels), 1, squeeze=False, height_ratios=heights)
         for (_, draw_panel), (strip,) in zip(panels, strips, strict=True):
             draw_panel(strip.subplots())
@@ -55,7 +62,10 @@ def draw(report: Report, kind: str) -> bytes:
 
 def _panels(report: Report) -> Iterator[Panel]:
     for group in groups(report):
-        if parts := [part for part in group if isinstance(part, Distribution)]:
+        parts = [part for part in group if isinstance(part, Distribution)]
+        if parts and parts[0].fields:
+            yield from _joint_panels(Joint(report, parts[0]))
+        elif parts:
             yield 3.2, partial(_histogram, parts[0]) if len(parts) == 1 else partial(_curves, parts)
             if parts[0].radial:
                 yield 4.5, partial(_rings, parts[0])
@@ -66,6 +76,19 @@ def _panels(report: Report) -> Iterator[Panel]:
                 yield from _bar_panel("", labels, [figure.cell() for figure in figures])
         elif isinstance(group[0], Table):
             yield from _table_panels(group[0])
+
+
+def _joint_panels(joint: Joint) -> Iterator[Panel]:
+    """A heat map of two fields, or else a bar for each of the likeliest outcomes."""
+    if grid := joint.grid(_MOST_BANDS, _MOST_BANDS):
+        yield from _table_panels(grid.table(joint.title, margins=False))
+        return
+    listed, title = joint.likeliest(_MOST_BARS), f"{joint.title} ({', '.join(joint.part.fields)})"
+    if len(listed) < len(joint.outcomes):
+        others = _label(joint.chance_of_others(listed))
+        title += f": the {len(listed)} likeliest; the others come to {others}"
+    labels = [", ".join(map(numbers.value_text, outcome)) for outcome in listed]
+    yield from _bar_panel(title, labels, [*map(Chance, joint.chances(listed))])
 
 
 def _table_panels(table: Table) -> Iterator[Panel]:
@@ -146,7 +169,8 @@ def _whole_ticks(axes: Axes) -> None:
 def _histogram(part: Distribution, axes: Axes) -> None:
     dist = part.value()
     outcomes = _likely(dist)
-    _caption(axes, part.label, part.label, "Chance (%)")
+    title = ": ".join(filter(None, (part.label, case_label(part.case))))
+    _caption(axes, title, part.label, "Chance (%)")
     if len(outcomes) > _MOST_POINTS and dist.numeric:
         edges = [*_thinned(outcomes), outcomes[-1]]
         shares = [_coordinate(Chance(a - b)) for a, b in pairwise(map(dist.at_least, edges))]
@@ -154,8 +178,9 @@ def _histogram(part: Distribution, axes: Axes) -> None:
         axes.set_ylabel("Chance of each band (%)")
         return
     heights = [_coordinate(Chance(dist.exactly(outcome))) for outcome in outcomes]
-    if not dist.numeric:
-        axes.bar([numbers.outcome_tick(outcome) for outcome in outcomes], heights, color=COLOURS[0])
+    if dist.yes_no or not dist.numeric:
+        tick = numbers.value_text if dist.yes_no else numbers.outcome_tick
+        axes.bar([tick(outcome) for outcome in outcomes], heights, color=COLOURS[0])
         return
     places = [_coordinate(outcome) for outcome in outcomes]
     gap = min((b - a for a, b in pairwise(places)), default=1)
@@ -198,15 +223,25 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
 
 def _sweep(table: Table, columns: Sequence[int], axes: Axes) -> None:
     rows = table.rows()
+    numeric = all(re.fullmatch(r"-?[0-9]*\.?[0-9]+", str(row[0])) for row in rows)
+    rows = sorted(rows, key=lambda row: float(str(row[0]))) if numeric else rows
+    ticks = [printable(str(row[0])) for row in rows]
+    places = [float(tick) if numeric else at for at, tick in enumerate(ticks)]
     for column, colour, marker in zip(columns, cycle(COLOURS), cycle(_MARKERS)):
         heights = [_coordinate(row[column]) for row in rows]
-        axes.plot(table.swept, heights, color=colour, marker=marker, markevery=1 + len(rows) // 30)
+        look = f"{marker}-" if numeric else marker  # rolls have no order, so no line joins them
+        axes.plot(places, heights, look, color=colour, markevery=1 + len(rows) // 30)
     names = [_wrapped(table.columns[column], 40) for column in columns]
     _caption(axes, table.title or ", ".join(names), table.columns[0], _unit(rows[0][columns[0]]))
     if len(columns) > 1:
         axes.legend(axes.lines, names)
     axes.grid(alpha=0.3)
-    _whole_ticks(axes)
+    gap = min((b - a for a, b in pairwise(places)), default=0)
+    has_room = (places[-1] - places[0]) * (max(map(len, ticks)) + 1) <= _AXIS_CHARACTERS * gap
+    if has_room or not numeric:
+        axes.set_xticks(places, ticks, rotation=0 if has_room else 45)
+    elif all(place % 1 == 0 for place in places):
+        _whole_ticks(axes)
 
 
 def _heat_map(table: Table, axes: Axes) -> None:

@@ -111,7 +111,8 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     elif block.across and style.fitting:  # chances give up decimal places, to go in fewer parts
         chances = any(isinstance(cell, Chance) for row in block.rows for cell in row)
         if chances and len(_parts(block, columns, screen)) > 1:
-            fewer = [_columns(block, block.texts(style._replace(digits=n))) for n in (1, 0)]
+            places = (1,) if block.margins else (1, 0)  # a joint result's chances are all small
+            fewer = [_columns(block, block.texts(style._replace(digits=n))) for n in places]
             columns = min(columns, *fewer, key=lambda option: len(_parts(block, option, screen)))
     elif _width(*columns) + (8 if block.bar else 0) > screen.width:
         columns = _columns(block, block.texts(style, fractions=False))

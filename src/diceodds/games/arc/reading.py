@@ -41,6 +41,7 @@ class StatedRule(NamedTuple):
 
 class Hits(Option[str | Iterable[int], StatedRule]):
     accepts, default, metavar = str | Iterable[int], "margin", "margin|ratio|1,3,6"
+    reads_commas = True
 
     def read(self, value: object) -> StatedRule:
         items = read_list(value)

@@ -31,6 +31,7 @@ class Shots(option.Integer[int | str]):
 
 class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
     accepts, default, repeats, metavar = str | Iterable[str], (), True, "LINE"
+    reads_commas = True
 
     def read(self, value: object) -> list[Weapon]:
         return [read_weapon(str(line)) for line in one_or_many(value)]
@@ -40,7 +41,7 @@ class Actions(option.Option[str | Iterable[str], list[str]]):
     """An action, or several to compare."""
 
     kind, accepts, default, metavar = "choices", str | Iterable[str], (), "LIST"
-    choices = tuple(ACTIONS)
+    choices, reads_commas = tuple(ACTIONS), True
 
     def read(self, value: object) -> list[str]:
         words = (word for word in read_list(value) if word.lower() != "fire")  # "sustained fire"

@@ -33,6 +33,7 @@ class OptionalLength(Option[LengthLike, Length | None]):
 
 class Lengths(Option[str | Iterable[LengthLike], list[Length]]):
     accepts, default, metavar = str | Iterable[LengthLike], (), "LIST"
+    reads_commas = True
 
     def read(self, value: object) -> list[Length]:
         return [values.read_length(item, self.subject) for item in values.read_list(value)]

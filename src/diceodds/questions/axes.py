@@ -1,0 +1,155 @@
+"""Finding what a sweep varies in the text of an option: a range such as 3..6, or a list."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from diceodds import limits
+from diceodds.errors import DiceError, quoted
+from diceodds.inputs.text import RANGE, plain_text, unquoted
+from diceodds.questions.grid import check_cells
+from diceodds.questions.option import AnyOption
+
+Item = int | str  # a list may hold more than whole numbers: d3,d6 or 1.5,2.5
+Place = tuple[int, int]  # where a piece of a text starts and stops
+
+_WHOLE = r"([+-]?[0-9]{1,30})\+?"
+_THOUSANDS = r"[+-]? ?[0-9]{1,3}(,[0-9]{3})+ ?\+?"
+
+
+class Axis(NamedTuple):
+    """The values that a sweep or a goal tries. A range with no end has as many as a goal may."""
+
+    name: str
+    typed: str
+    values: Sequence[Item]
+    has_end: bool = True
+
+    def check_length(self) -> None:
+        # A range can be too long for len().
+        check_cells(len(self.values[: limits.scaled(limits.CELLS) + 1]))
+
+    def in_words(self, count: int | None = None) -> str:
+        """Its values, or the first `count` of them."""
+        values = self.values[:count]
+        if not isinstance(values, range):
+            return ", ".join(map(str, values))
+        steps = f" in steps of {values.step}" if values.step > 1 else ""
+        return f"{values[0]} to {values[-1]}{steps}"
+
+
+class Template:
+    """One text that an option was given, with the axes that stand in it.
+
+    In a setting such as n=1..3 the axis is called n, and anything in brackets belongs to a roll.
+    """
+
+    def __init__(self, option: AnyOption, typed: str) -> None:
+        self._option, self._typed = option, typed
+        text = plain_text(typed)
+        setting = re.match(r" *(\w+) *=", text) if option.repeats else None
+        self._name = setting[1].lower() if setting else option.name.replace("_", "-")
+        self._prefix = setting[0] if setting else ""
+        self._text = text.removeprefix(self._prefix)
+        self._bare = _without_brackets(self._text) if setting else self._text
+        if _has_dots(re.sub(RANGE, "0", self._bare)):
+            like = "3..6 or 10..50..10"
+            raise DiceError(f"{quoted(typed)} is not a range of whole numbers, such as {like}.")
+        self._one_number = unquoted(
+            re.sub(RANGE, r"\1", self._bare)
+        )  # with each range at its start
+        self._takes_list = "," in self._bare and not option.reads_commas
+        self._found = dict(self._list() if self._is_list() else self._ranges())
+        self.axes = list(self._found.values())
+
+    def filled(self, values: Iterator[Item]) -> object:
+        """The text with the next value in place of each axis: "1..6x AP5+" may be "3x AP5+"."""
+        if not self._found:
+            return self._typed
+        if not self._prefix and (0, len(self._text)) in self._found:
+            return next(values)
+        pieces, done = [self._prefix], 0
+        for start, stop in self._found:
+            pieces += [self._text[done:start], str(next(values))]
+            done = stop
+        return "".join(pieces) + self._text[done:]
+
+    def notices(self) -> list[str]:
+        """That a text was read as one number, if it would also make a likely list."""
+        items = self._one_number.split(",")
+        if not self._takes_list or self._is_list() or not all(map(_could_be_listed, items)):
+            return []
+        numbers = [abs(int(item.rstrip("+"))) for item in items]
+        is_decimal = not re.fullmatch(_THOUSANDS, self._one_number)
+        if is_decimal and any(a >= b for a, b in pairwise(numbers)):  # 7,5 is surely 7.5
+            return []
+        one = self._text.replace(",", "." if is_decimal else "")
+        advice = f"For a list, end it with a comma: {self._prefix}{self._text},"
+        return [f"{self._text} is read as one number, {one}. {advice}"]
+
+    def _is_list(self) -> bool:
+        """Whether it has commas that are not part of one number, as in 1,000 or a length of 2,5."""
+        if not self._takes_list or re.fullmatch(_THOUSANDS, self._one_number):
+            return False
+        return bool(self._prefix) or not self._option.can_read(self._one_number)
+
+    def _ranges(self) -> Iterator[tuple[Place, Axis]]:
+        for form in re.finditer(RANGE, self._bare):
+            yield form.span(), _range(self._name, form)
+
+    def _list(self) -> Iterator[tuple[Place, Axis]]:
+        commas = [at for at, letter in enumerate(self._bare) if letter == ","]
+        places = [(a + 1, b) for a, b in pairwise([-1, *commas, len(self._text)])]
+        if self._bare.rstrip().endswith(","):
+            places.pop()
+        values = dict.fromkeys(value for place in places for value in self._listed(*place))
+        yield (0, len(self._text)), Axis(self._name, self._text, list(values))
+
+    def _listed(self, start: int, stop: int) -> Sequence[Item]:
+        """The values of one item of a list, which may be a range."""
+        item = self._text[start:stop].strip()
+        if (form := re.fullmatch(RANGE + r"\+?", item)) and form[2]:
+            axis = _range(self._name, form)
+            axis.check_length()
+            return axis.values
+        if _has_dots(self._bare[start:stop]):
+            problem = "A range in a list must have an end and stand alone, as in 1..4,10"
+        elif not item:
+            problem = "A list has one value between each two commas, as in 4,6,8"
+        elif re.fullmatch("0[0-9]{2}", item):
+            problem = "The numbers in a list have no commas of their own, as in 1000,2000"
+        else:
+            whole = re.fullmatch(_WHOLE, item)
+            return [int(whole[1]) if whole else item]
+        raise DiceError(f"Cannot read the list {quoted(self._typed)}. {problem}.")
+
+
+def _has_dots(text: str) -> bool:
+    return ".." in text or "…" in text
+
+
+def _could_be_listed(item: str) -> bool:
+    return bool(re.fullmatch(_WHOLE, item)) and not re.match("0[0-9]", item)
+
+
+def _without_brackets(text: str) -> str:
+    """A roll with its labels and all that is in brackets blanked out, letter for letter."""
+    in_quotes = unquoted(text) != text.strip() and not re.search(r"[^\W\d]", text)  # as in "1..3"
+    depth, kept = 0, []
+    for piece in re.findall("." if in_quotes else '"[^"]*"|.', text, re.DOTALL):
+        depth += (piece in ("(", "{")) - (piece in (")", "}"))
+        kept.append("_" * len(piece) if depth > 0 or len(piece) > 1 else piece)
+    return "".join(kept)
+
+
+def _range(name: str, form: re.Match[str]) -> Axis:
+    first, step = int(form[1]), int(form[3] or 1)
+    stride = f"..{abs(step)}" if form[3] else ""
+    last = int(form[2]) if form[2] else first + abs(step) * (limits.scaled(limits.GOAL_TRIES) - 1)
+    if last < first:
+        raise DiceError(f"The range {form[0]} runs backwards. Try {last}..{first}{stride}.")
+    if step < 1:
+        like = f"{first}..{form[2] or ''}..{abs(step) or 2}"
+        raise DiceError(f"The step of the range {form[0]} must be 1 or more. Try {like}.")
+    return Axis(name, form[0], range(first, last + 1, step), has_end=bool(form[2]))
