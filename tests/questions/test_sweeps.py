@@ -118,6 +118,7 @@ def test_a_goal_shows_the_step_before(cli):
     [
         ("kills.at-least.1=3/4", "2"),
         ("kills.mean=3", "6"),
+        ("kills.mean==3", "6"),
         ("kills.exactly.0<=10%", "4"),
         ("kills.exactly.3=31%", "5"),
     ],
@@ -272,3 +273,8 @@ def test_a_chart_puts_each_value_at_its_own_place(cli, tmp_path, monkeypatch):
 )
 def test_bad_lists_and_steps(refused, line, words):
     assert words in refused(line)
+
+
+def test_a_list_of_rolls(get):
+    swept = lines(get("calc x+1 --set x=d3,d{1..6},max(d2,2)", "result.mean"))
+    assert swept == {"d3": "3", "d{1..6}": "9/2", "max(d2,2)": "3"}

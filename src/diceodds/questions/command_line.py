@@ -9,7 +9,6 @@ from pathlib import Path
 
 from diceodds import limits
 from diceodds.errors import DiceError, did_you_mean, quoted
-from diceodds.questions.goal import search
 from diceodds.questions.option import ByName, Flag, Int, OptionalChoice, OptionalInt, Text
 from diceodds.questions.question import Declaration, Question
 from diceodds.questions.ranges import RangedQuestion
@@ -125,6 +124,8 @@ class Request:
     def answer(self, figure: str | None) -> Report:
         """The question's own Report, or a goal's, or that of a sweep of this figure."""
         if self.output.goal is not None:
+            from diceodds.questions.goal import search  # few questions need it
+
             return search(self._ranged, self.output.goal, self.line)
         return self._ranged.sweep(figure, self.line) if self._ranged.axes else self._ranged.ask([])
 

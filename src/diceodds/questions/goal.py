@@ -20,7 +20,7 @@ class Goal:
 
     def __init__(self, text: str) -> None:
         # The value follows the last sign, since a name may hold some: result.exactly.hits=1=25%.
-        form = re.fullmatch(r" *(\S.*?) *(<=|>=|=) *([^= ][^=]*?) *", plain_text(text))
+        form = re.fullmatch(r" *(\S.*?) *(<=|>=|==?) *([^= ][^=]*?) *", plain_text(text))
         if not form:
             raise DiceError(
                 f"--goal takes a figure and a value, not {quoted(text)}. Try --goal hit=75% or "

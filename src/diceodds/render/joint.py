@@ -2,8 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
-from heapq import nlargest
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from diceodds import limits
@@ -34,21 +33,19 @@ class Side:
         self.name, self.odds = field.name, field.value()
         self.rows = outcomes.outcome_rows([self.odds], everything=most is None, most=most or 0)
         self.folded = self.odds.numeric and outcomes.hides_outcomes(self.rows, self.odds)
-        self._lasts = [row.last for row in self.rows]
-        self._places = {last: place for place, last in enumerate(self._lasts)}
+        self.place = cache(self._place)
+        self._numeric, self._lasts = self.odds.numeric, [row.last for row in self.rows]
 
-    def place(self, value: Outcome) -> int | None:
+    def _place(self, value: Outcome) -> int | None:
         """The row that a value belongs to."""
-        if value in self._places or not self.odds.numeric:
-            return self._places.get(value)
+        if not self._numeric:
+            return self._lasts.index(value) if value in self._lasts else None
         place = min(bisect_left(self._lasts, value), len(self.rows) - 1)
         return place if self.rows[place].holds(value) else None
 
     def labels(self) -> list[str]:
-        return [self._label(row) for row in self.rows]
-
-    def _label(self, row: Row) -> str:
-        return value_text(row.first) if self.odds.yes_no else row.label(0)
+        yes_no = self.odds.yes_no
+        return [value_text(row.first) if yes_no else row.label(0) for row in self.rows]
 
     def chances(self) -> list[Cell]:
         return [row.chance(self.odds) for row in self.rows]
@@ -114,13 +111,14 @@ class Joint:
     def outcomes(self) -> list[Record]:
         """In order, by the first field and then the next. A rare tail with no end is left out."""
         places = [{x: at for at, x in enumerate(one.value().outcomes())} for one in self.fields]
-        found = {x: tuple(map(dict.get, places, x)) for x in self.odds.outcomes()}
+        unsorted = self.odds.weights if isinstance(self.odds, Finite) else self.odds.outcomes()
+        found = {x: tuple(map(dict.get, places, x)) for x in unsorted}
         return sorted((x for x in found if None not in found[x]), key=found.__getitem__)
 
     def likeliest(self, most: int) -> list[Record]:
         if isinstance(odds := self.odds, Finite):
-            return nlargest(most, self.outcomes, key=odds.weights.__getitem__)
-        return nlargest(most, self.outcomes, key=lambda outcome: estimate(odds.exactly(outcome)))
+            return sorted(self.outcomes, key=odds.weights.__getitem__, reverse=True)[:most]
+        return sorted(self.outcomes, key=lambda x: estimate(odds.exactly(x)), reverse=True)[:most]
 
     def chances(self, listed: Sequence[Record]) -> list[Number]:
         outcomes.charge_for_listing(self.odds, listed)
