@@ -11,7 +11,6 @@ from diceodds.questions.queries import mapped
 from diceodds.questions.report import Cell, Chance, Distribution, Report, Table, case_label
 from diceodds.render import outcomes
 from diceodds.render.numbers import Outcome, value_text
-from diceodds.render.outcomes import Row
 
 Record = tuple[Outcome, ...]
 _MOST_CELLS = 2_500  # in a grid of every outcome; a list is easier to search than a larger one
