@@ -61,6 +61,7 @@ def test_version_and_bad_input():
         "chips 8 vs 6",
         "scatter friendly --reach 4",
         "scatter arrow --bs 4 --radius 2.5",
+        "calc 4d6kh3",
     ],
 )
 def test_everyday_questions_load_nothing_slow(line):
@@ -78,7 +79,7 @@ def test_a_command_loads_only_its_own_game(line, games):
     code = "import sys, diceodds.cli.app as a; a.run(sys.argv[1:]); print(*sys.modules)"
     loaded = run(line, program=[sys.executable, "-c", code]).stdout.splitlines()[-1].split()
     assert {name.split(".")[2] for name in loaded if name.startswith("diceodds.games.")} == games
-    assert "lark" not in loaded and "diceodds.games.epic.assault" not in loaded
+    assert not {"diceodds.language.syntax.parse", "diceodds.games.epic.assault"} & set(loaded)
 
 
 def test_a_program_on_standard_input_can_be_swept():

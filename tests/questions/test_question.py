@@ -155,7 +155,7 @@ sys.modules["typer"] = sys.modules["rich"] = None
 from diceodds.catalogue import QUESTIONS
 for name in QUESTIONS.homes:
     assert json.loads(json.dumps(QUESTIONS.command(name).question.describe()))["help"]
-assert "lark" not in sys.modules
+assert "diceodds.language.syntax.parse" not in sys.modules
 print(QUESTIONS.read("epic --hit 3..4".split(), pathlib.Path()).answer("hit")["hit"])
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -1,7 +1,8 @@
 """A roll restated in words, so that the reader can see that it was read as they meant it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from diceodds import engine
 from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.errors import listing
 from diceodds.language.syntax import tree
@@ -30,29 +31,49 @@ _TESTS = {
     ">": "more than {}",
     ">=": "{} or more",
 }
+_LOOPS = {
+    "sum": "the sum of {body} for each {over}",
+    "max": "the highest value of {body} for any {over}",
+    "min": "the lowest value of {body} for any {over}",
+    "any": "{body} holds for some {over}",
+    "all": "{body} holds for every {over}",
+}
 _COMPOUND = (tree.Sum, tree.Operation, tree.If, Block, tree.Given, tree.Modified)
+_LISTS = (tree.Record, tree.For)
 
 
-def _test(test: Test | None) -> str:
-    return "the top face" if test is None else _TESTS[test.symbol].format(test.target)
+def _modifier(action: engine.Modifier | Score, numbers: Sequence[str]) -> str:
+    """`numbers` has the words for each number of the action."""
 
+    def test(of: Test | None, number: str = numbers[0]) -> str:
+        return "the top face" if of is None else _TESTS[of.symbol].format(number)
 
-def _modifier(modifier: tree.Modifier) -> str:
-    match modifier.action:
-        case Keep(high, number, drop):
+    match action:
+        case Keep(high, _, drop):
             words = f"{'dropping' if drop else 'keeping'} the {'highest' if high else 'lowest'}"
-            return words if number == 1 else f"{words} {number}"
-        case Reroll(test, once):
-            return f"rerolling {_test(test)} {'once' if once else 'until clear'}"
+            return words if numbers[0] == "1" else f"{words} {numbers[0]}"
+        case Reroll(on, once):
+            return f"rerolling {test(on)} {'once' if once else 'until clear'}"
         case Explode(on, compound=True):
-            return f"rolling on and adding to the same die on {_test(on)}"
+            return f"rolling on and adding to the same die on {test(on)}"
+        case Explode(on, once=True):
+            return f"adding a die, which adds no more, on {test(on)}"
         case Explode(on, penalty=penalty):
-            return f"adding a die{f' less {penalty}' if penalty else ''} on {_test(on)}"
-        case Clamp(bound, floor):
-            return f"each at {'least' if floor else 'most'} {bound}"
+            return f"adding a die{f' less {penalty}' if penalty else ''} on {test(on)}"
+        case Clamp(_, floor):
+            return f"each at {'least' if floor else 'most'} {numbers[0]}"
         case Score(success, failure):
-            less = f" less each {_test(failure)}" if failure else ""
-            return f"counting each {_test(success)}{less}"
+            less = f" less each {test(failure, numbers[-1])}" if failure else ""
+            return f"counting each {test(success)}{less}"
+
+
+def _numbers_of(action: engine.Modifier | Score) -> list[int]:
+    match action:
+        case Keep(number=number) | Clamp(bound=number):
+            return [number]
+        case Score():
+            return [test.target for test in action.tests]
+    return [action.test.target if action.test else 0]
 
 
 class Describer:
@@ -66,7 +87,9 @@ class Describer:
         while isinstance(node, Block) and not node.statements:
             node = node.result
         compound = isinstance(node, _COMPOUND) and node.size > 2
-        listed = isinstance(node, Call) and node.name in ("min", "max", "pool")
+        listed = isinstance(node, _LISTS) or (
+            isinstance(node, Call) and node.name in ("min", "max", "pool")
+        )
         return f"({self.words(node)})" if compound or listed else self.words(node)
 
     def _number(self, node: Node) -> str:
@@ -100,12 +123,63 @@ class Describer:
             case Dice():
                 return self._dice(node)
             case tree.Modified():
-                return ", ".join([self.words(node.pool), *map(_modifier, node.modifiers)])
+                return ", ".join([self.words(node.pool), *map(self._modifier, node.modifiers)])
             case Call():
                 return self._call(node)
             case tree.Braces() if tree.Weighted not in map(type, node.members):
                 return f"a pool of {listing(map(self._part, node.members)) or 'nothing'}"
+            case tree.Braces():
+                return self._faces(node)
+            case tree.Range():
+                return f"{self._number(node.first)} to {self._number(node.last)}"
+            case tree.Record():
+                fields = zip(node.names, map(self.words, node.values), strict=True)
+                return f"a record of {listing(f'{name.name} ({value})' for name, value in fields)}"
+            case tree.Field():
+                return f"the field {node.name} of {self._number(node.record)}"
+            case tree.For():
+                return self._loop(node)
         return " ".join(node.span.text.split())
+
+    def _modifier(self, modifier: tree.Modifier) -> str:
+        pairs = zip(modifier.brackets, _numbers_of(modifier.action), strict=True)
+        numbers = [self._bracket(bracket) if bracket else str(number) for bracket, number in pairs]
+        return _modifier(modifier.action, numbers)
+
+    def _bracket(self, node: Node) -> str:
+        """A modifier's number. If it is dice, they must not run into those of the pool."""
+        words = self._part(node)
+        return words if " " not in words or words.startswith("(") else f"({words})"
+
+    def _faces(self, node: tree.Braces) -> str:
+        """Braces as they were typed, but for their ranges."""
+        text = node.span.text[node.span.text.index("{") :]
+        for part in node.walk():
+            if isinstance(part, tree.Range):
+                text = text.replace(part.span.text, self.words(part), 1)
+        return " ".join(text.split())
+
+    def _loop(self, node: tree.For) -> str:
+        body, over = self._number(node.body), self._over(node)
+        if not node.start:
+            return _LOOPS[node.function].format(body=body, over=over)
+        name, start = node.start[0].name, self._number(node.start[0].value)
+        return f"the last {name}, where {name} starts as {start} and becomes {body} at each {over}"
+
+    def _over(self, node: tree.For) -> str:
+        """What a 'for' goes through, and what its names stand for."""
+        first, *counts = [name.name for name in node.names]
+        match node.sources:
+            case [tree.Range() as numbers]:
+                return f"{first} from {self.words(numbers)}"
+            case [Call(name="subsets", arguments=[pool])] if "subsets" not in self.functions:
+                return f"different part of {self._part(pool)} (called {first})"
+        order = ", highest first" if node.start else ""
+        whose = "dice of each" if len(counts) > 1 else "dice"
+        return (
+            f"face of {listing(map(self._part, node.sources), 'or')}{order} ({first} being the "
+            f"face, and {listing(counts)} how many {whose} show it)"
+        )
 
     def _dice(self, node: Dice) -> str:
         count, die = self._part(node.count), node.die
@@ -119,7 +193,7 @@ class Describer:
             case Block():
                 return f"{dice} of ({self.words(die)}) sides"
             case tree.Braces():
-                return f"{dice} with the faces {die.span.text[die.span.text.index('{') :]}"
+                return f"{dice} with the faces {self._faces(die)}"
             case tree.SpecialDie():
                 return f"{dice} {die.in_words}"
         return f"{dice} of {die.value} sides"

@@ -1,26 +1,93 @@
 """What to say when the grammar stops: what was expected, and the form that would work."""
 
 import re
+from collections.abc import Sequence
 
-from lark import Token, UnexpectedInput
-
-from diceodds import limits
 from diceodds.errors import listing, quoted
-from diceodds.language.syntax.source import Mistake, Source, Span
+from diceodds.language.syntax.functions import LOOPS
+from diceodds.language.syntax.lalr import END, Token
+from diceodds.language.syntax.source import Mistake, Span
+from diceodds.language.syntax.tokens import DEPTH, ENDS_OPERAND, UNKNOWN
 
-TOO_DEEP = (
-    f"This is nested too deeply: the limit is {limits.NESTING} brackets or "
-    f"{3 * limits.NESTING} operations inside each other. Name its parts, as in x = d6; x + 1."
-)
-_CLOSERS = {"$END": "the end", "_THEN": "'then'", "_ELSE": "'else'"}
+_CLOSERS = {"$END": "the end", "_THEN": "'then'", "_ELSE": "'else'", "_IN": "'in'"}
 _CLOSERS |= {"CLOSED": "')'", "BRACED": "'}'", "_END": "';'"}
-# The tokens that can end an operand.
-OPERANDS = ("NUMBER", "NAME", "LABEL", "FIELD", "DICE", "MODIFIERS", "CLOSED", "BRACED")
 _KEYWORDS = ("_VS", "_DEF", "GIVEN", "IF", "_THEN", "_ELSE", "OR", "AND", "NOT")
+
+_TELLING = ("fold", "for", "to")
+_NAMES_A_ROLL = "'=' names a roll, as in x = d6; x + x. To compare, write '=='."
+_RECORD = "(hits: d6, crits: d4)"
+
+# Mistakes in the form of a whole bracket. The key is a pattern for the start of its outline, which
+# ends with the unexpected token. See `_outline`. The first that matches is used.
+_WRONG_FORMS = {
+    r".* _FOR .* _IN .* IF$": (
+        "A 'for' takes every face. Put the test first: sum(if face > 3 then n else 0 for face, n "
+        "in 5d6)."
+    ),
+    r".* _FOR .* _FOR$": (
+        "Each 'for' needs a function of its own: sum(sum(a * b for b in 1..3) for a in 1..3)."
+    ),
+    r".* _DOTS \S+ _DOTS$": (
+        "A range has no step here. List the faces, or multiply: sum(2 * k for k in 1..5)."
+    ),
+    r".* _DOTS (CLOSED|BRACED|_COMMA|_COLON)$": "A range needs both its ends, as in 1..6.",
+    r"(.* _IN|BRACE|DICE_BRACE) .* to$": "A range is written with two dots, as in 1..6.",
+    r"fold OPEN (?!.*_FOR )(.* )?(_FOR|_IS|_COLON|_END|CLOSED)$": (
+        f"fold takes one name with its start, a comma, and then a 'for': {LOOPS['fold']}."
+    ),
+    r"(?!\S+ OPEN).* _FOR$": (f"A 'for' stands inside {listing(LOOPS, 'or')}: {LOOPS['sum']}."),
+    r".* _FOR$": (
+        "Only one expression comes before 'for'. Put others outside, as in max(0, max(face * n for "
+        "face, n in 7d10))."
+    ),
+    r".* _FOR (?!.*_IN)": (
+        "After 'for' come names with commas between them, and then 'in': for face, n in 5d6, or "
+        "for k in 1..6."
+    ),
+    r".*\bfor NAME$": f"The expression comes first, and then 'for': {LOOPS['sum']}.",
+    r".* _IN$": "'in' follows only 'for'. To test a range, write x >= 1 and x <= 3.",
+    r"(\S+ OPEN|DICE_OPEN) NAME _COLON$": f"A record needs brackets of its own: f({_RECORD}).",
+    r"OPEN NAME _IS .*_COMMA$": f"A record's names take a colon: {_RECORD}.",
+    r"OPEN (.* _COMMA )?(LABEL|DICE|NUMBER) _COLON$|OPEN NAME _COLON .*_COMMA LABEL$": (
+        f"A field's name is a plain word, with no quotes, that is not dice: {_RECORD}."
+    ),
+    r"OPEN (?!NAME _COLON)[^;]* _COMMA$": (
+        f"Values in brackets need names, as in the record {_RECORD}. For a pool, write {{d6, d4}}."
+    ),
+    r"OPEN NAME _COLON (.* )?(_END|_COLON|_COMMA (?!NAME)\S+|_COMMA NAME (?!_COLON)\S+)$": (
+        f"A record is names and values, with commas between the fields: {_RECORD}."
+    ),
+    r"NAME _COLON .*_COMMA$": f"A record needs brackets: {_RECORD}.",
+    r"NAME _COLON (?!.*_VS).*_COLON$": (
+        "A roll has one name. Give each roll its own quotes: 'axe: d12' 'sword: 2d6'."
+    ),
+}
 
 # Common mistakes. The key has patterns for the text that ends at the error and the text that starts
 # there, and the message takes their groups. The first that matches is used.
 _COMMON_MISTAKES = {
+    (r"(?:[\d%)}]|df)(k[hl]?|d[hl]) *", r"(?!(?:for|in|v)\b)([a-z_]\w*)"): (
+        "A modifier's number goes in brackets unless it is written out: {0}({1})."
+    ),
+    (r"[\d%)}!]", r"((?:r[or]?|cs|f)(?:[<>]=?|==?)|min|max|cs|r[or]) *([a-z_]\w*)"): (
+        "A modifier's number goes in brackets unless it is written out: {0}({1})."
+    ),
+    (r"(?:cs|r[or]?|f)(\(\w+\))\+ *", r"$|,|[<>=]"): (
+        "After a bracket, '+' adds. For that number or more, put >= before it: >={0}."
+    ),
+    (r"\dd\d+", r"d\("): "To drop a number of dice that is worked out, write dl(n) or dh(n).",
+    (r"\d(?:![!p]|!o)", r"o\b|nce\b|p\b"): (
+        "Explode in one way: '!', or '!o' for just once, or '!!' or '!p'."
+    ),
+    (r"\b(\w+)", r"\[ *[\"']?([a-z_]\w*)[\"'] *\]"): "A field follows a dot: {0}.{1}.",
+    (r"\b[a-ce-z_]\w*|\)", r"\.(?!\.)"): (
+        "A field's name touches its dot, as in r.hits. For one die of a pool, write nth(p, 2)."
+    ),
+    (r"\.\.", r"\."): "A range has two dots, as in 1..6.",
+    (r"\d *% *", r"$|[,;)]"): (
+        "'%' is the remainder, as in d20 % 3. For a chance of 30%, write d100 <= 30."
+    ),
+    (r" ", r"mod\b"): "The remainder is written with '%', as in d20 % 3.",
     (r"\b([a-ce-z]\w*) +", r"((?:k[hl]|d[hl])\d*)"): (
         "A name takes no modifiers. Write pool({0}){1}."
     ),
@@ -49,13 +116,15 @@ _COMMON_MISTAKES = {
     (r"\b(\d*) *d +", r"(\d+)"): "Dice are written without spaces: {0}d{1}.",
     (r"\b(\d+)", r"d(?!\w)"): "Dice need their sides, as in {0}d6.",
     (r"\d", r"(r[or]?|cs)(?![a-z])"): "'{0}' needs a test that touches it, as in {0}1 or {0}>=5.",
-    (r"(\d+)", r"\.\.(\d*)"): (
-        "A range goes in --set: write a name here, and add --set n={0}..{1}."
+    (r"(\d+)", r"\.\.(\d+)"): (
+        "For a die with these faces, write d{{{0}..{1}}}. To try each number, write a name here "
+        "and add --set n={0}..{1}."
     ),
     ("", r"\.\d"): (
         "Only whole numbers are rolled. For a half, write / 2, or ceil(x / 2) to round up."
     ),
-    ("", r"="): "'=' names a roll, as in x = d6; x + x. To compare, write '=='.",
+    ("", r"\.\."): "A range stands in braces, d{{1..n}}, or after 'in': sum(k for k in 1..n).",
+    ("", r"="): _NAMES_A_ROLL,
     (r"[<>=] *[^<>=;]*", r"[<>]|[=!]="): "Comparisons do not chain. Write a < b and b < c.",
     (r"[-+*/] *|(?:and|or|not) +", r"if\b"): (
         "An 'if' inside a calculation needs brackets: (if c then a else b)."
@@ -66,45 +135,66 @@ _COMMON_MISTAKES = {
     ),
     ("", r"&"): "Write 'and'.",
     ("", r"\|"): "Write 'or'.",
+    ("", r"\[[^]]* for "): f"A 'for' needs no square brackets: {LOOPS['sum']}.",
     ("", r"\["): "A pool of values goes in braces, as in {{d8, d6}}.",
     (r"\\", r"!"): "Take out the backslash, and put the roll in single quotes.",
 }
 
 
-def check_brackets(source: Source) -> None:
-    depth = 0
-    for form in re.finditer(r'"[^"\n]*"|#[^\n]*|([({])|([)}])', source.text):
-        depth += bool(form[1]) - bool(form[2])
-        if depth > limits.NESTING:
-            raise Mistake(TOO_DEEP, Span(source, *form.span()))
-
-
-def side_by_side(count: Span, dice: Span) -> Mistake:
-    touching, times = count.text + dice.text.lstrip("0123456789"), f"{count.text} * {dice.text}"
-    return Mistake(f"Write {touching} for that many dice, or {times} for a product.", dice)
-
-
-def unexpected(
-    error: UnexpectedInput, source: Source, last: Token | None, accepted: set[str]
-) -> Mistake:
-    """The message for a syntax error. After the token `last`, any of `accepted` would do."""
-    token: Token | None = getattr(error, "token", None)  # there is none for an unknown character
+def unexpected(tokens: Sequence[Token], accepted: set[str]) -> Mistake:
+    """The message for a syntax error at the last of these tokens. Any of `accepted` would do."""
+    terminal, span = tokens[-1]
+    last, last_span = tokens[-2] if len(tokens) > 1 else ("", span._replace(start=0, end=0))
     expected = f"Expected {_expected(accepted, last)} here, but found"
-    if token is not None and token.type == "$END":
-        end = (last.end_pos if last else None) or 0
+    if terminal == END:
         problem = f"{expected} the end." if last else "There is nothing to roll. Try 4d6kh3."
-        return Mistake(problem, Span(source, end, end + 1))
-    start = error.pos_in_stream or 0
-    span = Span(source, start, start + len(token or "?"))
-    word = last if span.text == "=" else token
-    if word and word.type in _KEYWORDS and re.match(r"\w+ *=(?!=)", source.text[word.start_pos :]):
-        place = Span(source, word.start_pos or 0, word.end_pos or 0)
+        problem = _common_mistake(span) or problem
+        return Mistake(problem, Span(span.source, last_span.end, last_span.end + 1))
+    word, place = (last, last_span) if span.text == "=" else (terminal, span)
+    if word in _KEYWORDS and re.match(r"\w+ *=(?!=)", span.source.text[place.start :]):
         return Mistake(f"{quoted(place.text)} is a keyword, so it cannot be a name.", place)
-    if advice := _common_mistake(span):
+    bracket = _innermost_bracket(tokens)
+    if re.match(r"(?!fold)\S+ OPEN NAME _IS", outline := _outline(bracket)):
+        return Mistake(_NAMES_A_ROLL, bracket[3][1])
+    if advice := _wrong_form(outline) or _wrong_title(span) or _common_mistake(span):
         return Mistake(advice, span)
-    if token is None:
+    if terminal == UNKNOWN:
         return Mistake(f"{quoted(span.text)} has no meaning in a roll.", span)
     return Mistake(f"{expected} {quoted(span.text)}.", span)
+
+
+def _innermost_bracket(tokens: Sequence[Token]) -> list[Token]:
+    """The tokens of the bracket that the last one stands in, from its function's name, if any.
+
+    Of a bracket inside it, only the closing token is left.
+    """
+    levels: list[list[Token]] = [[]]
+    for token in tokens[:-1]:
+        if (change := DEPTH.get(token[0], 0)) > 0:
+            is_call = token[0] == "OPEN" and levels[-1] and levels[-1][-1][0] == "NAME"
+            levels.append([levels[-1].pop()] if is_call else [])
+        elif change < 0:
+            levels.pop()
+        levels[-1].append(token)
+    return [*levels[-1], tokens[-1]]
+
+
+def _outline(tokens: Sequence[Token]) -> str:
+    """The terminals of some tokens, or for a few telling names, those words themselves."""
+    words = [span.text.lower() for _, span in tokens]
+    pairs = zip(words, tokens, strict=True)
+    return " ".join(x if kind == "NAME" and x in _TELLING else kind for x, (kind, _) in pairs)
+
+
+def _wrong_form(outline: str) -> str | None:
+    return next((advice for form, advice in _WRONG_FORMS.items() if re.match(form, outline)), None)
+
+
+def _wrong_title(span: Span) -> str | None:
+    title = re.match(r"\s*(\w[\w +'-]{0,60}):", span.source.text)
+    if title and span.start < title.end():
+        return f'A name that is not one plain word takes double quotes: "{title[1].strip()}": ...'
+    return None
 
 
 def _common_mistake(span: Span) -> str | None:
@@ -121,14 +211,13 @@ def _common_mistake(span: Span) -> str | None:
     return None
 
 
-def _expected(accepted: set[str], last: Token | None) -> str:
+def _expected(accepted: set[str], last: str) -> str:
     """In a few words, the kinds of token that the parser could have taken."""
     if "NUMBER" in accepted:
-        after_statement = last is not None and last.type == "_END"
-        return "the roll to give odds on" if after_statement else "a number, dice or a name"
+        return "the roll to give odds on" if last == "_END" else "a number, dice or a name"
     words = []
     after_operand = {"$END", "_END", "_THEN", "_ELSE", "GIVEN", "SIGN", "OR"}
-    if last and last.type in OPERANDS and accepted & after_operand:
+    if last in ENDS_OPERAND and accepted & after_operand:
         words.append("an operator")
     if "NAME" in accepted:
         words.append("a name")
@@ -136,6 +225,8 @@ def _expected(accepted: set[str], last: Token | None) -> str:
         words.append("'('")
     if set(accepted) == {"_IS"}:
         words.append("'='")
+    if "_FOR" in accepted and "CLOSED" not in accepted:
+        words.append("'for'")
     if "_COMMA" in accepted:
         words.append("','")
     closers = [word for name, word in _CLOSERS.items() if name in accepted]

@@ -1,6 +1,5 @@
 """The functions that a program can call: those built in, and those that it defines."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from diceodds.errors import counted, quoted
@@ -39,7 +38,7 @@ BUILT_IN = {
     "ceil": Signature(1, 1, "ceil(d6 / 2)", "{} divided by {} (rounded up)"),
     "floor": Signature(1, 1, "floor(d6 / 2)", "{} divided by {} (rounded down)"),
     "size": Signature(1, 1, "size(cancel(4d6, 2d6))", "the number of dice in {}"),
-    "nth": Signature(2, 2, "nth(4d6, 2)", "die number {1} from the top of {0}"),
+    "nth": Signature(2, 2, "nth(4d6, 2)", "the die in place {1} from the top of {0}"),
     "subsets": Signature(1, 1, "any(part == 10 for part in subsets(4d6))", "the subsets of {}"),
 }
 # The functions that take a `for`, with an example of each.
@@ -71,20 +70,20 @@ class Definitions(dict[str, Definition]):
                 _check_names(one)
                 if self.setdefault(one.name, one) is not one:
                     raise Mistake(f"The function {quoted(one.name)} is defined twice.", one.span)
-        self._calls = {name: self._called_in([one]) for name, one in self.items()}
+        self._calls: dict[Node, set[str]] = {one: self._called_in(one) for one in self.values()}
 
-    def _called_in(self, nodes: Iterable[Node]) -> set[str]:
-        parts = (part for node in nodes for part in node.walk())
-        return {part.name for part in parts if isinstance(part, Call) and part.name in self}
+    def _called_in(self, node: Node) -> set[str]:
+        return {part.name for part in node.walk() if type(part) is Call and part.name in self}
 
     def reached_from(self, *nodes: Node) -> set[str]:
         """The functions that these call, directly or through others."""
-        reached = self._called_in(nodes) if self else set()
-        waiting = list(reached)
+        reached: set[str] = set()
+        waiting = list(nodes) if self else []
         while waiting:
-            new = self._calls[waiting.pop()] - reached
+            node = waiting.pop()
+            new = (self._calls[node] if node in self._calls else self._called_in(node)) - reached
             reached |= new
-            waiting += new
+            waiting += map(self.__getitem__, new)
         return reached
 
     def names_seen_by(self, function: str) -> set[str]:
@@ -94,9 +93,11 @@ class Definitions(dict[str, Definition]):
 
     def rolls(self, node: Node) -> bool:
         """Whether the text holds a dice term, a draw, or a call of a function that does."""
-        texts = [node, *(self[name] for name in self.reached_from(node))]
-        parts = (part for text in texts for part in text.walk())
-        return any(isinstance(p, Dice) or (isinstance(p, Call) and p.name == "draw") for p in parts)
+        return _has_dice(node) or any(_has_dice(self[name]) for name in self.reached_from(node))
+
+
+def _has_dice(node: Node) -> bool:
+    return any(type(p) is Dice or (type(p) is Call and p.name == "draw") for p in node.walk())
 
 
 def _check_names(definition: Definition) -> None:

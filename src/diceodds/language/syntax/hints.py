@@ -95,9 +95,10 @@ def _check_plus(node: Modified, modifier: Modifier) -> None:
     (source, _, end), before = modifier.span, _text_before(node, modifier)
     bare = re.fullmatch(r"cs(-?\d+|\(\w+\))", modifier.span.text, re.IGNORECASE)
     if bare and (added := re.match(r"\+ *([\w({]\w*)", source.text[end:])):
+        only = "that number" if modifier.brackets[0] else f"{bare[1]}s"
         raise Mistake(
             f"This '+' could end the test or add to the count. Write {before}cs>={bare[1]} + "
-            f"{added[1]}, or {before}cs{bare[1]} + {added[1]} to count only {bare[1]}s.",
+            f"{added[1]}, or {before}cs{bare[1]} + {added[1]} to count only {only}.",
             Span(source, end, end + 1),
         )
 

@@ -1,8 +1,7 @@
 """The tree of a program as it was typed."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, Self, TypeVar, cast, dataclass_transform
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, dataclass_transform
 
 from diceodds import engine
 from diceodds.language.syntax.source import Span
@@ -12,28 +11,44 @@ N = TypeVar("N")
 
 @dataclass_transform(eq_default=False)
 class Tree(Generic[N]):
-    """A node of any tree. Each subclass is a dataclass.
+    """A node of any tree. A subclass declares its fields as a dataclass does.
 
     Its children are the fields that hold a node or a list of nodes; other sequences are tuples.
+    It is not a real dataclass, since making those would take a tenth of a command's time.
     """
 
+    __match_args__: ClassVar[tuple[str, ...]] = ()  # the names of its fields
+
     def __init_subclass__(cls) -> None:
-        dataclass(cls, eq=False, repr=False)
+        own = [name for name, kind in cls.__annotations__.items() if "ClassVar" not in str(kind)]
+        cls.__match_args__ = tuple(dict.fromkeys([*cls.__match_args__, *own]))  # type: ignore[misc]
+
+    def __init__(self, *values: object, **named: object) -> None:
+        names = self.__match_args__
+        children: list[Any] = []
+        if named:
+            values += tuple([named.get(x, getattr(self, x, None)) for x in names[len(values) :]])
+        for name, value in zip(names, values):  # noqa: B905 - the last fields may have defaults
+            setattr(self, name, value)
+            if type(value) is list:
+                children += value
+            elif isinstance(value, Tree):
+                children.append(value)
+        size, below = 1, 0
+        for child in children:
+            size += child.size
+            if child.depth > below:
+                below = child.depth
+        self.children: Sequence[N] = children
+        self.size: int = size
+        self.depth: int = below + 1
+        self.__post_init__()
 
     def __post_init__(self) -> None:
-        children: list[Tree[N]] = []
-        for value in vars(self).values():
-            if isinstance(value, (Tree, list)):
-                children += value if isinstance(value, list) else [value]
-        self.children = cast("Sequence[N]", children)
-        self.size: int = 1
-        self.depth: int = 1
-        for child in children:
-            self.size += child.size
-            self.depth = max(self.depth, child.depth + 1)
+        """Work out more from the fields and the children."""
 
     def fields(self) -> list[object]:
-        return [getattr(self, name) for name in getattr(self, "__match_args__", ())]
+        return [getattr(self, name) for name in self.__match_args__]
 
     def with_children(self, children: Iterable[N]) -> Self:
         """A copy with other children, in the same order."""
@@ -45,11 +60,12 @@ class Tree(Generic[N]):
 
     def walk(self) -> Iterator[N]:
         """This node and all below it, in the order of the text."""
-        waiting = [self]
+        waiting: list[Any] = [self]
         while waiting:
             node = waiting.pop()
-            yield cast("N", node)
-            waiting += cast("list[Self]", node.children)[::-1]
+            yield node
+            if node.children:
+                waiting += node.children[::-1]
 
 
 class Node(Tree["Node"]):

@@ -1,0 +1,131 @@
+"""How texts are read, and restated in words."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+from enumeration import chances
+
+from diceodds import calc
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.describe import Describer
+from diceodds.language.syntax.functions import Definitions
+from diceodds.language.syntax.parse import parse
+
+SCRIPT = Path(__file__).parents[3] / "scripts" / "parser_tables.py"
+
+
+def test_the_tables_are_those_of_the_grammar():
+    script = runpy.run_path(str(SCRIPT))
+    grammar, shipped = (
+        script["FOLDER"].joinpath(name).read_text(encoding="utf-8")
+        for name in ("grammar.lark", "tables.json")
+    )
+    assert script["tables"](grammar) == shipped, "Run scripts/parser_tables.py"
+
+
+@pytest.mark.parametrize(
+    ("text", "plainly"),
+    [
+        ("for = d4; in = d6; for - in", "d4 - d6"),
+        ("def for(in) = 2 * in; for(d6)", "2 * d6"),
+        ("def sum(size) = 2 * size; size = d4; sum(size)", "2 * d4"),
+        ("def size(n) = (n)d6; highest(size(2))", "2d6kh1"),
+        ("def nth(a) = a; def subsets() = 1; def fold() = 2; nth(subsets() + fold())", "3"),
+        ("any = 1; all = 2; best = 3; any + all + best", "6"),
+        ("for = 2; d6ro1+ for", "d6ro1 + 2"),
+        ("for = 2; max(d6ro1+ for, 4)", "max(d6ro1 + 2, 4)"),
+        ("for = 0; in = 0; max(d{0, 1}ro1+ for or in, 0)", "d4 == 1"),
+        ("for = 2; in = 1; d6ro1+ for v in", "d6ro1 + 1"),
+        ("x = 0; d{0, 1, 2}!or x", "d3 > 1"),
+        ("d6 vs.d4", "d6 - d4"),
+        ("x = 1; d6 vs.x", "d6 - 1"),
+        ("t = 5; d6!>=(t)", "d6 >= 5"),
+        ("2d%k1", "2d100kh1"),
+        ("2d%dl1", "2d100dl1"),
+        ("d%%7", "x = d100; x - x / 7 * 7"),
+        ("7%d4", "d{0, 1, 1, 3}"),
+        ("n = 7; k = 4; n%k", "3"),
+        ("hand = 7; k = 4; hand%k", "3"),
+        ("x2d = 7; k = 4; x2d%k", "3"),
+        ("2 + 7 % 4 * 2", "8"),
+    ],
+)
+def test_new_words_and_signs_leave_the_old_meanings(text, plainly):
+    assert chances(calc(text)) == chances(calc(plainly))
+
+
+def shape(node):
+    """A tree as nested tuples, in which a part with no new form in it is its text."""
+    match node:
+        case tree.For():
+            start = [(one.name, shape(one.value)) for one in node.start]
+            names = [name.name for name in node.names]
+            return node.function, *start, shape(node.body), names, [*map(shape, node.sources)]
+        case tree.Record():
+            return {name.name: shape(x) for name, x in zip(node.names, node.values, strict=True)}
+        case tree.Field():
+            return shape(node.record), ".", node.name_span.text
+        case tree.Range():
+            return shape(node.first), "..", shape(node.last)
+    return node.span.text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(a: 1)", {"a": "1"}),
+        ("(For: d6, in: (b: 2).b)", {"for": "d6", "in": ({"b": "2"}, ".", "b")}),
+        ("f(x).hits", ("f(x)", ".", "hits")),
+        ("2d{(v: 1), 0}.v", ("2d{(v: 1), 0}", ".", "v")),
+        ("sum(v for v, n in p)", ("sum", "v", ["v", "n"], ["p"])),
+        ("sum(for for for, in in in)", ("sum", "for", ["for", "in"], ["in"])),
+        ("sum(4d6cs5+ for v in 1..n - 1)", ("sum", "4d6cs5+", ["v"], [("1", "..", "n - 1")])),
+        ("all(a for f, a, b in 5d6, q)", ("all", "a", ["f", "a", "b"], ["5d6", "q"])),
+        ("max(k for k in r.a..d4)", ("max", "k", ["k"], [(("r", ".", "a"), "..", "d4")])),
+        ("fold(s = 0, s for k in subsets(p))", ("fold", ("s", "0"), "s", ["k"], ["subsets(p)"])),
+    ],
+)
+def test_the_trees_of_records_and_loops(text, expected):
+    assert shape(parse(text).sides[0].result) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("(hits: h, crits: c + 1)", "a record of hits (h) and crits (c plus 1)"),
+        ("f.hits", "the field hits of f"),
+        ("a % b", "the remainder of a divided by b"),
+        ("d{0:3, 2..n}", "1 die with the faces {0:3, 2 to n}"),
+        ("draw(2, {1..13:4})", "2 drawn without replacement from {1 to 13:4}"),
+        ("{1..3, x}", "a pool of 1 to 3 and x"),
+        ("d6!o", "1 die of 6 sides, adding a die, which adds no more, on the top face"),
+        ("d6!(>=t)", "1 die of 6 sides, adding a die on t or more"),
+        (
+            "3d6ro<(skill)kh(k + 1)min(m)cs>=(d4)f(b)",
+            "3 dice of 6 sides, rerolling less than skill once, keeping the highest (k plus 1), "
+            "each at least m, counting each (1 die of 4 sides) or more less each b",
+        ),
+        ("size(p)", "the number of dice in p"),
+        ("nth(p, 2)", "the die in place 2 from the top of p"),
+        (
+            "sum(n for f, n in p)",
+            "the sum of n for each face of p (f being the face, and n how many dice show it)",
+        ),
+        (
+            "all(a for f, a, b in p, q)",
+            "a holds for every face of p or q (f being the face, and a and b how many dice of "
+            "each show it)",
+        ),
+        ("max(k for k in 1..n)", "the highest value of k for any k from 1 to n"),
+        ("min(k for k in 1..n)", "the lowest value of k for any k from 1 to n"),
+        ("any(x for x in subsets(p))", "x holds for some different part of p (called x)"),
+        (
+            "fold(s = 1, s * k for k in 1..3)",
+            "the last s, where s starts as 1 and becomes (s times k) at each k from 1 to 3",
+        ),
+    ],
+)
+def test_the_words(text, words):
+    (side,) = parse(text).sides
+    assert Describer(Definitions(side), {}).words(side) == words
