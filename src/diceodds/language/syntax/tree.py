@@ -1,6 +1,7 @@
 """The tree of a program as it was typed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, dataclass_transform
 
 from diceodds import engine
@@ -54,8 +55,10 @@ class Tree(Generic[N]):
         """A copy with other children, in the same order."""
         new, fields = iter(children), self.fields()
         for at, value in enumerate(fields):
-            if isinstance(value, Tree | list):
-                fields[at] = [next(new) for _ in value] if isinstance(value, list) else next(new)
+            if type(value) is list:
+                fields[at] = list(islice(new, len(value)))
+            elif isinstance(value, Tree):
+                fields[at] = next(new)
         return type(self)(*fields)
 
     def walk(self) -> Iterator[N]:
