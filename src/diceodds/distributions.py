@@ -291,7 +291,7 @@ def _arithmetic(operation: Callable[..., engine.Roll], first: Odds, second: obje
 
 def _kept_total(die: engine.Roll, count: int, highest: int, lowest: int) -> engine.Roll:
     keep = engine.Keep(bool(highest), highest or lowest)
-    return engine.evaluate(engine.kept(engine.dice(count, die), keep), engine.TOTAL)
+    return engine.evaluate(engine.TOTAL, engine.kept(engine.dice(count, die), keep))
 
 
 def _then(first: engine.Roll, second: Callable[[Any], Odds | Hashable]) -> engine.Value:

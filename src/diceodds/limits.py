@@ -27,7 +27,7 @@ OUTCOME_BITS = 33_000  # about 10,000 digits, in a product
 NESTING = 100
 NUMBER_DIGITS = 100  # in a number that is typed as input
 SHOWN_DIGITS = 1_000
-INLINED_NODES = 20_000  # that writing out calls of functions may add to a program
+INLINED_NODES = 20_000  # that writing out calls and ranges may add to a program
 PYTHON_FRAMES = 10_000  # enough for the deepest tree that the parser lets through
 
 # Past these an answer is not refused, but given within proven bounds.

@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from diceodds.engine.numbers.real import estimate, from_sympy, settled, square_root
 
     from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Packing, Test
-    from diceodds.engine.dist.outcome import as_number, in_order, require_numbers
+    from diceodds.engine.dist.outcome import as_number, in_order, number, require_numbers, summand
+    from diceodds.engine.dist.outcome import Record, field, field_value, record_type
     from diceodds.engine.dist.odds import Odds
     from diceodds.engine.dist.polynomial import FEWER_DICE
     from diceodds.engine.dist.finite import D6, Finite, certain, coin, die, from_cumulative
     from diceodds.engine.dist.finite import Truncation, is_certain, joint, mix, mix_by_chance
     from diceodds.engine.dist.finite import weighted
     from diceodds.engine.dist.infinite import Exact, Infinite, geometric
-    from diceodds.engine.dist.bounded import Bounded, Roll, is_roll
+    from diceodds.engine.dist.bounded import FIRST_CUTOFF, Bounded, Roll, is_roll, lift
     from diceodds.engine.dist.bounded import product_if_known, sum_if_known
     from diceodds.engine.dist.operations import absolute, add, add_all, divide, multiply, repeat
     from diceodds.engine.dist.operations import compare, maximum, minimum
@@ -31,13 +32,16 @@ if TYPE_CHECKING:
     from diceodds.engine.dist.symbolic import HighestOrLowest, LinearCombination, PassesTest
     from diceodds.engine.dist.symbolic import SumOfDice, Symbolic, no_formula, symbol
 
-    from diceodds.engine.pool.model import Deck, Dice, Keep, Pool, Rolled
-    from diceodds.engine.pool.model import cancelled, dice, joined, kept, one_of, size
-    from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, SortedRoll
-    from diceodds.engine.pool.statistics import Statistic, Straight
+    from diceodds.engine.pool.model import Deck, Dice, Keep, Named, Pool, Rolled
+    from diceodds.engine.pool.model import beaten, cancelled, dice, joined, kept, one_of, size
+    from diceodds.engine.pool.statistics import SIZE, TOTAL, Matches, Measure, Score, SortedRoll
+    from diceodds.engine.pool.statistics import Extreme, Rule, Straight, SumOverFaces
+    from diceodds.engine.pool.statistics import Combination, DependentCount, LinearSum, Measured
+    from diceodds.engine.pool.statistics import Statistic
+    from diceodds.engine.pool.dealer import SMALLER_POOL
+    from diceodds.engine.pool.joint import finite_statistics
     from diceodds.engine.pool.exploding import split_statistics
-    from diceodds.engine.pool.evaluate import beats, evaluate, joint_statistics
-    from diceodds.engine.pool.evaluate import pool_norm, pool_reach
+    from diceodds.engine.pool.evaluate import evaluate, over_finite_pools, pool_norm, pool_reach
     from diceodds.engine.pool.modifiers import EXPLODES_ALREADY, Clamp, Explode, Modifier, Reroll
     from diceodds.engine.pool.modifiers import exploded_total, modify
 
@@ -49,8 +53,8 @@ else:
     _MODULES = (
         "numbers.rational numbers.real dist.outcome dist.odds dist.polynomial dist.finite "
         "dist.infinite dist.bounded process.solver process.chain process.recursion dist.operations "
-        "dist.tails pool.model pool.statistics pool.exploding pool.evaluate pool.modifiers "
-        "dist.symbolic"
+        "dist.tails pool.model pool.statistics pool.joint pool.exploding pool.evaluate "
+        "pool.modifiers dist.symbolic"
     )
 
     def __getattr__(name: str) -> object:

@@ -11,8 +11,9 @@ from diceodds import engine
 from diceodds.errors import DiceError, NoAnswer, TooLarge, listing
 from diceodds.inputs.values import IntLike
 from diceodds.language import program
-from diceodds.language.program import Side, Text
+from diceodds.language.program import Text
 from diceodds.language.settings import as_typed, read_settings
+from diceodds.language.side import Field, Side
 from diceodds.language.syntax import tree
 from diceodds.questions import report
 from diceodds.questions.report import Chance, Distribution, Figure, Part, Report, Step
@@ -85,10 +86,23 @@ def _label(side: Side) -> str:
 def _headline(sides: Sequence[Side]) -> list[str]:
     if all(side.yes_no for side in sides):
         return ["chance"]
+    if any(side.fields for side in sides):
+        return list(dict.fromkeys(name for side in sides for name in _means(side)))
     if not any(side.labels and isinstance(side.odds, engine.Finite) for side in sides):
         return ["result.mean", "result.variance" if sides[0].has_letter else "result.sd"]
     numbers = [int(x) for x in sides[0].odds.outcomes() if not isinstance(x, str)]
     return [f"result.exactly.{outcome}" for outcome in (*sides[0].labels, *numbers)]
+
+
+def _means(side: Side) -> Iterator[str]:
+    """The figures that sum up each field: its mean, or the chance of each of its labels."""
+    if not side.fields and not side.labels:
+        yield "result.mean"
+    for field in side.fields:
+        if field.yes_no or field.labels:
+            yield from (f"{field.name}.exactly.{label}" for label in field.labels or ["1"])
+        else:
+            yield f"{field.name}.mean"
 
 
 def _side_by_side(sides: Sequence[Side], labels: Sequence[str]) -> list[Part]:
@@ -101,10 +115,17 @@ def _side_by_side(sides: Sequence[Side], labels: Sequence[str]) -> list[Part]:
 
 def _single(side: Side, *, show_table: bool) -> list[Figure | Distribution]:
     odds, shown = side.odds, show_table and not side.has_letter
+    if side.fields:
+        joint = Distribution("result", "Result", lambda: odds, fields=[x.name for x in side.fields])
+        return [joint, *(_field(side, field) for field in side.fields)]
     result = Distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
     if side.yes_no:
         return [Figure("chance", "Chance", lambda: odds.exactly(True)), result]
     return [result, *_formulas(cast("engine.Symbolic", odds))] if side.has_letter else [result]
+
+
+def _field(side: Side, field: Field) -> Distribution:
+    return Distribution(field.name, field.name, partial(side.odds_of, field), labels=field.labels)
 
 
 def _formulas(odds: "engine.Symbolic") -> Iterator[Figure]:
@@ -172,7 +193,7 @@ def _terms(node: tree.Node) -> Iterator[tree.Node]:
             return
         case tree.Call(name="draw"):
             pass
-        case tree.Sum() | tree.Operation() | tree.If() | tree.Call():
+        case tree.Sum() | tree.Operation() | tree.If() | tree.Call() | tree.Record():
             yield from (term for child in node.children for term in _terms(child))
     yield node
 
@@ -181,6 +202,8 @@ def _summary(name: str, side: Side) -> Step:
     odds = side.odds
     if side.yes_no:
         return [f"{name}: yes with the chance ", Chance(odds.exactly(True)), "."]
+    if side.fields:
+        return [f"{name}: a record of {listing(field.name for field in side.fields)}."]
     if not odds.numeric:
         return [f"{name}: one of {listing(odds.outcomes(), 'or')}."]
     match odds.span():

@@ -12,9 +12,9 @@ MIXED = 'd{"a", 1}'
 NEEDS_NUMBERS = [
     *("{}min3", "{}max3", "{}ro>0", "{}rr>1", "{}!>1", "{}!", "{}!!", "{}kh1", "{}dl1", "{}cs>0"),
     *("2{}", "(d2){}", "(d2!){}", "(n){}", "(n){}kh1", "{0} + {0}", "-{}", "{} / 2", "abs({})"),
-    *("{0} < {0}", "max({}, 1)", "not {}", "if {} then 1 else 0", "{} vs 1", "({})d6", "{{{}}}"),
+    *("{0} < {0}", "max({}, 1)", "not {}", "if {} then 1 else 0", "{} vs 1", "({})d6", "{{{}, 1}}"),
     *("beats(d6, {})", "beats({0}, {0})", "highest({})", "straight({})", "count({}, > 0)"),
-    *("count(3d6, {})", "straight(pool({}, d6))", "pool({}, d6)", "cancel(2{0}, {0})"),
+    *("count(3d6, > {})", "straight(pool({}, d6))", "pool({}, d6)", "cancel(2{0}, {0})"),
     "p = {}; highest(p) + count(p, 1)",
     "p = 2{}; beats(p, p)",
     "p = 2{}; matches(p) + straight(p)",

@@ -1,5 +1,6 @@
 """Each closed form for pools against the fold, and the fold against enumeration."""
 
+import operator
 from collections import Counter
 from itertools import combinations, product
 
@@ -7,15 +8,15 @@ import pytest
 from enumeration import chances, mapped, together, uniform
 from hypothesis import given
 from hypothesis import strategies as st
-from naive import longest_run
+from naive import cancelled, longest_run, pairs_won
 
 from diceodds import engine
-from diceodds.engine import TOTAL, Deck, Keep, Matches, Score, Statistic, Straight, die
+from diceodds.engine import SIZE, TOTAL, Deck, Keep, Matches, Measured, Named, Score, Straight, die
 from diceodds.engine.pool import counting
-from diceodds.engine.pool.dealer import Dealer
-from diceodds.engine.pool.fold import Rule, fold
+from diceodds.engine.pool.fold import fold, fold_measure
 from diceodds.engine.pool.keep import kept_total
-from diceodds.engine.pool.rules import fold_measure, fold_pairs
+
+FIRST, SECOND = Named(0), Named(1)
 
 
 def dice_of(faces):
@@ -23,9 +24,16 @@ def dice_of(faces):
 
 
 small = dice_of(st.integers(-1, 5))
-groups = st.lists(st.tuples(st.integers(0, 2), small), min_size=1, max_size=2)
+plain = st.integers(1, 4).map(die)  # these are dealt together, whatever their sizes
+groups = st.lists(st.tuples(st.integers(0, 2), small | plain), min_size=1, max_size=2)
 far_apart = dice_of(st.sampled_from([-(10**9), 0, 1, 3, 10**6, 10**9]))
-any_groups = st.lists(st.tuples(st.integers(0, 2), small | far_apart), min_size=1, max_size=2)
+any_groups = st.lists(
+    st.tuples(st.integers(0, 2), small | plain | far_apart), min_size=1, max_size=2
+)
+
+
+def of(measure, *pools):
+    return Measured(measure, pools)
 
 
 def pool_and_rolls(kinds):
@@ -37,9 +45,9 @@ def pool_and_rolls(kinds):
 @given(any_groups)
 def test_the_fold_gives_statistics_jointly(kinds):
     pool, rolls = pool_and_rolls(kinds)
-    middle = Statistic(TOTAL, (Keep(True, 1, drop=True), Keep(True, 2)))
-    wanted = [middle, Statistic(Matches()), Statistic(Straight())]
-    assert chances(engine.joint_statistics(pool, wanted)) == mapped(
+    middle = engine.kept(FIRST, Keep(True, 1, drop=True), Keep(True, 2))
+    wanted = [of(TOTAL, middle), of(Matches(), FIRST), of(Straight(), FIRST)]
+    assert chances(fold([pool], wanted)) == mapped(
         rolls, lambda r: (sum(r[1:3]), max(Counter(r).values(), default=0), longest_run(r))
     )
 
@@ -47,10 +55,21 @@ def test_the_fold_gives_statistics_jointly(kinds):
 @given(groups)
 def test_totals_and_counts_together(kinds):
     pool, rolls = pool_and_rolls(kinds)
-    wanted = [Statistic(TOTAL), Statistic(Score(engine.Test(">=", 3), engine.Test("==", 1)))]
-    assert chances(engine.joint_statistics(pool, wanted)) == mapped(
-        rolls, lambda r: (sum(r), sum((x >= 3) - (x == 1) for x in r))
-    )
+    wanted = [of(TOTAL, FIRST), of(Score(engine.Test(">=", 3), engine.Test("==", 1)), FIRST)]
+    expected = mapped(rolls, lambda r: (sum(r), sum((x >= 3) - (x == 1) for x in r)))
+    assert chances(engine.finite_statistics([pool], wanted)) == expected
+    assert chances(fold([pool], wanted)) == expected
+
+
+@given(any_groups)
+def test_extremes_together(kinds):
+    pool, rolls = pool_and_rolls(kinds)
+    odd = engine.Extreme(lambda face: face % 2, highest=False, empty=1)
+    wanted = [of(TOTAL, engine.kept(FIRST, Keep(high, 1))) for high in (True, False)]
+    wanted.append(of(odd, FIRST))
+    expected = mapped(rolls, lambda r: (sum(r[:1]), sum(r[-1:]), all(x % 2 for x in r)))
+    assert chances(engine.finite_statistics([pool], wanted)) == expected
+    assert chances(fold([pool], wanted)) == expected
 
 
 @given(any_groups, st.integers(0, 4), st.integers(0, 4))
@@ -63,49 +82,84 @@ def test_any_window_of_mixed_dice(kinds, skip, take):
     assert chances(kept_total(kinds, skip, take)) == expected
 
 
-@given(groups, groups)
-def test_beats(mine, theirs):
+def assert_two_pools(mine, theirs, statistics, function):
     (first, a), (second, b) = pool_and_rolls(mine), pool_and_rolls(theirs)
-    expected = mapped(
-        together([a, b]), lambda pair: sum(x > y for x, y in zip(*pair, strict=False))
+    expected = mapped(together([a, b]), lambda pair: function(*pair))
+    assert chances(fold([first, second], statistics)) == expected
+
+
+@given(groups, groups)
+def test_pairs_won_and_lost(mine, theirs):
+    won, lost = of(SIZE, engine.beaten(SECOND, FIRST)), of(SIZE, engine.beaten(FIRST, SECOND))
+    net = engine.LinearSum(((1, won), (-1, lost)))
+    assert_two_pools(
+        mine, theirs, [won, net], lambda a, b: (pairs_won(a, b), pairs_won(a, b) - pairs_won(b, a))
     )
-    assert chances(engine.beats(first, second)) == expected
+
+
+@given(groups, groups, st.booleans(), st.booleans())
+def test_keeping_and_pairing_after_a_cancel(mine, theirs, high, drop):
+    left = engine.kept(engine.cancelled(FIRST, SECOND), Keep(high, 1, drop))
+    kept = slice(*[(-1, None), (None, 1), (None, -1), (1, None)][high + 2 * drop])
+
+    def listed(a, b):
+        dice = cancelled(a, b)[kept]
+        return sum(dice), pairs_won(dice, b)
+
+    wanted = [of(TOTAL, left), of(SIZE, engine.beaten(SECOND, left))]
+    assert_two_pools(mine, theirs, wanted, listed)
+
+
+@given(groups, groups, st.sampled_from(["==", "<", ">="]), st.integers(-2, 2))
+def test_a_count_that_depends_on_the_highest_die(mine, theirs, symbol, offset):
+    top = engine.kept(SECOND, Keep(True, 1))
+
+    def test_for(highest):
+        return engine.Test(symbol, highest + offset)
+
+    counts = [engine.DependentCount(pool, top, test_for) for pool in (FIRST, SECOND)]
+
+    def listed(a, b):
+        return tuple(sum(map(test_for(sum(b[:1])), dice)) for dice in (a, b))
+
+    assert_two_pools(mine, theirs, counts, listed)
+
+
+@given(groups, groups)
+def test_many_terms_on_counts(mine, theirs):
+    asked = [(FIRST, "==", 3), (FIRST, "==", 2), (SECOND, ">=", 2), (FIRST, "<", 1)]
+    scores = tuple(of(Score(engine.Test(*test)), pool) for pool, *test in asked)
+    terms = ((operator.le, (0, 1)), (operator.not_, (3,)), (operator.le, (1, 2)))
+
+    def listed(a, b):
+        passes = a.count(3) <= a.count(2) <= sum(x >= 2 for x in b) and min(a, default=1) >= 1
+        return passes, sum(a)
+
+    every = engine.Combination(operator.and_, terms, scores, final=(False,))
+    assert_two_pools(mine, theirs, [every, of(TOTAL, FIRST)], listed)
 
 
 @given(st.integers(0, 7), small, st.integers(0, 7), small)
 def test_paired_plain_dice_match_the_fold(count, first, other_count, second):
     mine, theirs = engine.dice(count, first), engine.dice(other_count, second)
-    assert counting.pairs_won(mine, theirs) == fold_pairs(mine, theirs)
+    assert counting.pairs_won(mine, theirs) == fold_measure(SIZE, engine.beaten(theirs, mine))
 
 
-class SharedFaces(Rule):
-    """How many faces all three pools show. The state is whether each so far shows this one."""
-
-    start, points = True, range(8)
-
-    def step(self, state, face, pool, count):
-        shown = state and count > 0
-        return (True, int(shown)) if pool == 2 else (shown, 0)
-
-    def result(self, state, points):
-        return points
-
-
-@pytest.mark.parametrize("dense", [False, True])
-@given(st.lists(st.tuples(st.integers(0, 2), small), min_size=3, max_size=3))
-def test_a_rule_over_three_pools(dense, kinds):
+@given(st.lists(st.tuples(st.integers(0, 2), small | far_apart), min_size=3, max_size=3))
+def test_a_rule_over_three_pools(kinds):
+    """The total of the faces that all three show: as a state, and as points."""
     pools, rolls = zip(*(pool_and_rolls([kind]) for kind in kinds), strict=True)
-    rule = SharedFaces()
-    rule.dense = dense
-    expected = mapped(together(rolls), lambda three: len(set.intersection(*map(set, three))))
-    assert chances(fold([Dealer(pool) for pool in pools], rule)) == expected
+    expected = mapped(together(rolls), lambda three: sum(set.intersection(*map(set, three))))
+    stateful = engine.Rule(0, lambda total, face, *counts: total + face * all(counts))
+    for rule in (stateful, engine.SumOverFaces(lambda face, *counts: face * all(counts))):
+        assert chances(fold_measure(rule, *pools)) == expected
 
 
 @pytest.mark.parametrize(("count", "sides"), list(product((1, 2, 5, 9, 14), (1, 2, 3, 6, 11))))
 def test_counted_sets_and_straights_match_the_fold(count, sides):
     pool = engine.dice(count, die(sides))
-    assert counting.largest_set(count, sides) == fold_measure(pool, Matches())
-    assert counting.longest_run(count, sides) == fold_measure(pool, Straight())
+    assert counting.largest_set(count, sides) == fold_measure(Matches(), pool)
+    assert counting.longest_run(count, sides) == fold_measure(Straight(), pool)
 
 
 @given(small, st.integers(0, 12))
@@ -114,4 +168,4 @@ def test_drawn_totals(cards, count):
     count = min(count, len(deck))
     expected = uniform(map(sum, combinations(deck, count)))
     assert chances(counting.drawn_total(count, cards)) == expected
-    assert chances(fold_measure(Deck(count, cards), TOTAL)) == expected
+    assert chances(fold_measure(TOTAL, Deck(count, cards))) == expected

@@ -163,7 +163,7 @@ class Bounded(Odds, Mixable):
     @staticmethod
     def mixture(parts: Sequence[tuple[int, Roll]]) -> Bounded:
         rolls = [roll for _, roll in parts]
-        lows = least_outcomes(*rolls) if all(r.numeric for r in rolls if r.exact) else None
+        lows = least_outcomes(*rolls)
         low = min(lows) if lows else None
         return Bounded(lambda cutoff: mix_truncated(parts, cutoff), norm_of_sum(*rolls), low)
 
@@ -177,7 +177,9 @@ def is_roll(odds: Odds) -> TypeGuard[Roll]:
 
 
 def least_outcomes(*rolls: Roll) -> list[int] | None:
-    """The least outcome of each roll, if all of them are known."""
+    """The least outcome of each roll, if all of them are known and are numbers."""
+    if not all(roll.numeric for roll in rolls if roll.exact):
+        return None
     lows = [low for roll in rolls if (low := roll.span()[0]) is not None]
     return lows if len(lows) == len(rolls) else None
 

@@ -174,9 +174,9 @@ class Finite(Odds, Mixable, Generic[T]):
         mean = self.mean()
         return self.moment(2) - mean * mean
 
-    def norm(self, power: int) -> int | None:
-        """A bound on the `power`-th root of the mean of |outcome| ** power. Labels have none."""
-        return max(map(abs, self.span())) if self.numeric else None
+    def norm(self, power: int) -> int:
+        """A bound on the `power`-th root of the mean of |outcome| ** power, or of any field's."""
+        return _largest(self.span() if self.numeric else self.weights)
 
     def truncate(self, cutoff: int) -> Truncation:
         return Truncation(self, ZERO, self.numeric and self.span()[0] >= 0)
@@ -322,6 +322,12 @@ class Finite(Odds, Mixable, Generic[T]):
 
     def __reduce__(self) -> tuple[object, ...]:
         return Finite, (self.weights,)
+
+
+def _largest(outcomes: Iterable[object]) -> int:
+    """The greatest size of any number among some outcomes or their fields."""
+    numbers = [_largest(x) if isinstance(x, tuple) else x for x in outcomes]
+    return max([abs(x) for x in numbers if isinstance(x, int)], default=0)
 
 
 def weighted(weights: dict[U, int]) -> Finite[U]:

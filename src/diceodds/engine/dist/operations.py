@@ -10,12 +10,13 @@ from functools import cache
 from math import isqrt, prod
 from typing import Any
 
-from diceodds.engine.dist import bounded, finite, infinite
+from diceodds.engine.dist import bounded, finite, infinite, records
 from diceodds.engine.dist.bounded import Bounded, Roll, lift, norm_of_sum, product_if_known
 from diceodds.engine.dist.finite import Finite, Truncation, certain, coin, is_certain
 from diceodds.engine.dist.infinite import Exact, Infinite
 from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Test, require_numbers
 from diceodds.engine.dist.polynomial import FEWER_DICE, power_bits
+from diceodds.engine.dist.records import has_records
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.engine.numbers.real import Number
 from diceodds.errors import DiceError
@@ -34,25 +35,30 @@ def add(a: Roll, b: Roll) -> Roll:
     if isinstance(a, Bounded) or isinstance(b, Bounded):
         low = sum(lows) if (lows := bounded.least_outcomes(a, b)) else None
         return Bounded(lift(add, a, b, increasing=True), norm_of_sum(a, b), low)
-    return a + b
+    return add_all([a, b]) if has_records(a) or has_records(b) else a + b
 
 
 def add_all(rolls: Sequence[Roll]) -> Roll:
     """A sum taken in halves: FLINT is fastest on products of like sizes."""
     if len(rolls) < 2:
         return rolls[0] if rolls else certain(0)
+    if any(map(has_records, rolls)) and all(roll.exact for roll in rolls):
+        # A roll with no end has numbers, and is refused for any one of them.
+        return records.total([(certain(1), roll.truncate(2).dist) for roll in rolls])
     middle = len(rolls) // 2
     return add(add_all(rolls[:middle]), add_all(rolls[middle:]))
 
 
 def multiply(a: Roll, b: Roll) -> Roll:
     match a, b:
+        case Finite(), Finite() if has_records(a) or has_records(b):
+            return records.product(a, b)
         case Finite(), Finite() if is_certain(b):
             return a * b.span()[0]
         case Finite(), Finite():
             return a.as_numbers().combine(b.as_numbers(), operator.mul)
         case (Infinite() as roll, Finite() as factors) | (Finite() as factors, Infinite() as roll):
-            if len(factors.as_numbers().weights) <= _FEW_FACTORS:
+            if not has_records(factors) and len(factors.as_numbers().weights) <= _FEW_FACTORS:
                 return factors.then(roll.__mul__)
     lows = bounded.least_outcomes(a, b)
     low = prod(lows) if lows and min(lows) >= 0 else None
@@ -157,7 +163,7 @@ def apply_tests(roll: Roll, score: Callable[[Any], int], tests: Sequence[Test]) 
     """A score from -1 to 1 that depends only on which of some tests an outcome passes."""
     if isinstance(roll, Finite):
         return roll.map(score)
-    targets = [test.target for test in tests]
+    targets = [test.target for test in tests if isinstance(test.target, int)] or [0]
     if _never_above(certain(max(targets) + 1), roll):
         return certain(score(max(targets) + 1))
     if clamped := roll.clamp(min(targets) - 1, max(targets) + 1):
@@ -197,9 +203,13 @@ def _by_sign(holds: Callable[[int, int], bool], less: Any, equal: Any) -> Finite
 
 def _compare_finite(symbol: str, a: Finite[Any], b: Finite[Any]) -> Finite[bool]:
     holds = COMPARISONS[symbol]
-    if symbol not in EQUALITIES:
-        require_numbers([*a.weights, *b.weights])
-    if min(len(a.weights), len(b.weights)) < 4 or not (a.numeric and b.numeric):
+    if symbol in EQUALITIES:
+        sizes = a.denominator.bit_length(), b.denominator.bit_length()
+        charge(arithmetic_cost(len(a.weights), max(sizes), by=min(sizes)), FEWER_DICE)
+        equal = sum([weight * b.weights.get(outcome, 0) for outcome, weight in a.weights.items()])
+        return Finite({holds(0, 0): equal, holds(0, 1): a.denominator * b.denominator - equal})
+    require_numbers([*a.weights, *b.weights])
+    if min(len(a.weights), len(b.weights)) < 4:
         return a.combine(b, holds)
     # One sweep up the outcomes, in place of every pair.
     sums, bits = 2 * (len(a.weights) + len(b.weights)), a.denominator.bit_length()
@@ -217,10 +227,10 @@ def repeat(count: int | Roll, die: Roll) -> Roll:
     times = as_roll(count)
     match times, die:
         case Finite(), Finite():
-            return die.total(times)
+            return records.total([(times, die)]) if has_records(die) else die.total(times)
         case Finite(), Infinite() if is_certain(times):
             return die.total(times.span()[0]) if times.span()[0] else certain(0)
-        case Finite() | Infinite(), Finite() | Infinite():
+        case Finite() | Infinite(), Finite() | Infinite() if not has_records(die):
             if _never_above(certain(0), die):
                 return infinite.compound(times, die)
             if _never_above(die, certain(0)):
@@ -232,8 +242,10 @@ def repeat(count: int | Roll, die: Roll) -> Roll:
         number, each = times.truncate(cutoff), die.truncate(cutoff)
         error = number.error + number.dist.mean() * each.error
         # Too few dice cannot change a total below the cutoff, if each adds 1 or more.
-        counted = not number.error or (number.exact_below_cutoff and each.dist.span()[0] >= 1)
-        return Truncation(each.dist.total(number.dist), error, each.exact_below_cutoff and counted)
+        exact = each.exact_below_cutoff and (
+            not number.error or (number.exact_below_cutoff and each.dist.span()[0] >= 1)
+        )
+        return Truncation(repeat(number.dist, each.dist).truncate(cutoff).dist, error, exact)
 
     return Bounded(truncate, bounded.norm_of_product(times, die))
 

@@ -2,15 +2,16 @@
 
 A number is an `int`: it has an order and a sum. A yes-or-no is a `bool`, which is the number 1 or
 0 in all but how it is shown. A label is a `str`, and can only be tested for equality. A record is
-a tuple; a record of numbers can be packed into one number, and so added.
+a tuple. It has no order, but records of numbers add field by field, and 0 is the empty one.
 """
 
 import operator
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from math import ceil, floor
-from typing import Any, SupportsFloat, TypeVar
+from typing import Any, Self, SupportsFloat, TypeVar
 
 from diceodds.errors import NoAnswer, quoted
 
@@ -28,8 +29,97 @@ EQUALITIES = ("==", "!=")  # the comparisons that need no order
 SWAPPED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
+class Record(tuple[Any, ...]):
+    """A record of the dice language, with a place for each field that its program has.
+
+    One whose fields are all 0 is the number 0, so that equal values are equal in Python too.
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def _make(cls, values: Iterable[Any]) -> "Record | int":  # as a named tuple is made
+        record = cls(values)
+        return record if record.count(0) < len(record) else 0
+
+    def __add__(self, other: Any) -> Any:
+        if other == 0:
+            return self
+        return self._make(map(operator.add, *(fields_of(x, len(self)) for x in (self, other))))
+
+    def __mul__(self, factor: Any) -> Any:
+        return self._make([number(factor) * value for value in fields_of(self, len(self))])
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def fields_of(outcome: object, count: int) -> tuple[int, ...]:
+    """The `count` fields of a record, for a sum. Anything but a record of numbers is refused."""
+    if isinstance(outcome, tuple):
+        return tuple(map(number, outcome))
+    if number(outcome):
+        raise NoAnswer(
+            "This adds a number to a record. Say which field it goes to, as in r + (hits: 1), or "
+            "take one field, as in r.hits + 1."
+        )
+    return (0,) * count
+
+
+def field(outcome: object, place: int) -> Any:
+    """One field of a record."""
+    if isinstance(outcome, Record):
+        return outcome[place]
+    if outcome == 0:
+        return 0
+    kind = "the label" if isinstance(outcome, str) else "the number"
+    raise NoAnswer(
+        f"This can be {kind} {quoted(outcome)}, and only a record has fields. Write one as "
+        "(hits: 1); the number 0 is the empty record."
+    )
+
+
+def field_value(outcome: object) -> object:
+    """The outcome, to go into a field of a record."""
+    if isinstance(outcome, Record):
+        raise NoAnswer(
+            "A field is a number or a label, not a record. Take one field, as in r.hits."
+        )
+    return outcome
+
+
+class _NamedRecord(tuple[Any, ...]):
+    """A record as the library hands it out: a tuple whose fields are attributes too."""
+
+    __slots__ = ()
+    _fields: tuple[str, ...]
+
+    @classmethod
+    def _make(cls, values: Iterable[Any]) -> Self:
+        return cls(values)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _named_record, (self._fields, tuple(self))
+
+
+@cache
+def record_type(fields: tuple[str, ...]) -> type[tuple[Any, ...]]:
+    """Like a named tuple's, but any name will do for a field."""
+    members = {name: property(operator.itemgetter(at)) for at, name in enumerate(fields)}
+    public = {name: member for name, member in members.items() if not name.startswith("_")}
+    return type("Record", (_NamedRecord,), {**public, "__slots__": (), "_fields": fields})
+
+
+def _named_record(fields: tuple[str, ...], values: tuple[Any, ...]) -> tuple[Any, ...]:
+    return record_type(fields)(values)
+
+
+def maker_of(example: tuple[Any, ...]) -> Callable[[Iterable[Any]], Any]:
+    """What makes records of this one's type from their fields."""
+    return getattr(example, "_make", tuple)
+
+
 def number(outcome: object) -> int:
-    """The outcome, for a use that needs an order or a sum. A label or a record is refused."""
+    """The outcome, for a use that needs a number. A label or a record is refused."""
     if isinstance(outcome, int):
         return outcome
     if isinstance(outcome, str):
@@ -37,7 +127,17 @@ def number(outcome: object) -> int:
             f"This can be the label {quoted(outcome)}, and labels allow only == and !=. They "
             'cannot be added up or ranked. Compare one, as in d{"hit", "miss"} == "hit".'
         )
+    if isinstance(outcome, Record):
+        raise NoAnswer(
+            "This can be a record, and records have no order: they allow only +, -, times a "
+            "number, == and !=. Take one field, as in r.hits."
+        )
     raise NoAnswer(f"This needs whole numbers, but the roll can be {quoted(outcome)}.")
+
+
+def summand(outcome: object) -> Any:
+    """The outcome, for a use that needs a sum: a number or a record."""
+    return outcome if isinstance(outcome, int | Record) else number(outcome)
 
 
 def numeric(outcomes: Iterable[object]) -> bool:
@@ -52,7 +152,7 @@ def require_numbers(outcomes: Collection[Hashable]) -> None:
 
 
 def in_order(outcomes: Collection[T]) -> list[T]:
-    """Outcomes as they are listed: numbers from the lowest up, and then labels by alphabet."""
+    """Outcomes as they are listed: numbers from the lowest up, labels by alphabet, and records."""
     try:
         return sorted(list[Any](outcomes))
     except TypeError:  # more than one kind
@@ -62,7 +162,9 @@ def in_order(outcomes: Collection[T]) -> list[T]:
 def _kind_and_value(outcome: object) -> tuple[int, object]:
     if isinstance(outcome, SupportsFloat):  # any number, such as a distance that is a square root
         return 0, outcome
-    return (1, outcome) if isinstance(outcome, str) else (2, repr(outcome))
+    if isinstance(outcome, tuple):
+        return 2, tuple(map(_kind_and_value, outcome))
+    return (1, outcome) if isinstance(outcome, str) else (3, repr(outcome))
 
 
 def as_number(outcome: T) -> T | int:
@@ -92,10 +194,10 @@ def incomparable(threshold: object) -> NoAnswer:
 
 @dataclass(frozen=True)
 class Test:
-    """A comparison that an outcome passes or fails, such as >= 5."""
+    """A comparison that an outcome passes or fails, such as >= 5. Only a number has an order."""
 
     symbol: str
-    target: int
+    target: Any
 
     def __call__(self, outcome: object) -> bool:
         if not isinstance(outcome, int) and self.symbol not in EQUALITIES:
@@ -124,3 +226,10 @@ class Packing:
         packed -= self.least
         digits = zip(self.places, self._widths, self._lows, strict=True)
         return tuple([packed // place % width + low for place, width, low in digits])
+
+    def unpack_all(self, packed: Iterable[int]) -> Iterator[tuple[int, ...]]:
+        """As `unpack` for each number, but field by field, which is faster."""
+        above = [one - self.least for one in packed]
+        digits = zip(self.places, self._widths, self._lows, strict=True)
+        fields = [[one // place % width + low for one in above] for place, width, low in digits]
+        return zip(*fields, strict=True)

@@ -1,6 +1,7 @@
 """Weights as the coefficients of FLINT polynomials, so that adding rolls is multiplying."""
 
-from collections.abc import Mapping
+import struct
+from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import NamedTuple, Self
 
@@ -58,9 +59,12 @@ def power_bits(base: int | fmpz, exponent: int) -> int:
     return ((base**16).bit_length() - 1) * exponent // 16 + 1
 
 
-def coefficients(value: int, slot: int) -> list[int]:
+def coefficients(value: int, slot: int) -> Sequence[int]:
     """The coefficients of a polynomial, from its value at 256 ** slot."""
-    raw = value.to_bytes(value.bit_length() // 8 + 1, "little")
+    terms = value.bit_length() // (8 * slot) + 1
+    raw = value.to_bytes(terms * slot, "little")
+    if slot == 8:
+        return struct.unpack(f"<{terms}Q", raw)
     return [int.from_bytes(raw[at : at + slot], "little") for at in range(0, len(raw), slot)]
 
 

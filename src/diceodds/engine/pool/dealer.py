@@ -1,121 +1,127 @@
-"""Dealing out a fixed pool one face at a time, highest first, with binomial weights."""
+"""Dealing out dice and cards one face at a time, highest first, with binomial weights."""
 
-from collections.abc import Callable
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from math import comb, prod
 
 from diceodds.engine.dist.polynomial import power_bits
-from diceodds.engine.pool.model import Cancelled, Deck, Face, Kept, PlainDice, Pool, children, size
+from diceodds.engine.pool.model import Deck, Face, PlainDice, Rolled
 
 SMALLER_POOL = "Use a smaller pool, or ask fewer things of one named pool"
 
-# For each kind of dice in a pool, how many have been given a face so far, packed into one number.
-Dealt = int
+
+class Dealer:
+    """Gives some dice or cards their faces. `turn_to` the faces in turn, and then ask `moves`.
+
+    All that it needs to know of a roll so far is how many dice have been `dealt` a face.
+    """
+
+    def __init__(self, size: int, weights: Mapping[Face, int], bits: int, rolls: int) -> None:
+        self.size, self.weights = size, weights
+        self.sorted_rolls = rolls  # at most
+        self.bits = bits  # no weight of its rolls has more
+        self.joining: Counter[Face] = Counter()  # dice by their top face, if that is not the first
+        self.in_play = size  # the dice that can show the current face, or have shown a higher one
+        self.weight, self.lower = 0, sum(weights.values())  # of that face, and of those to come
+
+    def turn_to(self, faces: Sequence[Face]) -> None:
+        """Go on to the next faces, which are dealt as if they were one."""
+        self.in_play += self.joining[faces[0]]
+        self.weight = sum([self.weights.get(face, 0) for face in faces])
+        self.lower -= self.weight
+
+    def counts(self, dealt: int) -> range:
+        """How many of those that are left can show the current face."""
+        raise NotImplementedError
+
+    def moves(self, dealt: int) -> list[tuple[int, int]]:
+        """Each of those counts, with the ways that it can happen."""
+        raise NotImplementedError
+
+    def rest(self, dealt: int) -> int:
+        """The ways for all that are left to show lower faces."""
+        raise NotImplementedError
 
 
-class _Kind:
-    """One kind of dice, or one deck. Its digit in a Dealt has the value `place`."""
+class _DiceDealer(Dealer):
+    """Dice that differ only in how high they go. A d12 that has not shown 9 to 12 is a d8."""
 
-    def __init__(self, pool: PlainDice | Deck, place: int) -> None:
-        self.is_deck = isinstance(pool, Deck)
-        faces = pool.cards if isinstance(pool, Deck) else pool.die
-        self.count, self.weights, self.place = pool.count, faces.weights, place
-        self.lower = faces.denominator  # the weight of the faces that are still to come
-        self.bits = power_bits(self.lower, self.count) + self.count // 16 + 1
+    def __init__(self, kinds: Sequence[PlainDice]) -> None:
+        largest, *self._smaller = kinds
+        bits = sum(power_bits(k.die.denominator, k.count) + k.count // 16 + 1 for k in kinds)
+        rolls = prod(multisets(kind.count, len(kind.die.weights)) for kind in kinds)
+        super().__init__(sum(kind.count for kind in kinds), largest.die.weights, bits, rolls)
+        self.in_play = largest.count
+        for kind in self._smaller:
+            self.joining[max(kind.die.weights)] += kind.count
 
-    def dealt(self, dealt: Dealt) -> int:
-        return dealt // self.place % (self.count + 1)
-
-    def counts(self, face: Face, dealt: Dealt) -> range:
-        """How many of those that are left can show this face."""
-        weight, left = self.weights[face], self.count - self.dealt(dealt)
-        if self.is_deck:
-            return range(max(0, left - self.lower), min(left, weight) + 1)
+    def counts(self, dealt: int) -> range:
+        left = self.in_play - dealt if self.weight else 0
         return range(0 if self.lower else left, left + 1)
 
-    def choices(self, face: Face, dealt: Dealt) -> list[tuple[int, int]]:
-        """Each of those counts, with the ways that it can happen."""
-        weight, left = self.weights[face], self.count - self.dealt(dealt)
-        counts = self.counts(face, dealt)
-        if self.is_deck:
-            return [(count, comb(weight, count)) for count in counts]
+    def moves(self, dealt: int) -> list[tuple[int, int]]:
+        counts, weight = self.counts(dealt), self.weight
         found, ways = [], weight**counts.start
         for count in counts:
             found.append((count, ways))
-            ways = ways * (left - count) * weight // (count + 1)
+            ways = ways * (counts.stop - 1 - count) * weight // (count + 1)
         return found
 
-    def rest(self, dealt: Dealt) -> int:
-        left = self.count - self.dealt(dealt)
-        ways: int = comb(self.lower, left) if self.is_deck else self.lower**left
-        return ways
+    def rest(self, dealt: int) -> int:
+        waiting = [kind for kind in self._smaller if kind.die.denominator <= self.lower]
+        ways: int = self.lower ** (self.in_play - dealt)
+        return ways * prod([kind.die.denominator**kind.count for kind in waiting], start=1)
 
 
-class Dealer:
-    """Gives the dice of a fixed pool their faces. `turn_to` each face in turn, then ask `moves`."""
+class _CardDealer(Dealer):
+    """Cards drawn without replacement. The weights are the copies of each."""
 
-    def __init__(self, pool: Pool) -> None:
-        self._kinds: list[_Kind] = []
-        self.states = 1  # how many values a Dealt can take
-        self.size = size(pool)
-        self._showing = self._counter(pool)
-        self.faces = {face for kind in self._kinds for face in kind.weights}
-        self.most_dice = sum(kind.count for kind in self._kinds) if self.size is None else self.size
-        self.bits = sum(kind.bits for kind in self._kinds)  # no weight has more
+    def __init__(self, size: int, copies: Mapping[Face, int]) -> None:
+        cards = sum(copies.values())
+        bits = power_bits(cards, min(size, cards - size)) + size // 16 + 1
+        rolls = multisets(min(size, cards - size), len(copies))
+        super().__init__(size, copies, min(cards + 1, bits), rolls)
 
-    def _progress(self, pool: Pool) -> Callable[[Dealt], int]:
-        """For a pool of known size, how many of its dice have a face so far."""
-        if isinstance(pool, PlainDice | Deck):
-            self._kinds.append(_Kind(pool, self.states))
-            self.states *= pool.count + 1
-            return self._kinds[-1].dealt
-        if isinstance(pool, Kept):
-            inner = self._progress(pool.pool)
-            skip, take = pool.keep.window(size(pool.pool) or 0)
-            return lambda dealt: min(take, max(0, inner(dealt) - skip))
-        parts = [self._progress(part) for part in children(pool)]
-        return lambda dealt: sum([part(dealt) for part in parts])
+    def counts(self, dealt: int) -> range:
+        left = self.size - dealt
+        return range(max(0, left - self.lower), min(left, self.weight) + 1)
 
-    def _counter(self, pool: Pool) -> Callable[[Dealt, Dealt], int]:
-        """How many dice of a pool show a face, from what was dealt before it and after."""
-        if size(pool) is not None:
-            progress = cache(self._progress(pool))
-            return lambda before, after: progress(after) - progress(before)
-        parts = [self._counter(part) for part in children(pool)]
-        if isinstance(pool, Cancelled):
-            return lambda before, after: max(0, parts[0](before, after) - parts[1](before, after))
-        return lambda before, after: sum([part(before, after) for part in parts])
+    def moves(self, dealt: int) -> list[tuple[int, int]]:
+        return [(count, comb(self.weight, count)) for count in self.counts(dealt)]
 
-    def most_sorted_rolls(self) -> int:
-        apart = prod(_multisets(kind.count, len(kind.weights)) for kind in self._kinds)
-        return apart if self.size is None else min(apart, _multisets(self.size, len(self.faces)))
-
-    def turn_to(self, face: Face) -> None:
-        self._face, self._with_face = face, [kind for kind in self._kinds if face in kind.weights]
-        for kind in self._with_face:
-            kind.lower -= kind.weights[face]
-
-    def count_moves(self, before: Dealt) -> int:
-        counts = [kind.counts(self._face, before) for kind in self._with_face]
-        return prod([one.stop - one.start for one in counts])
-
-    def moves(self, before: Dealt) -> list[tuple[Dealt, int, int]]:
-        """Each way to deal the current face: what is then dealt, how many show it, its weight."""
-        moves = [(before, 1)]
-        for kind in self._with_face:
-            choices = kind.choices(self._face, before)
-            moves = [(at + n * kind.place, w * ways) for at, w in moves for n, ways in choices]
-        return [(after, self._showing(before, after), ways) for after, ways in moves]
-
-    def is_done(self, dealt: Dealt) -> bool:
-        """Whether no lower face can add a die to the pool."""
-        return self.size is not None and self._showing(0, dealt) == self.size
-
-    def rest(self, dealt: Dealt) -> int:
-        """The ways for all the dice that are left to show lower faces."""
-        return prod([kind.rest(dealt) for kind in self._kinds])
+    def rest(self, dealt: int) -> int:
+        return comb(self.lower, self.size - dealt)
 
 
-def _multisets(dice: int, faces: int) -> int:
+def dealers_for(parts: Iterable[PlainDice | Deck | Rolled]) -> list[Dealer]:
+    """As few dealers as can deal these parts of one pool."""
+    dealers: list[Dealer] = []
+    kinds: list[PlainDice] = []
+    for part in parts:
+        match part:
+            case PlainDice():
+                kinds.append(part)
+            case Deck():
+                dealers.append(_CardDealer(part.count, part.cards.weights))
+            case Rolled():  # a deck of which every card is drawn
+                dealers.append(_CardDealer(len(part.faces), Counter(part.faces)))
+    families: list[list[PlainDice]] = []
+    for kind in sorted(kinds, key=lambda kind: -len(kind.die.weights)):
+        if family := next((one for one in families if _is_lower_part(kind, one[0])), None):
+            family.append(kind)
+        else:
+            families.append([kind])
+    return [*dealers, *map(_DiceDealer, families)]
+
+
+def _is_lower_part(small: PlainDice, large: PlainDice) -> bool:
+    """Whether one die is another with some of its highest faces taken off."""
+    if not (small.die.numeric and large.die.numeric):
+        return False
+    top = max(small.die.weights)
+    return small.die.weights == {x: w for x, w in large.die.weights.items() if x <= top}
+
+
+def multisets(dice: int, faces: int) -> int:
     """How many sorted rolls like dice have. It is too low only where that is past any budget."""
     return comb(dice + faces - 1, min(dice, faces - 1, 64)) if dice else 1

@@ -1,58 +1,82 @@
 """The odds of what is asked of a pool, by the first method that fits it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import itemgetter
+from typing import Any
 
-from diceodds.engine.dist.bounded import Bounded, Roll, norm_of_sum, product_if_known, sum_if_known
-from diceodds.engine.dist.finite import Finite, Truncation, certain, joint, mix
+from diceodds.engine.dist.bounded import (
+    Bounded,
+    Roll,
+    Truncate,
+    norm_of_sum,
+    product_if_known,
+    sum_if_known,
+)
+from diceodds.engine.dist.finite import Finite, Truncation, certain, mix
 from diceodds.engine.dist.operations import add, add_all, apply_tests, as_roll, repeat
 from diceodds.engine.dist.polynomial import spacing
 from diceodds.engine.dist.tails import Tail
-from diceodds.engine.numbers.rational import ZERO
 from diceodds.engine.pool import counting, expand, exploding, model
+from diceodds.engine.pool.dealer import SMALLER_POOL
+from diceodds.engine.pool.fold import fold_measure
+from diceodds.engine.pool.joint import finite_statistics
 from diceodds.engine.pool.keep import kept_total
-from diceodds.engine.pool.model import Deck, Dice, Joined, Kept, OneOf, PlainDice, Pool, Rolled
-from diceodds.engine.pool.rules import fold_measure, fold_pairs
-from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, Statistic, Straight
+from diceodds.engine.pool.model import (
+    Deck,
+    Dice,
+    Joined,
+    Kept,
+    Named,
+    OneOf,
+    PlainDice,
+    Pool,
+    Rolled,
+)
+from diceodds.engine.pool.statistics import (
+    SIZE,
+    TOTAL,
+    Matches,
+    Measure,
+    Measured,
+    Rule,
+    Score,
+    Straight,
+)
+from diceodds.limits import charge
 
 
-def evaluate(pool: Pool, measure: Measure) -> Roll:
-    """The distribution of a measure of a pool."""
+def evaluate(measure: Measure, *pools: Pool) -> Roll:
+    """The distribution of a measure of one pool, or of several independent ones."""
+    rolls = [pool.faces for pool in pools if isinstance(pool, Rolled)]
+    if len(rolls) == len(pools):
+        charge(measure.steps * sum(map(len, rolls)), SMALLER_POOL)
+        return certain(measure.of(*rolls))
+    if isinstance(measure, Rule):
+        return over_finite_pools(pools, lambda finite: _measure_of_finite(measure, finite))
+    (pool,) = pools
     for method in _EXACT_METHODS:
         if (roll := method(pool, measure)) is not None:
             return roll
-    return _bounded([pool], lambda finite: evaluate(finite, measure), total=measure == TOTAL)
+    truncate = _truncations(
+        pools, lambda finite: evaluate(measure, *finite), total=measure == TOTAL
+    )
+    return Bounded(truncate, lambda power: pool_norm(pool, power))
 
 
-def joint_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Roll:
-    """The distribution of the tuple of some statistics of a pool."""
-    if finite := expand.finite_form(pool):
-        return expand.finite_statistics(finite, statistics)
-    return _bounded([pool], lambda finite: expand.finite_statistics(finite, statistics))
+def over_finite_pools(pools: Sequence[Pool], work_out: Callable[[list[Pool]], Roll]) -> Roll:
+    """What is worked out from finite pools: for these exactly if they are so, or within bounds."""
+    finite = [form for pool in pools if (form := expand.finite_form(pool)) is not None]
+    return work_out(finite) if len(finite) == len(pools) else Bounded(_truncations(pools, work_out))
 
 
-def beats(first: Pool, second: Pool) -> Roll:
-    """Pair two pools high to low: how many pairs the first wins outright."""
-    model.require_order(Joined((first, second)))
-    if isinstance(first, Rolled) and isinstance(second, Rolled):
-        return certain(sum(a > b for a, b in zip(first.faces, second.faces, strict=False)))
-    if (mine := expand.finite_form(first)) and (theirs := expand.finite_form(second)):
-        both = joint(map(expand.expand_to_known_size, (mine, theirs)))
-        return both.then(lambda pair: _pairs_won(*pair))
-    return _bounded([first, second], beats)
+def _measure_of_finite(measure: Measure, pools: Sequence[Pool]) -> Finite[Any]:
+    statistic = Measured(measure, tuple(map(Named, range(len(pools)))))
+    return finite_statistics(pools, [statistic]).map(itemgetter(0))
 
 
-def _pairs_won(first: Pool, second: Pool) -> Finite[int]:
-    if isinstance(first, PlainDice) and isinstance(second, PlainDice):
-        return counting.pairs_won(first, second)
-    return fold_pairs(first, second)
-
-
-def _of_each_case(pool: Pool, measure: Measure) -> Roll | None:
-    """Dice that are rolled already, or a choice of pools."""
-    if isinstance(pool, OneOf):
-        return pool.options.then(lambda option: evaluate(option, measure))
-    return certain(measure.of(pool.faces)) if isinstance(pool, Rolled) else None
+def _of_each_option(pool: Pool, measure: Measure) -> Roll | None:
+    return pool.options.then(partial(evaluate, measure)) if isinstance(pool, OneOf) else None
 
 
 def _sum_of_scores(pool: Pool, score: Measure) -> Roll | None:
@@ -71,12 +95,13 @@ def _sum_of_scores(pool: Pool, score: Measure) -> Roll | None:
             parts = (first.stop_weight, stopped), (first.explode_weight, exploded)
             return repeat(count, mix([(weight, roll) for weight, roll in parts if weight]))
         case Deck(count, cards):
-            scores = cards.map(score)
+            if not (scores := cards.map(score)).numeric:
+                return None
             low, high, step = spacing(scores.weights)
             far_apart = high - low > 64 * len(scores.weights) * step
             return None if far_apart else counting.drawn_total(count, scores)
         case Joined(members):
-            return add_all([evaluate(member, score) for member in members])
+            return add_all([evaluate(score, member) for member in members])
     return None
 
 
@@ -91,10 +116,7 @@ def _total_of_kept(pool: Pool, measure: Measure) -> Roll | None:
     """The total of some of a constant number of dice."""
     if measure != TOTAL or not isinstance(pool, Kept):
         return None
-    keeps: list[model.Keep] = []
-    while isinstance(pool, Kept):
-        keeps.insert(0, pool.keep)
-        pool = pool.pool
+    pool, keeps = model.before_keeps(pool)
     parts = [part for part in model.walk(pool) if not isinstance(part, Joined | Rolled)]
     groups = [(p.count, p.die) for p in parts if isinstance(p, Dice) and isinstance(p.count, int)]
     if len(groups) < len(parts):
@@ -118,17 +140,24 @@ def _set_or_straight(pool: Pool, measure: Measure) -> Roll | None:
     return None
 
 
+def _pairs_won(pool: Pool, measure: Measure) -> Roll | None:
+    match pool:
+        case model.Beaten(PlainDice() as theirs, PlainDice() as mine) if measure == SIZE:
+            return counting.pairs_won(mine, theirs)
+    return None
+
+
 def _by_folding(pool: Pool, measure: Measure) -> Roll | None:
     """Any measure of finite dice."""
     if model.is_fixed(pool):
-        return fold_measure(pool, measure)
+        return fold_measure(measure, pool)
     finite = expand.finite_form(pool)
-    return expand.expand(finite).then(lambda fixed: evaluate(fixed, measure)) if finite else None
+    return None if finite is None else expand.expand(finite).then(partial(evaluate, measure))
 
 
 def _by_tails(pool: Pool, measure: Measure) -> Roll | None:
     """A measure of exploding dice that, past some point, stays the same or rises evenly."""
-    cases = exploding.split_statistics(pool, [Statistic(measure)], 0)
+    cases = exploding.split_statistics([pool], [Measured(measure, (Named(0),))], 0)
     if cases is None:
         return None
     values = cases.map(itemgetter(0))
@@ -138,25 +167,29 @@ def _by_tails(pool: Pool, measure: Measure) -> Roll | None:
 
 # The closed forms come before the fold, and the methods for exploding dice after it.
 _EXACT_METHODS = (
-    _of_each_case,
+    _of_each_option,
     _sum_of_scores,
     _total_of_kept,
     _set_or_straight,
+    _pairs_won,
     _by_folding,
     exploding.total_dropping_lowest,
     _by_tails,
 )
 
 
-def _bounded(pools: list[Pool], of_finite: Callable[..., Roll], *, total: bool = False) -> Bounded:
-    """A result within the first pool's `pool_norm`, such as its `total`, from truncated pools."""
+def _truncations(
+    pools: Sequence[Pool], work_out: Callable[[list[Pool]], Roll], *, total: bool = False
+) -> Truncate:
+    """A result from truncated pools. More is known of it if it is the first one's `total`."""
 
     def truncate(cutoff: int) -> Truncation:
         finite, errors = zip(*(expand.truncate_pool(pool, cutoff) for pool in pools), strict=True)
         exact = total and _is_exact_below(pools[0], cutoff)
-        return Truncation(of_finite(*finite).truncate(cutoff).dist, sum(errors, ZERO), exact)
+        dist, error, _ = work_out(list(finite)).truncate(cutoff)
+        return Truncation(dist, sum(errors, error), exact)
 
-    return Bounded(truncate, lambda power: pool_norm(pools[0], power))
+    return truncate
 
 
 def _is_exact_below(pool: Pool, cutoff: int) -> bool:

@@ -1,8 +1,5 @@
 """Any pool as a distribution over fixed ones: those with constant counts and finite dice."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from flint import fmpq
 
 from diceodds.engine.dist.bounded import Roll
@@ -13,8 +10,6 @@ from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.engine.pool import model
 from diceodds.engine.pool.dealer import SMALLER_POOL
 from diceodds.engine.pool.model import Dice, Exploding, Joined, Kept, OneOf, Pool, dice, one_of
-from diceodds.engine.pool.rules import fold_measure, fold_statistics, score_packing
-from diceodds.engine.pool.statistics import Score, SortedRoll, Statistic
 from diceodds.limits import charge
 
 
@@ -41,41 +36,11 @@ def expand(pool: Pool) -> Finite[Pool]:
             return joint(map(expand, parts)).map(model.joined)
         case model.Cancelled(inner, by):
             return expand(inner).combine(expand(by), model.cancelled)
+        case model.Beaten(inner, by):
+            return expand(inner).combine(expand(by), model.beaten)
         case Kept(inner, keep):
-            return expand_to_known_size(inner).map(lambda one: model.kept(one, keep))
+            return expand(inner).map(lambda one: model.kept(one, keep))
     return certain(pool)
-
-
-def expand_to_known_size(pool: Pool) -> Finite[Pool]:
-    """As `expand`, but where cancelling leaves a pool's size open, its rolls are listed."""
-    fixed, listed = expand(pool), SortedRoll()
-    return fixed.then(lambda p: fold_measure(p, listed) if model.size(p) is None else certain(p))
-
-
-def finite_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
-    """The joint distribution of some statistics of a pool in its `finite_form`."""
-    if not any(statistic.keeps for statistic in statistics):
-        return expand(pool).then(lambda one: _fixed_statistics(one, statistics))
-    model.require_order(pool)
-    return expand_to_known_size(pool).then(lambda one: _fixed_statistics(one, statistics))
-
-
-def _fixed_statistics(pool: Pool, statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
-    if isinstance(pool, model.Rolled):
-        windows = [(m, *model.window(keeps, len(pool.faces))) for m, keeps in statistics]
-        return certain(tuple(m.of(pool.faces[skip : skip + take]) for m, skip, take in windows))
-    scores = [m for m, keeps in statistics if isinstance(m, Score) and not keeps]
-    kinds = [part for part in model.parts_of(pool) if isinstance(part, model.PlainDice)]
-    if len(scores) < len(statistics) or len(kinds) < len(model.parts_of(pool)):
-        return fold_statistics(pool, statistics)
-    # With no keep the dice are independent, so their packed scores simply add.
-    count = sum(kind.count for kind in kinds)
-    packing = score_packing([(score, count) for score in scores], model.faces_of(pool))
-    total = certain(0)
-    for kind in kinds:
-        one = kind.die.map(lambda face: packing.pack(score(face) for score in scores))
-        total += one.total(kind.count)
-    return total.map(packing.unpack)
 
 
 def further_explosions(added: model.ExplodingDie, explosions: int) -> Roll:

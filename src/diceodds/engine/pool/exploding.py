@@ -10,17 +10,29 @@ from diceodds.engine.dist.bounded import Bounded, Roll
 from diceodds.engine.dist.finite import Finite, certain, is_certain, mix, mix_by_chance
 from diceodds.engine.dist.infinite import Exact, Infinite, geometric
 from diceodds.engine.dist.operations import add, add_all, as_roll, maximum, minimum, repeat
+from diceodds.engine.dist.outcome import numeric
 from diceodds.engine.dist.series import FEWER_EXPLOSIONS
 from diceodds.engine.dist.tails import Tail, unknown_tail
 from diceodds.engine.numbers.rational import ONE, ZERO, Rational
 from diceodds.engine.pool import model
-from diceodds.engine.pool.expand import finite_statistics, separate_explosions
+from diceodds.engine.pool.expand import separate_explosions
+from diceodds.engine.pool.joint import finite_statistics
 from diceodds.engine.pool.keep import kept_total
 from diceodds.engine.pool.model import Dice, Exploding, Keep, Kept, OneOf, PlainDice, Pool, dice
-from diceodds.engine.pool.statistics import TOTAL, Matches, Measure, Score, Statistic, Straight
+from diceodds.engine.pool.statistics import (
+    TOTAL,
+    Matches,
+    Measure,
+    Measured,
+    Rule,
+    Score,
+    Statistic,
+    Straight,
+)
 from diceodds.limits import check_budget, metered
 
 Cases = Finite[tuple[Any, ...]]  # a value for each statistic, which may be a Tail
+_Asked = Sequence[tuple[Measure, tuple[Keep, ...]]]  # measures of one pool, each after some keeps
 
 
 def total_dropping_lowest(pool: Pool, measure: Measure) -> Roll | None:
@@ -107,16 +119,36 @@ def _periodic_total(counts: list[int], kinds: list[Infinite], skip: int, take: i
     return total(tuple(counts), 0)
 
 
-def split_statistics(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
+def split_statistics(
+    pools: Sequence[Pool], statistics: Sequence[Statistic], cutoff: int
+) -> Cases | None:
     """Some statistics together, with a Tail for each value from about `cutoff` on.
 
-    It is None if there is no exact method.
+    It is None if there is no exact method, as for any but built-in measures of one pool.
     """
+    asked = []
+    for statistic in statistics:
+        if not isinstance(statistic, Measured) or len(statistic.pools) > 1:
+            return None
+        inner, keeps = model.before_keeps(statistic.pools[0])
+        if not isinstance(inner, model.Named):
+            return None
+        asked.append((statistic.measure, keeps))
+    return _split(pools[0], asked, cutoff) if len(pools) == 1 else None
+
+
+def _finite_cases(pool: Pool, statistics: _Asked) -> Cases:
+    named = model.Named(0)
+    measured = [Measured(measure, (model.kept(named, *keeps),)) for measure, keeps in statistics]
+    return finite_statistics([pool], measured)
+
+
+def _split(pool: Pool, statistics: _Asked, cutoff: int) -> Cases | None:
     pool = separate_explosions(pool)
     if isinstance(pool, OneOf):
         parts = []
         for option, weight in pool.options.weights.items():
-            if (cases := split_statistics(option, statistics, cutoff)) is None:
+            if (cases := _split(option, statistics, cutoff)) is None:
                 return None
             parts.append((weight, cases))
         return mix(parts)
@@ -124,8 +156,9 @@ def split_statistics(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -
         return None
     counts, faces = _unlimited_counts(pool), not model.has_finite_faces(pool)
     if not counts and not faces:
-        return finite_statistics(pool, statistics)
-    if (counts and faces) or any(isinstance(part, model.Cancelled) for part in model.walk(pool)):
+        return _finite_cases(pool, statistics)
+    compared = any(isinstance(part, model.Cancelled | model.Beaten) for part in model.walk(pool))
+    if compared or (counts and faces) or not numeric(model.faces_of(pool)):
         return None
     split = _split_by_face if faces else _split_by_count
     return split(pool, statistics, cutoff)
@@ -135,12 +168,15 @@ def _unlimited_counts(pool: Pool) -> list[Dice]:
     return [kind for kind in model.kinds_of_dice(pool) if not kind.finite_count]
 
 
-def _split_by_face(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
+def _split_by_face(pool: Pool, statistics: _Asked, cutoff: int) -> Cases | None:
     """Faces beyond every test's target all count alike, and make a total at least as high."""
     scores = [measure for measure, _ in statistics if isinstance(measure, Score)]
     if len(scores) < len(statistics):
         return None
-    cutoff = max([cutoff, *(test.target + 1 for score in scores for test in score.tests)])
+    targets = [test.target for score in scores for test in score.tests]
+    cutoff = max([cutoff, 1, *(target + 1 for target in targets if isinstance(target, int))])
+    if not all(kind.die.numeric for kind in model.kinds_of_dice(pool)):
+        return None
     capped = model.replace_dice(pool, lambda d: dice(d.count, minimum(d.die, certain(cutoff))))
     negative = TOTAL in scores and min(model.faces_of(capped), default=0) < 0
     if negative or not model.has_finite_faces(capped):
@@ -151,10 +187,10 @@ def _split_by_face(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> 
         pairs = zip(scores, values, strict=True)
         return tuple(tail if score == TOTAL and x >= cutoff else x for score, x in pairs)
 
-    return finite_statistics(capped, statistics).map(with_tails)
+    return _finite_cases(capped, statistics).map(with_tails)
 
 
-def _split_by_count(pool: Pool, statistics: Sequence[Statistic], cutoff: int) -> Cases | None:
+def _split_by_count(pool: Pool, statistics: _Asked, cutoff: int) -> Cases | None:
     """Once there are enough equal dice, each further one adds the same to every statistic."""
     (extra, *others), keeps = _unlimited_counts(pool), _keeps_over_unlimited(pool)
     count, face = extra.count, extra.die.span()[0] or 0
@@ -162,6 +198,8 @@ def _split_by_count(pool: Pool, statistics: Sequence[Statistic], cutoff: int) ->
         return None
     slopes = []
     for measure, own in statistics:
+        if isinstance(measure, Rule):
+            return None
         if measure == Straight() or not all(keep.drop for keep in keeps + own):
             slopes.append(0)
         elif isinstance(measure, Score | Matches):
@@ -176,7 +214,7 @@ def _split_by_count(pool: Pool, statistics: Sequence[Statistic], cutoff: int) ->
 
     def with_count(number: int) -> Cases:
         fixed = model.replace_dice(pool, lambda d: dice(number, d.die) if d is extra else d)
-        return finite_statistics(fixed, statistics)
+        return _finite_cases(fixed, statistics)
 
     chances = ((count.exactly(n), n) for n in metered(range(enough), FEWER_EXPLOSIONS))
     parts = [(chance, with_count(number)) for chance, number in chances if chance]

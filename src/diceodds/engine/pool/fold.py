@@ -1,146 +1,106 @@
-"""The odds of any rule on fixed pools, by one pass down the faces.
+"""The odds of any statistics of fixed pools, by one pass down the faces.
 
 The method is that of Liu, "Icepool: Efficient Computation of Dice Pool Probabilities", AIIDE 2022.
-After each face, a table has the weight of each combination of dice dealt and state of the rule.
+Dealers give the dice their faces, views make the pools from those, readers work out the statistics
+of the views, and a table holds the weights.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, partial
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Sequence
+from itertools import repeat
 from math import prod
-from operator import mul
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from diceodds.engine.dist.finite import Finite, weighted
-from diceodds.engine.dist.outcome import in_order
-from diceodds.engine.dist.polynomial import coefficients
-from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer
-from diceodds.engine.pool.model import Face
-from diceodds.limits import Cost, arithmetic_cost, charge, check_budget
+from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
+from diceodds.engine.pool.model import Face, Pool
+from diceodds.engine.pool.readers import Reader, SumReader, reader_for
+from diceodds.engine.pool.rule import JointRule
+from diceodds.engine.pool.statistics import SIZE, Measure, Measured, SortedRoll, Statistic
+from diceodds.engine.pool.table import Table
+from diceodds.engine.pool.views import View, Views
+from diceodds.limits import Cost, charge, check_budget, metered
 
-S = TypeVar("S", bound=Hashable)
-
-
-class Rule(Generic[S]):
-    """A function of some pools that sees one face at a time, and at each face one pool at a time.
-
-    It keeps a state, which should be small, and may score points, which the fold adds up for it.
-    """
-
-    start: S
-    points: range = range(1)  # every total of points that it can pass through
-    dense = False  # whether no step scores less than 0, and `points` is short
-    step_cost = 5
-
-    def step(self, state: S, face: Face, pool: int, count: int) -> tuple[S, int]:
-        """The new state and the points scored, when `count` dice of a pool show this face."""
-        raise NotImplementedError
-
-    def is_settled(self, state: S, face: Face) -> bool:
-        """Whether no face below this one can change the result."""
-        return False
-
-    def result(self, state: S, points: int) -> Hashable:
-        return points
+Weights = dict[tuple[Any, ...], int]  # by the value of each statistic
 
 
-def fold(dealers: Sequence[Dealer], rule: Rule[Any]) -> Finite[Any]:
-    """The distribution of a rule's result on the dealers' pools."""
-    table = _Table(dealers, rule)
-    faces = in_order(set().union(*(dealer.faces for dealer in dealers)))
-    while faces and table.weights:
-        face = faces.pop()
-        for pool in range(len(dealers)):
-            table.deal(pool, face, turns_left=len(faces) * len(dealers))
-        table.take_out(partial(rule.is_settled, face=face))
-    return table.results()
+def fold(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
+    """The joint distribution of some statistics, in which Named(i) stands for `pools[i]`."""
+    return weighted(_assuming_sizes(pools, statistics, ()))
 
 
-class _Table(Generic[S]):
-    """Weights by the dice dealt from each pool, the points so far and the rule's state.
+def fold_measure(measure: Measure, *pools: Pool) -> Finite[Any]:
+    """The distribution of one measure of independent fixed pools."""
+    joint = fold([], [Measured(measure, pools)])
+    return weighted({values[0]: weight for values, weight in joint.weights.items()})
 
-    Those are the digits of one integer key, lowest first, so that a move is an addition. Dense
-    points are not in the key: a value then holds a weight for each total, `slot` bytes apart, so
-    that scoring is a shift.
-    """
 
-    def __init__(self, dealers: Sequence[Dealer], rule: Rule[S]) -> None:
-        self.dealers, self.rule = dealers, rule
-        self.bits = sum(dealer.bits for dealer in dealers)
-        self.slot = self.bits // 8 + 1
-        widths = [*(dealer.states for dealer in dealers), 1 if rule.dense else len(rule.points)]
-        *self.places, self.points_place, self.state_place = accumulate(widths, mul, initial=1)
-        self.states = [rule.start]  # a key holds a state's place in this list
-        self.weights = {-rule.points.start * self.points_place: 1}
-        self.ends: dict[tuple[S, int], int] = defaultdict(int)  # by state and the key's points
+def _assuming_sizes(
+    pools: Sequence[Pool], statistics: Sequence[Statistic], sizes: tuple[int, ...]
+) -> Weights:
+    """The weights of the rolls in which the first few `unsized` views have these sizes."""
+    views = Views(pools, sizes)
+    readers = [reader_for(statistic, views) for statistic in statistics]
+    if len(sizes) < len(views.unsized):
+        found: Counter[tuple[Any, ...]] = Counter()
+        for size in metered(range(views.unsized[len(sizes)].most + 1), SMALLER_POOL):
+            found.update(_assuming_sizes(pools, statistics, (*sizes, size)))
+        return dict(found)
+    for statistic, reader in zip(statistics, readers, strict=True):
+        if isinstance(statistic, Measured) and statistic.measure == SortedRoll():
+            _check_listing(reader.steps[0][0].parts[0], views)
+    if not sizes:
+        return _run(views, readers)
+    weights = _run(views, [*readers, *(SumReader([(1, SIZE, [v])], views) for v in views.unsized)])
+    asked = len(statistics)
+    return {values[:asked]: weight for values, weight in weights.items() if values[asked:] == sizes}
 
-    def deal(self, pool: int, face: Face, turns_left: int) -> None:
-        """Give this face to each possible number of one pool's dice."""
-        dealer, place = self.dealers[pool], self.places[pool]
-        dealer.turn_to(face)
-        entries: dict[int, list[int]] = defaultdict(list)  # by what has been dealt from this pool
-        for key in self.weights:
-            entries[key // place % dealer.states].append(key)
-        cost = self._cost(dealer, entries)
-        check_budget(cost.steps * (1 + turns_left // 2), SMALLER_POOL)
-        charge(cost, SMALLER_POOL)
 
-        numbers: dict[S, int] = {}  # of the new states
-        effects: list[list[tuple[int, int]]] = [[] for _ in self.states]  # by state, then count
-        following: dict[int, int] = defaultdict(int)
-        for before, keys in entries.items():
-            moves = [((after - before) * place, n, ways) for after, n, ways in dealer.moves(before)]
-            counts = 1 + max([count for _, count, _ in moves])
-            for key in keys:
-                state, rest = divmod(key, self.state_place)
-                weight, known = self.weights[key], effects[state]
-                if len(known) < counts:
-                    known += self._effects(state, face, pool, range(len(known), counts), numbers)
-                for dealt, count, ways in moves:
-                    added, shift = known[count]
-                    following[rest + dealt + added] += weight * ways << shift
-        self.weights, self.states = following, list(numbers)
+def _check_listing(pool: View, views: Views) -> None:
+    """Refuse at once to list a pool that has too many sorted rolls."""
+    rolls = prod(dealer.sorted_rolls for dealer in views.dealers)
+    if pool.size is not None:
+        rolls = min(rolls, multisets(pool.size, len(pool.faces)))
+    check_budget(Cost(60 * rolls, 1000 * rolls), SMALLER_POOL)
 
-    def _cost(self, dealer: Dealer, entries: dict[int, list[int]]) -> Cost:
-        moves = {before: dealer.count_moves(before) for before in entries}
-        sums = sum(moves[before] * len(keys) for before, keys in entries.items())
-        steps = self.rule.step_cost * min(sums, len(self.states) * (dealer.most_dice + 1))
-        bits = self.bits * (len(self.rule.points) if self.rule.dense else 1)
-        cost = arithmetic_cost(2 * sums, bits // 2, by=self.bits // 16, kept=sums // 8)
-        dealing = 100 + 60 * len(moves) + 8 * sum(moves.values())
-        return cost + Cost(steps + dealing + 6 * len(self.weights))
 
-    def _effects(
-        self, state: int, face: Face, pool: int, counts: range, numbers: dict[S, int]
-    ) -> Iterator[tuple[int, int]]:
-        """For each count of dice, what the rule's step adds to a key and shifts a value by."""
-        step, before = self.rule.step, self.states[state]
-        to_key, to_shift = (0, 8 * self.slot) if self.rule.dense else (self.points_place, 0)
-        for count in counts:
-            after, points = step(before, face, pool, count)
-            number = numbers.setdefault(after, len(numbers))
-            yield number * self.state_place + points * to_key, points * to_shift
+def _run(views: Views, readers: list[Reader]) -> Weights:
+    runs = _runs_of_faces(views, readers)
+    rule = JointRule(readers, [run[0] for run in runs])
+    table = Table(views, rule, len(runs))
+    for done, run in enumerate(runs, 1):
+        rule.turn_to(run[0])
+        for dealer in views.dealers:
+            dealer.turn_to(run)
+        table.deal(faces_left=len(runs) - done)
+        table.take_out_settled()
+        if not table.rows:
+            break
+    found: Weights = {}
+    places = [[*rule.sums, *rule.others].index(reader) for reader in readers]
+    for values, points, weights in table.ends():
+        columns = [points, *map(repeat, values)] if rule.sums else [*map(repeat, values)]
+        outcomes = zip(*[columns[place] for place in places], strict=False)
+        found.update(zip(outcomes, weights, strict=False))
+    return found
 
-    def take_out(self, is_settled: Callable[[S], bool]) -> None:
-        """Finish each entry whose state is settled, or whose pools have all their dice."""
-        pools = list(zip(self.dealers, self.places, strict=True))
-        is_done = cache(lambda dealt: all(one.is_done(dealt // place) for one, place in pools))
-        rest = cache(lambda dealt: prod(one.rest(dealt // place) for one, place in pools))
-        settled = [is_settled(state) for state in self.states]
-        for key in list(self.weights):
-            state, dealt = key // self.state_place, key % self.points_place
-            if settled[state] or is_done(dealt):
-                end = self.states[state], key % self.state_place // self.points_place
-                self.ends[end] += self.weights.pop(key) * rest(dealt)
 
-    def results(self) -> Finite[Any]:
-        self.take_out(lambda _: True)
-        charge(10 * len(self.ends), SMALLER_POOL)
-        found: dict[Hashable, int] = defaultdict(int)
-        for (state, first), value in self.ends.items():
-            weights = coefficients(value, self.slot) if self.rule.dense else [value]
-            for points, weight in enumerate(weights, self.rule.points.start + first):
-                if weight:
-                    found[self.rule.result(state, points)] += weight
-        return weighted(dict(found))
+def _runs_of_faces(views: Views, readers: Sequence[Reader]) -> list[list[Face]]:
+    """The faces in the order in which they are dealt, in runs that nothing can tell apart."""
+    weights: Counter[Face] = Counter()
+    for dealer in views.dealers:
+        weights.update(dealer.weights)
+    charge(len(weights) * (8 + 6 * len(readers)), SMALLER_POOL)
+    seen = {face: [reader.sees(face) for reader in readers] for face in weights}
+    numbers = sorted([face for face in weights if isinstance(face, int)], reverse=True)
+    # Any order will do for labels and records. The last faces are the cheapest to deal.
+    others = [face for face in weights if not isinstance(face, int)]
+    others.sort(key=lambda face: (not any(seen[face]), weights[face]))
+    first_faces = {face for dealer in views.dealers for face in dealer.joining}
+    runs: list[list[Face]] = []
+    apart = views.compares_faces
+    for face in numbers + others:
+        if apart or not runs or face in first_faces or seen[face] != seen[runs[-1][0]]:
+            runs.append([])
+        runs[-1].append(face)
+    return runs

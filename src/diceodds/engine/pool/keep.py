@@ -9,8 +9,8 @@ from flint import fmpz_poly
 from diceodds.engine.dist.finite import Finite, certain, from_polynomial, weighted
 from diceodds.engine.dist.operations import highest_die
 from diceodds.engine.dist.polynomial import WeightPolynomial, power_bits, spacing
+from diceodds.engine.pool.fold import fold_measure
 from diceodds.engine.pool.model import Keep, PlainDice, joined, kept
-from diceodds.engine.pool.rules import fold_measure
 from diceodds.engine.pool.statistics import TOTAL
 from diceodds.limits import Cost, arithmetic_cost, charge
 
@@ -37,7 +37,7 @@ def kept_total(groups: Groups, skip: int, take: int) -> Finite[int]:
     sides = (high - low) // step + 1
     if skip or sides > 64 * sum(len(die.weights) for _, die in groups):  # or far-apart faces
         pool = joined(PlainDice(*group) for group in groups)
-        return fold_measure(kept(pool, Keep(True, skip, drop=True), Keep(True, take)), TOTAL)
+        return fold_measure(TOTAL, kept(pool, Keep(True, skip, drop=True), Keep(True, take)))
     if len(groups) == 1 and groups[0][1].uniform:
         totals = range(low * take, high * take + 1, step)
         return weighted(dict(zip(totals, _highest_of_uniform(dice, sides, take), strict=True)))

@@ -1,7 +1,7 @@
 """Pools of dice, described but not rolled. `evaluate` finds the odds of what is asked of them.
 
-A pool is fixed if it has only plain dice, decks and rolled dice, and every keep in it takes from a
-known number of dice. Only a fixed pool can be folded face by face; `expand` makes others fixed.
+A pool is fixed if it has only plain dice, decks and rolled dice. Only a fixed pool can be folded
+face by face; `expand` makes others fixed.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from diceodds.engine.dist.bounded import Roll, sum_if_known
 from diceodds.engine.dist.finite import Finite, certain, is_certain
 from diceodds.engine.dist.outcome import in_order, require_numbers
 
-Face = Any  # any outcome: a number, or for statistics that need no order, a label
+Face = Any  # any outcome: a number, or where no order is needed, a label or a record
 
 
 class Keep(NamedTuple):
@@ -66,7 +66,7 @@ class Deck:
     """Cards drawn without replacement. The weights are the copies of each value."""
 
     count: int
-    cards: Finite[int]
+    cards: Finite[Face]
 
 
 @dataclass(frozen=True)
@@ -118,13 +118,27 @@ class Cancelled:
 
 
 @dataclass(frozen=True, eq=False)
+class Beaten:
+    """The dice of a pool that are lower than their partners, when it is paired high to low."""
+
+    pool: Pool
+    by: Pool
+
+
+class Named(NamedTuple):
+    """One of a list of pools that several statistics share. Wherever it stands, it is one roll."""
+
+    place: int
+
+
+@dataclass(frozen=True, eq=False)
 class OneOf:
     """One of several pools, picked by weight."""
 
     options: Finite[Pool]
 
 
-Pool = Dice | Deck | Rolled | Exploding | Joined | Kept | Cancelled | OneOf
+Pool = Dice | Deck | Rolled | Exploding | Joined | Kept | Cancelled | Beaten | Named | OneOf
 
 # Pools are made by these functions, which give each its simplest form.
 
@@ -178,6 +192,13 @@ def cancelled(pool: Pool, by: Pool) -> Pool:
     return Cancelled(pool, by)
 
 
+def beaten(pool: Pool, by: Pool) -> Pool:
+    require_order(Joined((pool, by)))
+    if isinstance(pool, Rolled) and isinstance(by, Rolled):
+        return Rolled(tuple([a for a, b in zip(pool.faces, by.faces, strict=False) if a < b]))
+    return Beaten(pool, by)
+
+
 def one_of(options: Finite[Pool]) -> Pool:
     return next(iter(options.weights)) if is_certain(options) else OneOf(options)
 
@@ -185,6 +206,14 @@ def one_of(options: Finite[Pool]) -> Pool:
 def parts_of(pool: Pool) -> Sequence[Pool]:
     """The pools that were joined to make this one, or else itself."""
     return pool.parts if isinstance(pool, Joined) else (pool,)
+
+
+def before_keeps(pool: Pool) -> tuple[Pool, tuple[Keep, ...]]:
+    """The pool that some keeps leave this one of, and those keeps in turn."""
+    if not isinstance(pool, Kept):
+        return pool, ()
+    inner, keeps = before_keeps(pool.pool)
+    return inner, (*keeps, pool.keep)
 
 
 def children(pool: Pool) -> Iterable[Pool]:
@@ -196,7 +225,7 @@ def children(pool: Pool) -> Iterable[Pool]:
             return parts
         case Kept(inner):
             return (inner,)
-        case Cancelled(inner, by):
+        case Cancelled(inner, by) | Beaten(inner, by):
             return inner, by
         case OneOf(options):
             return options.weights
@@ -227,9 +256,18 @@ def rebuilt(pool: Pool, change: Callable[[Pool], Pool]) -> Pool:
             return kept(change(inner), keep)
         case Cancelled(inner, by):
             return cancelled(change(inner), change(by))
+        case Beaten(inner, by):
+            return beaten(change(inner), change(by))
         case OneOf(options):
             return one_of(options.map(change))
     return pool
+
+
+def with_named(pool: Pool, pools: Sequence[Pool]) -> Pool:
+    """The pool with each Named one in it replaced by the pool that it stands for."""
+    if isinstance(pool, Named):
+        return pools[pool.place]
+    return rebuilt(pool, lambda part: with_named(part, pools))
 
 
 def replace_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
@@ -260,6 +298,8 @@ def faces_of(pool: Pool) -> set[Face]:
             return set(die.weights)
         case Rolled(faces):
             return set(faces)
+        case Cancelled(inner):
+            return faces_of(inner)
     return set().union(*map(faces_of, children(pool)))
 
 
@@ -268,8 +308,6 @@ def require_order(pool: Pool) -> None:
 
 
 def is_fixed(pool: Pool) -> bool:
-    if isinstance(pool, Kept):
-        return size(pool) is not None and is_fixed(pool.pool)
-    if isinstance(pool, Joined | Cancelled):
+    if isinstance(pool, Joined | Kept | Cancelled | Beaten):
         return all(map(is_fixed, children(pool)))
     return isinstance(pool, PlainDice | Deck | Rolled)

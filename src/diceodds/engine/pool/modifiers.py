@@ -62,7 +62,7 @@ def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
 
 def exploded_total(first: Roll, fresh: Roll, test: operations.Predicate) -> Roll:
     """The total of one die and all that it adds."""
-    return evaluate(_exploding(model.dice(1, first), fresh, test), TOTAL)
+    return evaluate(TOTAL, _exploding(model.dice(1, first), fresh, test))
 
 
 def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
@@ -73,7 +73,7 @@ def _change_dice(pool: Pool, change: Callable[[Dice], Pool]) -> Pool:
         case Rolled():
             return model.joined(map(change, model.kinds_of_dice(pool)))
         case model.Kept() | model.Cancelled():
-            if not isinstance(rolls := evaluate(pool, SortedRoll()), Finite):
+            if not isinstance(rolls := evaluate(SortedRoll(), pool), Finite):
                 raise DiceError(
                     "Exploding dice cannot be changed one by one after a keep or a cancel. Put the "
                     "reroll or the '!' first, as in 4d6ro1!dl1."

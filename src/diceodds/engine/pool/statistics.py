@@ -1,31 +1,32 @@
-"""What can be asked of a pool. Each measure reads the dice face by face, highest first."""
+"""What can be asked of pools. Each measure reads the dice face by face, highest first."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
-from diceodds.engine.dist.outcome import Test, number
-from diceodds.engine.pool.model import Face, Keep, Rolled
+from diceodds.engine.dist.outcome import Test, in_order, number, summand
+from diceodds.engine.pool.model import Face, Pool, Rolled
 
 
 class Measure:
-    """A function of some dice, worked out through a running state of its own choice."""
+    """A function of the dice of one pool or several, worked out through a running state."""
 
-    start: ClassVar[Any] = 0
+    start: Any = 0
+    steps = 2  # that one call of `read` costs, roughly
 
-    def read(self, state: Any, face: Face, count: int) -> Any:
-        """The state after `count` dice, possibly none, that show this face."""
+    def read(self, state: Any, face: Face, *counts: int) -> Any:
+        """The state after a face, given how many dice of each pool show it: possibly none."""
         raise NotImplementedError
 
     def result(self, state: Any) -> Any:
         return state
 
-    def of(self, faces: Iterable[Face]) -> Any:
-        """Its value for dice already rolled, highest first."""
-        state = self.start
-        for face, count in Counter(faces).items():
-            state = self.read(state, face, count)
+    def of(self, *rolls: Sequence[Face]) -> Any:
+        """Its value for dice that are rolled already."""
+        state, tallies = self.start, [Counter(roll) for roll in rolls]
+        for face in in_order(set().union(*rolls))[::-1]:
+            state = self.read(state, face, *[tally[face] for tally in tallies])
         return self.result(state)
 
 
@@ -36,29 +37,30 @@ class Score(Measure):
     success: Test | None = None
     failure: Test | None = None
 
-    def __call__(self, face: Face) -> int:
+    def __call__(self, face: Face) -> Any:
         """What one die scores."""
         if self.success is None:
-            return number(face)
+            return summand(face)
         return self.success(face) - (self.failure is not None and self.failure(face))
 
     @property
     def tests(self) -> list[Test]:
         return [test for test in (self.success, self.failure) if test]
 
-    def of(self, faces: Iterable[Face]) -> int:
-        return sum(map(self if self.success else number, faces))
+    def of(self, *rolls: Sequence[Face]) -> Any:
+        return sum(map(self if self.success else summand, rolls[0]))
 
 
 TOTAL: Score = Score()
+SIZE: Score = Score(Test("!=", None))  # every die passes
 
 
 @dataclass(frozen=True)
 class Matches(Measure):
     """The size of the largest set of equal dice."""
 
-    def read(self, state: int, face: Face, count: int) -> int:
-        return max(state, count)
+    def read(self, state: int, face: Face, *counts: int) -> int:
+        return max(state, *counts)
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,9 @@ class Straight(Measure):
 
     start = (0, 0, 0)  # the best run, the current run, and the face that it has reached
 
-    def read(self, state: tuple[int, int, int], face: Face, count: int) -> tuple[int, int, int]:
+    def read(self, state: tuple[int, int, int], face: Face, *counts: int) -> tuple[int, int, int]:
         best, run, reached = state
-        if not count:
+        if not counts[0]:
             return best, 0, 0
         run = run + 1 if reached == number(face) + 1 else 1
         return max(best, run), run, face
@@ -84,15 +86,109 @@ class SortedRoll(Measure):
 
     start = ()
 
-    def read(self, state: tuple[Face, ...], face: Face, count: int) -> tuple[Face, ...]:
-        return state + (face,) * count
+    def read(self, state: tuple[Face, ...], face: Face, *counts: int) -> tuple[Face, ...]:
+        return state + (face,) * counts[0]
 
     def result(self, state: tuple[Face, ...]) -> Rolled:
         return Rolled(state)
 
 
-class Statistic(NamedTuple):
-    """A measure of a pool, or of the dice that some keeps leave of it."""
+class Rule(Measure):
+    """A caller's own measure. `step(state, face, *counts)` sees each face that some die shows.
+
+    Once the state is one of `final`, no later face changes it. If the rule is `ordered`, it needs
+    the faces from the highest down, so they must be numbers.
+    """
+
+    def __init__(
+        self,
+        start: Hashable,
+        step: Callable[..., Hashable],
+        *,
+        finish: Callable[[Any], Hashable] | None = None,
+        final: Sequence[Hashable] = (),
+        ordered: bool = False,
+        steps: int = 8,
+    ) -> None:
+        self.start, self.step, self.finish = start, step, finish
+        self.final, self.ordered, self.steps = final, ordered, steps
+
+    def read(self, state: Any, face: Face, *counts: int) -> Any:
+        if not any(counts) or state in self.final:
+            return state
+        return self.step(state, number(face) if self.ordered else face, *counts)
+
+    def result(self, state: Any) -> Any:
+        return self.finish(state) if self.finish else state
+
+
+class SumOverFaces(Rule):
+    """The sum of a whole number, `term(face, *counts)`, over the faces that some die shows."""
+
+    def __init__(self, term: Callable[..., int], *, steps: int = 8) -> None:
+        super().__init__(0, lambda total, *shown: total + term(*shown), steps=steps)
+
+
+class Extreme(Rule):
+    """The highest or the lowest `value(face)` of any die, or `empty` if there are no dice."""
+
+    def __init__(
+        self,
+        value: Callable[[Face], int],
+        *,
+        highest: bool,
+        empty: int = 0,
+        final: Sequence[int] = (),
+    ) -> None:
+        self.value, self.highest = value, highest
+        better = max if highest else min
+
+        def step(best: int | None, face: Face, *_: int) -> int:
+            return value(face) if best is None else better(best, value(face))
+
+        super().__init__(
+            None, step, finish=lambda best: empty if best is None else best, final=final
+        )
+
+
+# A statistic is one of the values that are worked out jointly. Its pools are made of Named ones.
+
+
+class Measured(NamedTuple):
+    """A measure of some pools."""
 
     measure: Measure
-    keeps: tuple[Keep, ...] = ()
+    pools: tuple[Pool, ...]
+
+
+class LinearSum(NamedTuple):
+    """Scores and sums over faces, each times a factor, when only their total is wanted."""
+
+    terms: tuple[tuple[int, Measured], ...]
+
+
+class Combination(NamedTuple):
+    """Many terms joined by one operation, such as `and`, when only the result is wanted.
+
+    Each term is a function of a few of the `scores`, given by their places. The operation must not
+    depend on the order of the terms, and nothing changes a result that is one of `final`.
+    """
+
+    operation: Callable[[Any, Any], Any]
+    terms: tuple[tuple[Callable[..., Any], tuple[int, ...]], ...]
+    scores: tuple[Measured, ...]
+    final: tuple[Hashable, ...] = ()
+
+
+class DependentCount(NamedTuple):
+    """How many dice of a pool pass a test that depends on one die, such as another's highest.
+
+    The pool `deciding` has that die at most. Where it is empty, the test is the one for 0.
+    """
+
+    pool: Pool
+    deciding: Pool
+    test_for: Callable[[int], Test]
+
+
+Statistic = Measured | LinearSum | Combination | DependentCount

@@ -1,26 +1,13 @@
 """The plans of dice, their faces and their modifiers."""
 
-from typing import Protocol
-
 from diceodds import engine
 from diceodds.engine import Keep, Score
 from diceodds.language.analysis import optimise, plan
-from diceodds.language.analysis.plan import Constant, Node, Query, Scope
+from diceodds.language.analysis.plan import Constant, Node, Query
+from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import hints, tree
-from diceodds.language.syntax.functions import Definitions
 from diceodds.language.syntax.modifiers import with_number, with_targets
 from diceodds.language.syntax.source import Mistake
-
-
-class Resolver(Protocol):
-    """What resolves the expressions inside dice."""
-
-    definitions: Definitions
-    notices: dict[str, None]
-
-    def number(self, node: tree.Node, scope: Scope) -> Node: ...
-    def count(self, node: tree.Node, scope: Scope) -> Node: ...
-    def pool(self, node: tree.Node, scope: Scope) -> Node: ...
 
 
 def dice(resolver: Resolver, node: tree.Dice, scope: Scope) -> Node:
@@ -130,6 +117,6 @@ def successes(resolver: Resolver, node: tree.Modified, scope: Scope) -> Node:
 
 def _is_rolled_already(pool: Node) -> bool:
     """Whether this is a named pool, or what plain keeps leave of one."""
-    if isinstance(pool, plan.Modified) and all(isinstance(one, Keep) for one in pool.modifiers):
+    if isinstance(pool, plan.Modified) and pool.only_keeps:
         return not pool.numbers and _is_rolled_already(pool.pool)
     return isinstance(pool, plan.Reference)

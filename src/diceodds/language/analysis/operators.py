@@ -24,9 +24,16 @@ def times(a: int, b: int) -> int:
     return a * b
 
 
+def check_size(value: object) -> None:
+    """Refuse a number, or a record, that has grown too long."""
+    for one in value if isinstance(value, tuple) else [value]:
+        if isinstance(one, int):
+            times(one, 0)
+
+
 def multiply(a: Roll, b: Roll) -> Roll:
     if isinstance(a, Finite) and isinstance(b, Finite):
-        times(max(map(abs, a.span())), max(map(abs, b.span())))
+        times(a.norm(1), b.norm(1))
     return engine.multiply(a, b)
 
 
@@ -70,6 +77,7 @@ TIMES = Operator(times, multiply)
 DIVIDE = Operator(operator.floordiv, engine.divide)
 REMAINDER = Operator(operator.mod, remainder)
 DIVISIONS = DIVIDE, REMAINDER
+NUMBER = Operator(operator.pos, lambda roll: roll)  # it only refuses labels and records
 TRUTH = Operator(operator.truth, lambda roll: engine.compare("!=", roll, certain(0)), True)
 BY_NAME = COMPARISONS | {
     "*": TIMES,

@@ -1,22 +1,23 @@
 """Building a plan in its cheapest form, so that independent parts stay independent.
 
 Constants are folded. A named roll must be tried outcome by outcome over everything in its scope,
-so each binding sinks to the smallest part that uses it. A named pool is replaced by the statistics
-that are asked of it.
+so each binding sinks to the smallest part that uses it.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from diceodds.engine import Keep
 from diceodds.language.analysis import plan
-from diceodds.language.analysis.operators import DIVISIONS, TIMES, TRUTH, Operator, times
+from diceodds.language.analysis.operators import BY_NAME, DIVISIONS, TIMES, TRUTH, Operator, times
 from diceodds.language.analysis.plan import Constant, Measure, Node, Query, Reference, Sum, Variable
 from diceodds.language.syntax.source import Mistake, Span
 
 
 def number_of(node: Node) -> int | None:
     """The value of a constant number."""
-    return node.value if isinstance(node, Constant) and isinstance(node.value, int) else None
+    if isinstance(node, Constant) and isinstance(node.value, int) and not node.places:
+        return node.value
+    return None
 
 
 def measure(span: Span, pool: Node, query: Query, number: Node | None = None) -> Measure:
@@ -39,6 +40,19 @@ def truth(node: Node) -> Node:
     return node if already else operation(node.span, TRUTH, [node])
 
 
+def logic(span: Span, word: str, operands: Sequence[Node]) -> Node:
+    """`and` or `or`. Each part is rolled only if it is needed."""
+    if len(operands) == 1:
+        return operands[0]
+    middle = len(operands) // 2
+    first, second = (
+        logic(span, word, operands[:middle]),
+        truth(logic(span, word, operands[middle:])),
+    )
+    decided = Constant(span, word == "or")
+    return plan.If(span, first, *((second, decided) if word == "and" else (decided, second)))
+
+
 def operation(span: Span, operator: Operator, operands: list[Node]) -> Node:
     if len(operands) > 2:  # min and max, in halves so that a long list is not a deep tree
         halves = operands[: len(operands) // 2], operands[len(operands) // 2 :]
@@ -51,6 +65,15 @@ def operation(span: Span, operator: Operator, operands: list[Node]) -> Node:
             if factor:
                 return flat_sum(span, [(factor, other)])
     return plan.Operation(span, operator, operands)
+
+
+def reduced(span: Span, function: str, terms: list[Node]) -> Node:
+    """The sum, max, min, any or all of one term or more."""
+    if function == "sum":
+        return flat_sum(span, [(1, term) for term in terms])
+    if function in ("any", "all"):
+        return truth(logic(span, "or" if function == "any" else "and", terms))
+    return operation(span, BY_NAME[function], terms) if len(terms) > 1 else terms[0]
 
 
 def flat_sum(span: Span, terms: Iterable[tuple[int, Node]], constant: int = 0) -> Node:
@@ -70,13 +93,20 @@ def flat_sum(span: Span, terms: Iterable[tuple[int, Node]], constant: int = 0) -
     return Sum(span, factors, list(parts), constant)
 
 
-def _rewritten(node: Node, variable: Variable, change: Callable[[Node], Node | None]) -> Node:
+def rewritten(node: Node, variable: Variable, change: Callable[[Node], Node | None]) -> Node:
     """The tree with parts that use a variable changed, outermost first."""
     if variable not in node.free:
         return node
     if (changed := change(node)) is not None:
         return changed
-    new = node.with_children([_rewritten(child, variable, change) for child in node.children])
+    return rebuilt(node, [rewritten(child, variable, change) for child in node.children])
+
+
+def rebuilt(node: Node, children: Sequence[Node]) -> Node:
+    """The node with other children, or itself if they are the same."""
+    if children == node.children:
+        return node
+    new = node.with_children(children)
     return flat_sum(new.span, new.pairs, new.constant) if isinstance(new, Sum) else new
 
 
@@ -90,7 +120,7 @@ def with_totals(node: Node) -> Node:
 
     for variable in node.free:
         if variable.is_pool:
-            node = _rewritten(node, variable, totalled)
+            node = rewritten(node, variable, totalled)
     return node
 
 
@@ -105,7 +135,7 @@ def bind(variables: Sequence[Variable], body: Node) -> Node:
 
 def given(span: Span, variables: Sequence[Variable], value: Node, condition: Node) -> Node:
     """`given` is two questions: the value or else 0, and how often the condition holds."""
-    rolled = {one for one in variables if one.value and (one.value.rolls or one.value.free)}
+    rolled = {one for one in variables if one.value and _is_a_roll(one.value)}
     if not condition.free & rolled:
         raise Mistake(
             "The condition must use a roll that is made and named in the same brackets, as in "
@@ -114,6 +144,10 @@ def given(span: Span, variables: Sequence[Variable], value: Node, condition: Nod
         )
     guarded = bind(variables, plan.If(span, condition, value, Constant(span, False)))
     return plan.Given(condition.span, guarded, bind(variables, truth(condition)))
+
+
+def _is_a_roll(value: Node) -> bool:
+    return value.rolls or bool(value.free) or any(part.is_pool for part in value.walk())
 
 
 def _pools_last(variables: Sequence[Variable]) -> list[Variable]:
@@ -136,9 +170,7 @@ def _sunk(variable: Variable, value: Node, node: Node) -> Node | None:
         others = [(k, term) for k, term in node.pairs if term not in users]
         return flat_sum(node.span, [(1, _let(variable, value, own)), *others], node.constant)
     inner = users[0]
-    repeated = isinstance(node, plan.RepeatedRolls) and inner is node.each
-    in_query = isinstance(node, plan.LetStatistics) and inner in node.numbers  # which cannot roll
-    if len(users) > 1 or repeated or in_query:
+    if len(users) > 1 or inner is node.repeated or _is_needed_to_ask(variable, node):
         return None
     placed = _sunk(variable, value, inner)
     if placed is None and inner.is_pool:
@@ -147,42 +179,16 @@ def _sunk(variable: Variable, value: Node, node: Node) -> Node | None:
     return node.with_children([placed if child is inner else child for child in node.children])
 
 
+def _is_needed_to_ask(variable: Variable, node: Node) -> bool:
+    """Whether a node names a pool, and something that is asked of that pool needs this number."""
+    if variable.is_pool or not isinstance(node, plan.NamePool):
+        return False
+    both = {variable, *node.variables}
+    questions = (part for part in node.body.walk() if isinstance(part, Measure | plan.OverFaces))
+    return any(both <= question.free for question in questions)
+
+
 def _let(variable: Variable, value: Node, body: Node) -> Node:
-    """A binding just outside a body. Of a pool, it holds only the statistics that the body asks."""
-    if not variable.is_pool:
-        return plan.Let(body.span, (variable,), value, body)
-    bound_inside = {one for part in body.walk() for one in part.binds} | {variable}
-    asked: dict[Hashable, tuple[Variable, Query, Node]] = {}
-
-    def named_statistic(node: Node) -> Node | None:
-        if not isinstance(node, Measure) or node.number.rolls or node.number.free & bound_inside:
-            return None
-        if (query := _query_of(variable, node)) is None:
-            return None
-        new = Variable(variable.name, variable), query, node.number
-        return Reference(node.span, asked.setdefault((query, _shape(node.number)), new)[0])
-
-    rewritten = _rewritten(body, variable, named_statistic)
-    if variable in rewritten.free:  # something needs the dice themselves
-        return plan.Let(body.span, (variable,), plan.SortedRoll(value.span, value), body)
-    names, queries, numbers = zip(*asked.values(), strict=True)
-    if len(names) > 1:
-        return plan.LetStatistics(body.span, names, value, rewritten, queries, list(numbers))
-    names[0].value = Measure(value.span, value, queries[0], numbers[0])
-    return bind(names, rewritten)
-
-
-def _query_of(variable: Variable, node: Measure) -> Query | None:
-    """What a measure asks of a named pool, if it is of that pool or of dice kept from it."""
-    pool, query = node.pool, node.query
-    if isinstance(pool, plan.Modified) and not pool.numbers:
-        keeps = [modifier for modifier in pool.modifiers if isinstance(modifier, Keep)]
-        if len(keeps) == len(pool.modifiers):
-            pool, query = pool.pool, query._replace(keeps=(*keeps, *query.keeps))
-    return query if isinstance(pool, Reference) and pool.variable is variable else None
-
-
-def _shape(node: Node) -> tuple[object, ...]:
-    """Equal for nodes that say the same thing, wherever they were typed."""
-    own = [field for field in node.fields() if not isinstance(field, Span | Node | list)]
-    return type(node), *own, *map(_shape, node.children)
+    """A binding just outside a body."""
+    kind = plan.NamePool if variable.is_pool else plan.Let
+    return kind(body.span, (variable,), value, body)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from diceodds import engine
-from diceodds.engine import TOTAL, Keep, Score, Statistic, Test
+from diceodds.engine import TOTAL, Keep, Score, Test
 from diceodds.errors import DiceError
 from diceodds.language.analysis.operators import Operator
 from diceodds.language.syntax.source import Span
@@ -20,7 +21,9 @@ class Variable:
         self.name = name
         self.source: Variable = source or self
         self.is_pool = False
-        self.value: Node | None = None  # a parameter or a letter has none
+        self.is_number = False  # whether it is known never to hold a label or a record
+        self.value: Node | None = None  # of a named roll
+        self.sources: list[Node] = []  # of any other: the arguments for a parameter, for one
 
 
 class Function:
@@ -41,7 +44,7 @@ class Node(Tree["Node"]):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.free: frozenset[Variable] = frozenset()
-        self.rolls: bool = isinstance(self, (NewPool, Call))
+        self.rolls: bool = isinstance(self, (Dice, Draw, Slot, Call, RollOf))
         for child in self.children:
             self.free |= child.free.difference(self.binds)
             self.rolls |= child.rolls
@@ -56,12 +59,20 @@ class Node(Tree["Node"]):
         return ()
 
     @property
+    def repeated(self) -> Node | None:
+        """The child that is worked out many times, with fresh dice each time."""
+        return None
+
+    @property
     def is_pool(self) -> bool:
         return self.branches[-1].is_pool if self.branches else isinstance(self, NewPool)
 
 
 class Constant(Node):
-    value: int | str
+    """A number, a label, or a record that writes the fields at these `places`."""
+
+    value: Any
+    places: tuple[int, ...] = ()
 
 
 class Reference(Node):
@@ -79,9 +90,6 @@ class Reference(Node):
         return self.as_pool
 
 
-Scope = Mapping[str, Constant | Reference]  # what each name stands for
-
-
 class Sum(Node):
     factors: tuple[int, ...]
     terms: list[Node]
@@ -95,6 +103,19 @@ class Sum(Node):
 class Operation(Node):
     operator: Operator
     operands: list[Node]
+
+
+class Record(Node):
+    """Every record of a program has a place for each of its `width` fields."""
+
+    places: tuple[int, ...]
+    values: list[Node]
+    width: int
+
+
+class Field(Node):
+    record: Node
+    place: int
 
 
 class If(Node):
@@ -127,11 +148,42 @@ class Let(Binding):
     """One variable, which holds the value."""
 
 
-class LetStatistics(Binding):
-    """The value is a pool, and each variable holds the answer to a query with its number."""
+class NamePool(Binding):
+    """One variable, which names a pool. The last pass puts a Let or LetStatistics in its place."""
 
-    queries: tuple[Query, ...]
-    numbers: list[Node]
+
+class LetStatistics(Binding):
+    """The value is Statistics, and there is a variable for each place in its outcomes."""
+
+
+class Loop(Node):
+    """`function(body for ...)`. Its variables are any state, and then the names after `for`."""
+
+    function: str
+    variables: tuple[Variable, ...]
+    start: list[Node]  # of a fold
+    sources: list[Node]
+    body: Node
+
+    @property
+    def binds(self) -> Sequence[Variable]:
+        return self.variables
+
+    @property
+    def repeated(self) -> Node:
+        return self.body
+
+
+class OverFaces(Loop):
+    """Its sources are pools."""
+
+
+class OverRange(Loop):
+    """Its sources are the first number and the last."""
+
+
+class OverSubsets(Loop):
+    """Its source is a SortedRoll."""
 
 
 class Given(Node):
@@ -146,34 +198,45 @@ class Call(Node):
     arguments: list[Node]
 
 
-class Count(NamedTuple):
+@dataclass(frozen=True)
+class Count:
     """How many dice compare in this way with the query's number."""
 
     symbol: str
 
 
-class Best(NamedTuple):
+@dataclass(frozen=True)
+class Best:
     """The total of the query's number of highest, or lowest, dice."""
 
     high: bool
 
 
+@dataclass(frozen=True)
+class Nth:
+    """The die that is the query's number from the top."""
+
+
 class Query(NamedTuple):
-    """What is asked of a pool, after some keeps. Two kinds take a number, which may be rolled."""
+    """What is asked of a pool. Three kinds take a number, which may be rolled."""
 
-    asks: engine.Measure | Count | Best = TOTAL
-    keeps: tuple[Keep, ...] = ()
+    asks: engine.Measure | Count | Best | Nth = TOTAL
 
-    def statistic(self, number: int) -> Statistic:
+    def measure(self, number: Any) -> tuple[engine.Measure, tuple[Keep, ...]]:
+        """The engine's measure, and the keeps that come before it."""
         match self.asks:
             case Count(symbol):
-                return Statistic(Score(Test(symbol, number)), self.keeps)
+                return Score(Test(symbol, number)), ()
             case Best(high) if number < 0:
                 name = "highest" if high else "lowest"
                 raise DiceError(f"{name} cannot keep {number} dice. Use max(0, ...).")
             case Best(high):
-                return Statistic(TOTAL, (*self.keeps, Keep(high, int(number))))
-        return Statistic(self.asks, self.keeps)
+                return TOTAL, (Keep(high, int(number)),)
+            case Nth() if number > 1:
+                return TOTAL, (Keep(True, number - 1, drop=True), Keep(True, 1))
+            case Nth():
+                return TOTAL, (Keep(True, int(number == 1)),)
+        return self.asks, ()
 
 
 class Measure(Node):
@@ -192,9 +255,52 @@ class Successes(Node):
     targets: list[Node]
 
 
-class Beats(Node):
-    first: Node
-    second: Node
+class Statistics(Node):
+    """Several things that are `asked` of the same rolls of some pools, as one roll of tuples.
+
+    Each is a Measure, an OverFaces, a Sum of those, or one of the next two kinds, and has a Slot in
+    place of each pool. Where more will be asked of these rolls later, a tuple ends with what is
+    `known` of them, which the later Statistics take as their `earlier`.
+    """
+
+    earlier: list[Node]
+    pools: list[Node]  # after those of the earlier Statistics
+    asked: list[Node]
+    known: bool
+
+
+class DependentCount(Node):
+    """A count whose target depends on a variable: the one die that `keeps` leave of a pool."""
+
+    pool: Node
+    deciding: Node
+    keeps: tuple[Keep, ...]
+    symbol: str
+    variable: Variable
+    target: Node
+
+    @property
+    def binds(self) -> Sequence[Variable]:
+        return (self.variable,)
+
+
+class Combination(Node):
+    """The sum, max, min, any or all of some terms, whose variables hold some scores."""
+
+    function: str
+    variables: tuple[Variable, ...]
+    scores: list[Node]
+    terms: list[Node]
+
+    @property
+    def binds(self) -> Sequence[Variable]:
+        return self.variables
+
+
+class RollOf(Node):
+    """A roll of the distribution that a variable holds, as it does for a loop that rolls dice."""
+
+    odds: Node
 
 
 class SortedRoll(Node):
@@ -213,6 +319,17 @@ class FaceRange(Node):
 class NewPool(Node):
     """A part that makes a pool of dice."""
 
+    @property
+    def members(self) -> Sequence[Node]:
+        """The children that give its faces."""
+        return [child for child in self.children if child.is_pool]
+
+
+class Slot(NewPool):
+    """One of the pools of some Statistics."""
+
+    place: int
+
 
 class Dice(NewPool):
     count: Node
@@ -226,11 +343,23 @@ class ListedDice(Dice):
     faces: list[Node]
     weights: list[Node]
 
+    @property
+    def members(self) -> Sequence[Node]:
+        return self.faces
+
 
 class RepeatedRolls(Dice):
     """Dice that are each a separate roll of an expression."""
 
     each: Node
+
+    @property
+    def repeated(self) -> Node:
+        return self.each
+
+    @property
+    def members(self) -> Sequence[Node]:
+        return (self.each,)
 
 
 class Draw(NewPool):
@@ -238,11 +367,19 @@ class Draw(NewPool):
     cards: list[Node]
     copies: list[Node]
 
+    @property
+    def members(self) -> Sequence[Node]:
+        return self.cards
+
 
 class Members(NewPool):
     """A pool with one die for each value."""
 
-    members: list[Node]
+    values: list[Node]
+
+    @property
+    def members(self) -> Sequence[Node]:
+        return self.values
 
 
 class Join(NewPool):
@@ -254,6 +391,13 @@ class Cancel(NewPool):
     by: Node
 
 
+class Beaten(NewPool):
+    """The dice of a pool that lose their pair to those of another."""
+
+    pool: Node
+    by: Node
+
+
 class Modified(NewPool):
     pool: Node
     modifiers: tuple[engine.Modifier, ...]
@@ -261,36 +405,7 @@ class Modified(NewPool):
     computed: tuple[int, ...]  # which modifiers take one of `numbers` in place of their own
     numbers: list[Node]
 
-
-def is_yes_no(node: Node, assumed: frozenset[Function] = frozenset()) -> bool:
-    """Whether the result is a yes or a no. The functions `assumed` are being checked already."""
-    match node:
-        case Constant():
-            return isinstance(node.value, bool)
-        case Operation():
-            return node.operator.yes_no
-        case Given():
-            return is_yes_no(node.guarded, assumed)
-        case Reference():
-            return node.variable.value is not None and is_yes_no(node.variable.value, assumed)
-        case Call(function=function):
-            return function in assumed or is_yes_no(function.body, assumed | {function})
-    return bool(node.branches) and all(is_yes_no(branch, assumed) for branch in node.branches)
-
-
-def labels(node: Node, seen: set[Variable | Function]) -> Iterator[str]:
-    """The labels that the text could give as its result, whether or not they can be rolled."""
-    parts = node.branches
-    match node:
-        case Constant(value=str(label)):
-            yield label
-        case Given() | Measure() | Dice():
-            parts = node.children
-        case Reference(variable=variable) if variable not in seen and variable.value:
-            seen.add(variable)
-            parts = [variable.value]
-        case Call(function=function) if function not in seen:
-            seen.add(function)
-            parts = [function.body, *node.arguments]
-    for part in parts:
-        yield from labels(part, seen)
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.only_keeps = all(isinstance(modifier, Keep) for modifier in self.modifiers)
+        self.rolls |= not self.only_keeps

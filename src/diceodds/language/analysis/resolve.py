@@ -4,18 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from diceodds import limits
-from diceodds.engine import Matches, Score, Straight
+from diceodds.engine import Score
 from diceodds.errors import did_you_mean, quoted
-from diceodds.language.analysis import dice, operators, optimise, plan
-from diceodds.language.analysis.plan import (
-    Constant,
-    Function,
-    Node,
-    Query,
-    Reference,
-    Scope,
-    Variable,
-)
+from diceodds.language.analysis import built_in, dice, loops, operators, optimise, plan, records
+from diceodds.language.analysis.plan import Constant, Function, Node, Reference, Variable
+from diceodds.language.analysis.scope import Scope
 from diceodds.language.syntax import functions, hints, tree
 from diceodds.language.syntax.functions import BUILT_IN, GIVE_POOLS, RESERVED, Definitions
 from diceodds.language.syntax.source import Mistake
@@ -26,12 +19,9 @@ _NamedRoll = tuple[Variable, tree.Node, Scope]  # with its text, and the names t
 _OUT_OF_PLACE: dict[type[tree.Node], str] = {
     tree.TestArgument: "A test stands only in count, as in count(5d6, >= 4).",
     tree.Weighted: "Weights stand only in a die or a deck: d{0:5, 1:3}, or draw(7, {1:4, 0:56}).",
-    tree.Record: "Records cannot be worked out yet.",
-    tree.Field: "Records cannot be worked out yet.",
-    tree.For: "A 'for' cannot be worked out yet.",
     tree.Given: "'given' needs brackets here, with the roll named inside: (x = d6; x given x > 2).",
 }
-_ARITHMETIC = (tree.Literal, tree.Name, tree.Sum, tree.Operation, tree.Block)
+_ARITHMETIC = (tree.Literal, tree.Name, tree.Sum, tree.Operation, tree.Block, tree.Record)
 
 
 class Resolver:
@@ -41,6 +31,9 @@ class Resolver:
         self.block, self.settings = block, settings
         self.definitions = Definitions(block)
         self.functions = _functions(self.definitions)
+        texts = [block, *(value for value in settings.values() if isinstance(value, tree.Node))]
+        self.parts = [part for text in texts for part in text.walk()]
+        self.fields: Sequence[str] = records.field_names(self.parts)
         self.notices: dict[str, None] = {}
         self.settings_used: set[str] = set()
         # What functions see of the top: numbers, letters, and what follows from the rolls of --set.
@@ -109,7 +102,7 @@ class Resolver:
         return [self.number(node, scope) for node in nodes]
 
     def number(self, node: tree.Node, scope: Scope) -> Node:
-        """The plan for a part that is used as a number, a yes-or-no or a label."""
+        """The plan for a part that is used as one value: a number, a label or a record."""
         match node:
             case tree.Literal():
                 return Constant(node.span, node.value)
@@ -127,9 +120,15 @@ class Resolver:
             case tree.Call() if self._is_own(node):
                 return self._call(node, scope)
             case tree.Call() if node.name not in GIVE_POOLS:
-                return self._built_in(node, scope)
+                return built_in.number(self, node, scope)
             case tree.Modified(score=Score()):
                 return dice.successes(self, node, scope)
+            case tree.Record():
+                return records.record(self, node, scope)
+            case tree.Field():
+                return records.field(self, node, scope)
+            case tree.For():
+                return loops.loop(self, node, scope)
         if type(node) in _OUT_OF_PLACE:
             raise Mistake(_OUT_OF_PLACE[type(node)], node.span)
         return optimise.total(self.pool(node, scope))
@@ -152,9 +151,11 @@ class Resolver:
                 found.variable.is_pool = True
                 return Reference(node.span, found.variable, as_pool=True)
             case tree.Call() if node.name in GIVE_POOLS:
-                return self._built_in_pool(node, scope)
+                return built_in.pool(self, node, scope)
             case tree.Call() if self._is_own(node) and not self._function(node).group:
                 return self._inlined(node, scope, as_pool=True)
+            case tree.For(function="fold"):
+                return loops.loop(self, node, scope, as_pool=True)
         self.number(node, scope)  # a mistake inside it comes first
         raise Mistake(
             "This is a number, but it is used as a pool of dice. Write pool(2d6, d8) to join "
@@ -163,10 +164,8 @@ class Resolver:
         )
 
     def _operation(self, node: tree.Operation, operands: list[Node]) -> Node:
-        if node.symbol in ("and", "or"):  # the second part is rolled only if it is needed
-            second, decided = optimise.truth(operands[1]), Constant(node.span, node.symbol == "or")
-            yes, no = (second, decided) if node.symbol == "and" else (decided, second)
-            return plan.If(node.span, operands[0], yes, no)
+        if node.symbol in ("and", "or"):
+            return optimise.logic(node.span, node.symbol, operands)
         if node.symbol in operators.COMPARISONS:
             self.notices |= dict.fromkeys(hints.comparison_hints(node))
         return optimise.operation(node.span, operators.BY_NAME[node.symbol], operands)
@@ -175,7 +174,7 @@ class Resolver:
         name = node.name
         match scope.get(name):
             case Constant() as constant:
-                return Constant(node.span, constant.value)
+                return Constant(node.span, constant.value, constant.places)
             case Reference() as reference:
                 return Reference(node.span, reference.variable)
         is_letter = name in self._letters or (self._in_count and len(name) == 1)
@@ -273,50 +272,6 @@ class Resolver:
             return optimise.given(result.span, variables, *parts), unused
         return optimise.bind(variables, *parts), unused
 
-    def _built_in_pool(self, node: tree.Call, scope: Scope) -> Node:
-        BUILT_IN[node.name].check(node)
-        if node.name == "draw":
-            return dice.draw(self, node, scope)
-        pools = [self.pool(argument, scope) for argument in node.arguments]
-        if node.name == "cancel":
-            return plan.Cancel(node.span, *pools)
-        return pools[0] if len(pools) == 1 else plan.Join(node.span, pools)
-
-    def _built_in(self, node: tree.Call, scope: Scope) -> Node:
-        BUILT_IN[node.name].check(node)
-        name, (first, *rest), span = node.name, node.arguments, node.span
-        if name in ("size", "nth", "subsets"):
-            raise Mistake(f"{name} cannot be worked out yet.", span)
-        if name in ("ceil", "floor"):
-            return self._rounded(node, scope)
-        if name in operators.BY_NAME:
-            operands = self._numbers(node.arguments, scope)
-            return optimise.operation(span, operators.BY_NAME[name], operands)
-        pool = self.pool(first, scope)
-        match name, rest:
-            case "beats", [second]:
-                return plan.Beats(span, pool, self.pool(second, scope))
-            case "count", [tree.TestArgument() as test]:
-                query, rest = Query(plan.Count(test.symbol)), [test.target]
-            case "count", _:
-                query = Query(plan.Count("=="))
-            case "highest" | "lowest", _:
-                query = Query(plan.Best(name == "highest"))
-            case _:
-                query = Query(Matches() if name == "matches" else Straight())
-        return optimise.measure(span, pool, query, *self._numbers(rest, scope))
-
-    def _rounded(self, node: tree.Call, scope: Scope) -> Node:
-        """ceil(a / b) is -(-a / b), since division rounds down."""
-        (quotient,), sign = node.arguments, -1 if node.name == "ceil" else 1
-        if not (isinstance(quotient, tree.Operation) and quotient.symbol == "/"):
-            example = BUILT_IN[node.name].example
-            raise Mistake(f"{node.name} rounds one division, as in {example}.", quotient.span)
-        top, bottom = self._numbers(quotient.operands, scope)
-        operands = [optimise.flat_sum(top.span, [(sign, top)]), bottom]
-        divided = optimise.operation(quotient.span, operators.DIVIDE, operands)
-        return optimise.flat_sum(node.span, [(sign, divided)])
-
     def _function(self, node: tree.Call) -> Function:
         name = node.name
         if name not in self.functions:
@@ -342,6 +297,7 @@ class Resolver:
         for parameter, one in zip(function.parameters, node.arguments, strict=False):
             value = self.pool(one, scope) if parameter.is_pool else self.number(one, scope)
             arguments.append(plan.SortedRoll(one.span, value) if parameter.is_pool else value)
+            parameter.sources.append(value)
         for variable in self._extra_parameters(function):
             value = Reference(node.span, variable, as_pool=variable.is_pool)
             arguments.append(plan.SortedRoll(node.span, value) if variable.is_pool else value)

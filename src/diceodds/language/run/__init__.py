@@ -1,5 +1,5 @@
 """A plan compiled to calls on the engine. Each of these modules registers its kinds of node."""
 
-from diceodds.language.run import bindings, calls, dice, expressions, measures
+from diceodds.language.run import bindings, calls, dice, expressions, loops, measures, statistics
 
-__all__ = ["bindings", "calls", "dice", "expressions", "measures"]
+__all__ = ["bindings", "calls", "dice", "expressions", "loops", "measures", "statistics"]

@@ -5,10 +5,11 @@ from functools import cache, partial
 from typing import Any
 
 from diceodds import engine
-from diceodds.engine import FEWER_DICE, CutoffTooLow, Finite, Pending, Tail, Value
+from diceodds.engine import FEWER_DICE, Finite, Pending, Tail, Value
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
+from diceodds.language.run.statistics import ExplodingStatistics
 from diceodds.language.run.tails import Body, Env, Split
 from diceodds.language.syntax.source import Mistake, with_error_span
 from diceodds.limits import charge
@@ -66,7 +67,7 @@ def _let(node: plan.Let, site: Site) -> Code:
             return run(env)
 
         if isinstance(roll, Finite) and plain_body:
-            return roll.map(under, steps=node.body.size // 2 + 3)
+            return roll.map(under, steps=node.body.size // 4 + 3)
         if isinstance(roll, Finite):
             charge(body.steps * len(roll.weights), FEWER_DICE)
             return engine.then(roll, under)
@@ -82,22 +83,20 @@ def _let(node: plan.Let, site: Site) -> Code:
 
 @compile_node.register
 def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
-    pool_of, body = site.pool(node.value).run, _Body(node, site)
-    numbers = [site.number(number).as_roll() for number in node.numbers]
-
-    def for_numbers(env: Env, pool: engine.Pool, values: Sequence[int]) -> Value:
-        statistics = [query.statistic(x) for query, x in zip(node.queries, values, strict=True)]
-        together = engine.joint_statistics(pool, statistics)
-        if isinstance(together, Finite):
-            return body.over_finite(env, together)
-        split = partial(engine.split_statistics, pool, statistics)
-        return body.over_any(env, split, partial(engine.then, together))
+    statistics, body = site.operand(node.value).run, _Body(node, site)
+    outside = list(node.body.free.difference(node.variables))
+    is_plain = not site.may_roll(node.body)
+    function = site.compiler.function(node.body, [*outside, *node.variables]) if is_plain else None
 
     def rolling(env: Env) -> Value:
-        rolls = [number(env) for number in numbers]
-        if not all(isinstance(roll, Finite) for roll in rolls):  # one of them is a tail
-            raise CutoffTooLow
-        return then_all(rolls, partial(for_numbers, env, pool_of(env)))
+        together = statistics(env)
+        if not isinstance(together, Finite):
+            split = together.split if isinstance(together, ExplodingStatistics) else lambda _: None
+            return body.over_any(env, split, partial(engine.then, together))
+        if function is None:
+            return body.over_finite(env, together)
+        known = [env[one] for one in outside]
+        return together.map(lambda values: function(*known, *values), steps=node.body.size // 4 + 3)
 
     return Code(with_error_span(node.span, rolling), False)
 

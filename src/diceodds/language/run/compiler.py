@@ -1,4 +1,4 @@
-"""Turning a plan into Python closures. Each node is compiled once, and after that only called."""
+"""Turning a plan into Python functions. Each node is compiled once, and after that only called."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, singledispatch
@@ -9,8 +9,11 @@ from diceodds import engine
 from diceodds.engine import Finite, Pending, Process, Roll, Value, certain, weighted
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Function, Node, Variable
+from diceodds.language.run.plain import WRITTEN, Kinds, function_of
 from diceodds.language.run.tails import Env, Run, TailUses
 from diceodds.language.syntax.source import Mistake, with_error_span
+
+_COSTLY = plan.Measure, plan.OverFaces, plan.Statistics  # and so always remembered
 
 
 class Code(NamedTuple):
@@ -54,8 +57,8 @@ class Callee:
 class Compiler:
     """Compiles and runs the plan of one side of a program, and keeps what its parts share."""
 
-    def __init__(self, *, has_labels: bool) -> None:
-        self.has_labels = has_labels
+    def __init__(self, kinds: Kinds) -> None:
+        self.kinds = kinds
         self.tail_uses = TailUses()
         self.callees: dict[Function, Callee] = {}
         self.splits: dict[tuple[int, int], tuple[Value, Finite[Any] | None]] = {}
@@ -69,17 +72,36 @@ class Compiler:
         if context.tails:
             context = context._replace(tails=context.tails & node.free)
         if (code := self._codes.get((node, context, memoise))) is None:
-            code = compile_node(node, Site(self, node, context))
+            code = self._compile(node, context)
             if context.tails:
                 code = Code(self.tail_uses.of_node(code.run), code.plain)
             elif memoise and not code.plain:
-                code = Code(_memoised(code.run, tuple_of(tuple, node, self._inputs(node))), False)
+                code = Code(_memoised(code.run, self.inputs([node])), False)
             self._codes[node, context, memoise] = code
         return code
 
+    def _compile(self, node: Node, context: Context) -> Code:
+        if node.children and isinstance(node, WRITTEN) and not node.rolls and not context.tails:
+            return Code(function_of(node, None, self.kinds, self._run), True)
+        return compile_node(node, Site(self, node, context))
+
+    def _run(self, node: Node) -> Run:
+        return self.code(node, Context()).run
+
+    def function(self, node: Node, parameters: Sequence[Variable]) -> Callable[..., Any]:
+        """A part as a function of its variables. If it rolls dice, that gives a roll."""
+        if not node.rolls:
+            return function_of(node, parameters, self.kinds, self._run)
+        run = self.code(node, Context(), memoise=True).as_roll()
+        return lambda *values: run(dict(zip(parameters, values, strict=True)))
+
+    def inputs(self, nodes: Sequence[Node]) -> Run:
+        """The code for all that some results depend on, as one key."""
+        return tuple_of(tuple, None, [part for node in nodes for part in self._inputs(node)])
+
     def _inputs(self, node: Node) -> list[Run]:
-        """All that a result depends on. For dice it is their counts, not the names in them."""
-        if node.free and isinstance(node, plan.NewPool | plan.Measure | plan.Beats):
+        """For dice it is their counts, not the names in them."""
+        if node.free and isinstance(node, plan.NewPool | plan.Measure | plan.Statistics):
             return [part for child in node.children for part in self._inputs(child)]
         arithmetic = isinstance(node, plan.Sum | plan.Operation) and not node.rolls
         if node.free and arithmetic and (code := self.code(node, Context())).plain:
@@ -125,17 +147,24 @@ class Site:
     def __init__(self, compiler: Compiler, node: Node, context: Context) -> None:
         self.compiler, self.node, self.context = compiler, node, context
 
+    def at(self, node: Node) -> "Site":
+        """For a piece of this node that has its own place in the text."""
+        return Site(self.compiler, node, self.context)
+
     def _child(
         self, child: Node, context: Context, role: object, *, may_use_tails: bool = True
     ) -> Code:
         node = self.node
         # A part that uses fewer names than its parent will meet the same values again.
         names = len(node.free) + (len(node.binds) if child in node.branches else 0)
-        memoise = len(child.free) < names or isinstance(child, (plan.Measure, plan.Beats))
+        memoise = len(child.free) < names or isinstance(child, _COSTLY)
         run, plain = self.compiler.code(child, context, memoise=memoise)
         if context.tails & child.free:
             run = self.compiler.tail_uses.of_child(node, child, role, run, allowed=may_use_tails)
         return Code(run, plain)
+
+    def may_roll(self, child: Node) -> bool:
+        return child.rolls or not self.context.tails.isdisjoint(child.free)
 
     def operand(self, child: Node, *, may_use_tails: bool = True) -> Code:
         return self._child(child, self.context, object(), may_use_tails=may_use_tails)
@@ -144,17 +173,20 @@ class Site:
         """A branch or a body, under any more variables that hold tails."""
         return self._child(child, self.context._replace(tails=self.context.tails | tails), "branch")
 
-    def number(self, child: Node) -> Code:
-        """An operand that must not be a label."""
+    def number(self, child: Node, check: Callable[[Any], Any] = engine.number) -> Code:
+        """An operand that must be a number, or whatever else passes `check`."""
         run, plain = self.operand(child)
-        if not self.compiler.has_labels:
+        if self.compiler.kinds.is_number(child):
             return Code(run, plain)
-        require_numbers = with_error_span(child.span, engine.require_numbers)
+        check = with_error_span(child.span, check)
 
         def checked(env: Env) -> Any:
             value = run(env)
-            if plain or isinstance(value, Finite):
-                require_numbers([value] if plain else value.weights)
+            if plain:
+                check(value)
+            elif isinstance(value, Finite) and not value.numeric:
+                for outcome in value.outcomes():
+                    check(outcome)
             return value
 
         return Code(checked, plain)
@@ -185,12 +217,16 @@ class Site:
 
         def rolling(env: Env) -> Value:
             values = [run(env) for run in runs]
+            rolls = [values[at] for at in rolled]
 
             def made(outcomes: Sequence[Any]) -> Any:
                 chosen = dict(enumerate(values)) | dict(zip(rolled, outcomes, strict=True))
-                return certain(make(*chosen.values())) if plain else make(*chosen.values())
+                return make(*chosen.values())
 
-            return then_all([values[at] for at in rolled], with_error_span(span, made))
+            if plain and all(isinstance(roll, Finite) for roll in rolls):
+                return engine.joint(rolls).map(made, steps=10)
+            after = (lambda outcomes: certain(made(outcomes))) if plain else made
+            return then_all(rolls, with_error_span(span, after))
 
         return Code(with_error_span(span, rolling), False)
 

@@ -32,11 +32,6 @@ def _listed_die(values: Sequence[int | str | range]) -> Finite[Any]:
     return Finite(weights)
 
 
-def _numbers(site: Site, faces: Iterable[plan.Node]) -> list[Code]:
-    """The code for faces that are numbers, or ranges of them."""
-    return [site.operand(x) if isinstance(x, plan.FaceRange) else site.number(x) for x in faces]
-
-
 @compile_node.register
 def _face_range(node: plan.FaceRange, site: Site) -> Code:
     def make(first: int, last: int) -> range:
@@ -79,7 +74,7 @@ def _draw(node: plan.Draw, site: Site) -> Code:
             raise DiceError(f"This draws {count} from {deck}. Draw from 0 to {cards.denominator}.")
         return engine.Deck(int(count), cards)
 
-    return site.apply(make, *_numbers(site, node.children))
+    return site.apply(make, site.number(node.count), *map(site.operand, node.cards + node.copies))
 
 
 @compile_node.register
@@ -87,12 +82,11 @@ def _members(node: plan.Members, site: Site) -> Code:
     def dice(roll: Roll | range) -> Pool:
         if isinstance(roll, range):
             return engine.Rolled(tuple(reversed(roll)))
-        return engine.Rolled((roll.span()[0],)) if engine.is_certain(roll) else engine.dice(1, roll)
+        is_known = isinstance(roll, Finite) and len(roll.weights) == 1
+        return engine.Rolled(tuple(roll.outcomes())) if is_known else engine.dice(1, roll)
 
-    members = [
-        code if isinstance(member, plan.FaceRange) else site.odds(code)
-        for member, code in zip(node.members, _numbers(site, node.members), strict=True)
-    ]
+    codes = zip(node.values, map(site.operand, node.values), strict=True)
+    members = [code if isinstance(one, plan.FaceRange) else site.odds(code) for one, code in codes]
     return site.apply(lambda *rolls: engine.joined(map(dice, rolls)), *members)
 
 
@@ -104,6 +98,11 @@ def _join(node: plan.Join, site: Site) -> Code:
 @compile_node.register
 def _cancel(node: plan.Cancel, site: Site) -> Code:
     return site.apply(engine.cancelled, site.pool(node.pool), site.pool(node.by))
+
+
+@compile_node.register
+def _beaten(node: plan.Beaten, site: Site) -> Code:
+    return site.apply(engine.beaten, site.pool(node.pool), site.pool(node.by))
 
 
 @compile_node.register

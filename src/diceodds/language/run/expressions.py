@@ -1,9 +1,9 @@
-"""Code for constants, names, sums, operators and `if`."""
+"""Code for constants and names, and for sums, operators, records and `if` where they roll dice."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from operator import itemgetter
-from typing import Any, NoReturn
+from typing import Any
 
 from diceodds import engine
 from diceodds.engine import CutoffTooLow, Finite, NotLinear, Pending, Roll, Tail, Value, certain
@@ -11,8 +11,9 @@ from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.plan import Reference, Variable
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.norms import with_norm
-from diceodds.language.run.tails import Env, Run
-from diceodds.language.syntax.source import Mistake
+from diceodds.language.run.plain import by_zero
+from diceodds.language.run.tails import Env
+from diceodds.language.syntax.source import with_error_span
 
 
 @compile_node.register
@@ -33,37 +34,33 @@ def _reference(node: Reference, site: Site) -> Code:
 def _sum(node: plan.Sum, site: Site) -> Code:
     if site.context.tails and (merged := _with_tails_merged(node, site)):
         return merged
-    codes = [(factor, site.number(term)) for factor, term in node.pairs]
-    offset = _plain_sum([(k, code.run) for k, code in codes if code.plain], node.constant)
-    rolled = [(k, code.run) for k, code in codes if not code.plain]
-    if not rolled:
-        return Code(offset, True)
-    return Code(lambda env: _add([_scaled(k, run(env)) for k, run in rolled], offset(env)), False)
+    fixed = [pair for pair in node.pairs if not site.may_roll(pair[1])]
+    offset = site.operand(optimise.flat_sum(node.span, fixed, node.constant)).run
+    rolled = [
+        (k, site.number(x, engine.summand).as_roll()) for k, x in node.pairs if site.may_roll(x)
+    ]
+    scaled = _scaled if site.compiler.kinds.is_number(node) else _multiplied
 
+    def adding(env: Env) -> Value:
+        return _add([scaled(factor, run(env)) for factor, run in rolled], offset(env))
 
-def _plain_sum(terms: Sequence[tuple[int, Run]], constant: int) -> Run:
-    """Short sums are written out, since a fight works them out in every state."""
-    match terms:
-        case []:
-            return lambda env: constant
-        case [(1, a)]:
-            return lambda env: a(env) + constant
-        case [(1, a), (1 | -1 as k, b)]:
-            return lambda env: a(env) + k * b(env) + constant
-        case [(1, a), (1 | -1 as k, b), (1 | -1 as m, c)]:
-            return lambda env: a(env) + k * b(env) + m * c(env) + constant
-    return lambda env: sum([operators.times(k, run(env)) for k, run in terms], constant)
+    return Code(with_error_span(node.span, adding), False)
 
 
 def _scaled(factor: int, value: Value) -> Value:
+    """As `_multiplied`, but quicker for a number that is taken away."""
+    return -value if factor == -1 and not isinstance(value, Pending) else _multiplied(factor, value)
+
+
+def _multiplied(factor: int, value: Value) -> Value:
     if factor == 1:
         return value
     if isinstance(value, Pending):
-        return value.apply(partial(_scaled, factor))
-    return -value if factor == -1 else operators.multiply(value, certain(factor))
+        return value.apply(partial(_multiplied, factor))
+    return operators.multiply(value, certain(factor))
 
 
-def _add(terms: Sequence[Value], constant: int) -> Value:
+def _add(terms: Sequence[Value], constant: Any) -> Value:
     pending = [term for term in terms if isinstance(term, Pending)]
     if len(pending) > 1:
         raise NotLinear
@@ -100,10 +97,11 @@ def _with_tails_merged(node: plan.Sum, site: Site) -> Code | None:
 
 @compile_node.register
 def _operation(node: plan.Operation, site: Site) -> Code:
-    takes_labels = node.operator.comparison in engine.EQUALITIES
-    codes = [site.operand(one) if takes_labels else site.number(one) for one in node.operands]
-    if all(code.plain for code in codes):
-        return Code(_plain_operation(node, codes[0].run, codes[-1].run), True)
+    if node.operator.comparison in engine.EQUALITIES:
+        codes = [site.operand(one) for one in node.operands]
+    else:
+        check = engine.summand if node.operator is operators.TIMES else engine.number
+        codes = [site.number(one, check) for one in node.operands]
     runs, on_rolls = [code.as_roll() for code in codes], node.operator.on_rolls
     if node.operator in operators.DIVISIONS:
         on_rolls = partial(_divide, node)
@@ -113,18 +111,8 @@ def _operation(node: plan.Operation, site: Site) -> Code:
         site.note_operands(operands)
         return _operate(on_rolls, operands)
 
-    return Code(operating, False)
-
-
-def _plain_operation(node: plan.Operation, first: Run, last: Run) -> Run:
-    apply = node.operator.on_values
-    if len(node.operands) == 1:
-        return lambda env: apply(first(env))
-    if node.operator in operators.DIVISIONS:
-        return lambda env: apply(first(env), last(env) or _division_by_zero(node))
-    if (number := optimise.number_of(node.operands[1])) is not None:
-        return lambda env: apply(first(env), number)
-    return lambda env: apply(first(env), last(env))
+    is_number = site.compiler.kinds.is_number(node)
+    return Code(operating if is_number else with_error_span(node.span, operating), False)
 
 
 def _operate(on_rolls: Callable[..., Roll], operands: Sequence[Value]) -> Value:
@@ -138,13 +126,30 @@ def _operate(on_rolls: Callable[..., Roll], operands: Sequence[Value]) -> Value:
 
 
 def _divide(node: plan.Operation, a: Roll, b: Roll) -> Roll:
-    return _division_by_zero(node) if engine.can_be_zero(b) else node.operator.on_rolls(a, b)
+    return by_zero(node) if engine.can_be_zero(b) else node.operator.on_rolls(a, b)
 
 
-def _division_by_zero(node: plan.Operation) -> NoReturn:
-    divisor = node.operands[1].span
-    problem = "This can be 0, and nothing can be divided by 0."
-    raise Mistake(f"{problem} Write max(1, {divisor.text}).", divisor)
+@compile_node.register
+def _record(node: plan.Record, site: Site) -> Code:
+    def make(*values: Any) -> Any:
+        by_place = dict(zip(node.places, values, strict=True))
+        return engine.Record._make([by_place.get(place, 0) for place in range(node.width)])
+
+    run = site.apply(make, *[site.number(value, engine.field_value) for value in node.values]).run
+    return Code(lambda env: with_norm(run(env), site, env), False)
+
+
+@compile_node.register
+def _field(node: plan.Field, site: Site) -> Code:
+    record = site.operand(node.record).as_roll()
+
+    def field_of(roll: Roll) -> Roll:
+        if isinstance(roll, Finite):
+            return roll.map(lambda outcome: engine.field(outcome, node.place), steps=3)
+        return engine.Bounded(engine.lift(placed, roll), roll.norm)
+
+    placed = with_error_span(node.record.span, field_of)
+    return Code(lambda env: _operate(placed, [record(env)]), False)
 
 
 @compile_node.register

@@ -1,5 +1,7 @@
 """Programs with a letter for a number of dice, as formulas."""
 
+from collections.abc import Sequence
+
 from sympy import Expr
 
 from diceodds import engine
@@ -21,7 +23,7 @@ def formula(node: Node, compiler: Compiler) -> Symbolic:
         case plan.Sum():
             return _sum(node, compiler)
         case plan.Measure() if (number := optimise.number_of(node.number)) is not None:
-            return _measure(node, node.query.statistic(number), compiler)
+            return _measure(node, *node.query.measure(number), compiler)
     raise _no_formula(node)
 
 
@@ -65,19 +67,21 @@ def _count(node: Node) -> Expr:
     return sum(factor * _count(term) for factor, term in node.pairs) + node.constant
 
 
-def _measure(node: plan.Measure, statistic: engine.Statistic, compiler: Compiler) -> Symbolic:
+def _measure(
+    node: plan.Measure, measure: engine.Measure, own_keeps: Sequence[Keep], compiler: Compiler
+) -> Symbolic:
     """The formula follows from what one die gives, which is the same node with a count of 1."""
     pool = node.pool
     dice, modifiers = (pool.pool, pool.modifiers) if isinstance(pool, plan.Modified) else (pool, ())
-    if not isinstance(dice, plan.Dice) or not isinstance(statistic.measure, engine.Score):
+    if not isinstance(dice, plan.Dice) or not isinstance(measure, engine.Score):
         raise _no_formula(node)
     if isinstance(pool, plan.Modified) and pool.numbers:
         raise _no_formula(node)
     count, *die = dice.children
     one_die_for_all = not isinstance(dice, plan.RepeatedRolls) and any(part.rolls for part in die)
-    keeps = [*(one for one in modifiers if isinstance(one, Keep)), *statistic.keeps]
+    keeps = [*(one for one in modifiers if isinstance(one, Keep)), *own_keeps]
     keeps_one_last = keeps in ([Keep(True, 1)], [Keep(False, 1)]) and keeps[0] not in modifiers[:-1]
-    has_formula = not keeps or (keeps_one_last and statistic.measure == engine.TOTAL)
+    has_formula = not keeps or (keeps_one_last and measure == engine.TOTAL)
     if one_die_for_all or any(part.free for part in die) or not has_formula:
         raise _no_formula(node)
     one: Node = dice.with_children([plan.Constant(dice.span, 1), *die])

@@ -1,24 +1,47 @@
 """Code for what is asked of a pool."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, cast
 
 from diceodds import engine
-from diceodds.engine import Infinite, Pool, Roll, Value, certain
+from diceodds.engine import Finite, Infinite, Pool, Roll, Value, certain
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.dice import note_too_few_dice
 from diceodds.language.syntax.modifiers import with_targets
 
 
+def number_of(node: plan.Measure, site: Site) -> Code:
+    """The number that goes with a query. Where a count tests for equality, it may be a label."""
+    asks = node.query.asks
+    takes_any = isinstance(asks, plan.Count) and asks.symbol in engine.EQUALITIES
+    return site.operand(node.number) if takes_any else site.number(node.number)
+
+
+def measured(node: plan.Measure, site: Site, pool: Pool, number: Any) -> engine.Measured:
+    measure, keeps = node.query.measure(number)
+    if isinstance(node.query.asks, plan.Best) and number > 1:
+        note_too_few_dice(site, pool, keeps)
+    return engine.Measured(measure, (engine.kept(pool, *keeps),))
+
+
+def of_pools(site: Site, roll_of: Callable[..., Value], *operands: Code) -> Code:
+    """The code for a roll that is asked of pools. If they are rolled already, it has one value."""
+    if site.may_roll(site.node):
+        return site.apply(roll_of, *operands, plain=False)
+    return site.apply(
+        lambda *values: next(iter(cast("Finite[Any]", roll_of(*values)).weights)), *operands
+    )
+
+
 @compile_node.register
 def _measure(node: plan.Measure, site: Site) -> Code:
-    pool, number = site.pool(node.pool), site.number(node.number)
+    pool, number = site.pool(node.pool), number_of(node, site)
 
-    def measure(pool: Pool, number: int) -> Roll:
-        asked, keeps = node.query.statistic(number)
-        if number > 1:
-            note_too_few_dice(site, pool, keeps)
-        return engine.evaluate(engine.kept(pool, *keeps), asked)
+    def measure(pool: Pool, number: Any) -> Roll:
+        asked, pools = measured(node, site, pool, number)
+        return engine.evaluate(asked, *pools)
 
     def for_each_number(pool: Pool, numbers: Roll) -> Value:
         # Beyond all that the pool can reach, a test or a keep is the same however far beyond.
@@ -29,25 +52,17 @@ def _measure(node: plan.Measure, site: Site) -> Code:
 
     if not number.plain:
         return site.apply(for_each_number, pool, site.odds(number), plain=False)
-    if isinstance(node.pool, plan.Reference) and not site.context.tails:  # it is rolled already
-        return site.apply(lambda *values: measure(*values).outcomes()[0], pool, number)
-    return site.apply(measure, pool, number, plain=False)
+    return of_pools(site, measure, pool, number)
 
 
 @compile_node.register
 def _successes(node: plan.Successes, site: Site) -> Code:
     def count(pool: Pool, *targets: int) -> Roll:
-        return engine.evaluate(pool, with_targets(node.score, targets))
+        return engine.evaluate(with_targets(node.score, targets), pool)
 
-    return site.apply(count, site.pool(node.pool), *map(site.number, node.targets), plain=False)
-
-
-@compile_node.register
-def _beats(node: plan.Beats, site: Site) -> Code:
-    return site.apply(engine.beats, site.pool(node.first), site.pool(node.second), plain=False)
+    return of_pools(site, count, site.pool(node.pool), *map(site.number, node.targets))
 
 
 @compile_node.register
 def _sorted_roll(node: plan.SortedRoll, site: Site) -> Code:
-    roll = partial(engine.evaluate, measure=engine.SortedRoll())
-    return site.apply(roll, site.pool(node.pool), plain=False)
+    return of_pools(site, partial(engine.evaluate, engine.SortedRoll()), site.pool(node.pool))

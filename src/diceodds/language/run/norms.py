@@ -32,7 +32,9 @@ class _Norms:
         if power > limits.HIGHEST_MOMENT:
             return None
         if node.free <= self.known.keys() and not isinstance(node, plan.FaceRange):
-            return self._by_evaluating(node, power)
+            norm = self._by_evaluating(node, power)
+            if norm is not None or not isinstance(node, plan.Statistics):
+                return norm
         return self.of_parts(node, power, named)
 
     def of_parts(self, node: Node, power: int, named: dict[Variable, Node]) -> int | None:
@@ -52,20 +54,43 @@ class _Norms:
             case plan.Dice() | plan.Operation(operator=operators.TIMES):
                 first, *rest = node.children
                 return product_if_known(self.of(first, 2 * power, named), added(rest, 2 * power))
-            case plan.Call() | plan.Given() | plan.Modified() | plan.Draw():
+            case plan.Loop():
+                return self._of_loop(node, power, named)
+            case plan.Statistics():
+                built_in = all(
+                    isinstance(one, plan.Measure | plan.DependentCount) for one in node.asked
+                )
+                uses = sum(isinstance(part, plan.Slot) for part in node.walk())
+                return (
+                    product_if_known(uses, added(node.pools))
+                    if built_in and not node.earlier
+                    else None
+                )
+            case plan.Call() | plan.Given() | plan.Modified() | plan.Draw() | plan.RollOf():
                 return None
-            case plan.Members() if plan.FaceRange in map(type, node.members):
+            case plan.Members() if plan.FaceRange in map(type, node.values):
                 return None
             case plan.Measure() | plan.Successes():
                 return added([node.pool])
         return added(list(node.branches or node.children))
+
+    def _of_loop(self, node: plan.Loop, power: int, named: dict[Variable, Node]) -> int | None:
+        """Its sources bound each of its names, and the number of its terms. A fold has no bound."""
+        if node.function in ("any", "all"):
+            return 1
+        if node.start or isinstance(node, plan.OverSubsets):
+            return None
+        kind = plan.Members if isinstance(node, plan.OverRange) else plan.Join
+        size = kind(node.span, node.sources)
+        term = self.of(node.body, 2 * power, named | dict.fromkeys(node.variables, size))
+        return product_if_known(self.of(size, 2 * power, named), term)
 
     def _by_evaluating(self, node: Node, power: int) -> int | None:
         try:
             roll = self.compiler.evaluate(node, self.known)
         except DiceError:  # it stands in a branch that is never taken with these values
             return None
-        if isinstance(roll, Finite) and (node.is_pool or isinstance(node, plan.SortedRoll)):
+        if isinstance(roll, Finite) and isinstance(next(iter(roll.weights)), engine.Pool):
             sizes = [engine.pool_norm(pool, power) for pool in roll.weights]
             return None if None in sizes else max(size or 0 for size in sizes)
         return roll.norm(power)

@@ -1,0 +1,228 @@
+"""Each kind of statistic as the fold runs it: a state, and the steps that change it."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from diceodds.engine.dist.outcome import numeric
+from diceodds.engine.pool.dealer import SMALLER_POOL
+from diceodds.engine.pool.model import Face
+from diceodds.engine.pool.statistics import (
+    Combination,
+    DependentCount,
+    LinearSum,
+    Measured,
+    Rule,
+    Score,
+    Statistic,
+    SumOverFaces,
+)
+from diceodds.engine.pool.views import View, Views
+from diceodds.limits import charge
+
+Step = Callable[[Any, Face, Any], Any]  # from a state, a face and what a view shows, a new state
+_ANY_SPREAD = 10**9
+
+
+class Reader:
+    """A statistic at work. Each step is called when its view shows some dice, or a tuple."""
+
+    start: Any = 0
+    steps: list[tuple[View, Step]]
+    cost = 3  # of one step
+    spread = 0  # if each step only adds a whole number to the state: about how many totals it has
+    can_be_final = False
+
+    def prepare(self, faces: Sequence[Face]) -> None:
+        """Learn the faces, in the order in which they will come."""
+
+    def sees(self, face: Face) -> Hashable:
+        """All that it can tell of a face. Faces that no reader can tell apart are dealt as one."""
+        return (face,)
+
+    def is_final(self, state: Any) -> bool:
+        """Whether no later face can change the result. Asked only if `can_be_final`."""
+        raise NotImplementedError
+
+    def result(self, state: Any) -> Any:
+        return state
+
+
+def reader_for(statistic: Statistic, views: Views) -> Reader:
+    match statistic:
+        case LinearSum(terms):
+            return SumReader([(k, m, list(map(views.of, pools))) for k, (m, pools) in terms], views)
+        case Combination():
+            return _CombinationReader(statistic, views)
+        case DependentCount():
+            return _DependentCountReader(statistic, views)
+        case Measured(Score() | SumOverFaces()):
+            return reader_for(LinearSum(((1, statistic),)), views)
+    return _MeasureReader(statistic, views)
+
+
+def _scores(score: Any, view: View, factor: int = 1) -> dict[Face, Any]:
+    """What a die of each face adds, leaving out those that add nothing."""
+    return {face: factor * worth for face in view.faces if (worth := score(face))}
+
+
+class SumReader(Reader):
+    """A sum of terms, each a factor times a Score or a SumOverFaces of some views."""
+
+    def __init__(self, terms: Sequence[tuple[int, Any, list[View]]], views: Views) -> None:
+        self.steps = []
+        self._scores: list[dict[Face, Any]] = []
+        for factor, measure, pools in terms:
+            if isinstance(measure, Score):
+                self._scores.append(scores := _scores(measure, pools[0], factor))
+                self.steps.append((pools[0], partial(_add_scores, scores)))
+                if scores and numeric(scores.values()):
+                    self.spread += pools[0].most * max(map(abs, scores.values()))
+            else:
+                self.steps.append((views.gathered(pools), partial(_add_term, factor, measure)))
+                self.spread, self.cost = _ANY_SPREAD, measure.steps
+
+    def sees(self, face: Face) -> Hashable:
+        if len(self._scores) < len(self.steps):
+            return (face,)
+        return _seen_in(self._scores, face)
+
+
+def _seen_in(scores: Sequence[dict[Face, Any]], face: Face) -> Hashable:
+    worth = tuple([one.get(face, 0) for one in scores])
+    return worth if any(worth) else None
+
+
+def _add_scores(scores: dict[Face, Any], total: Any, face: Face, count: int) -> Any:
+    return total + count * scores.get(face, 0)
+
+
+def _add_term(factor: int, rule: Rule, total: int, face: Face, counts: Sequence[int]) -> Any:
+    return total + factor * rule.read(0, face, *counts)
+
+
+class _MeasureReader(Reader):
+    def __init__(self, statistic: Measured, views: Views) -> None:
+        measure = self._measure = statistic.measure
+        pools, read = views.gathered(list(map(views.of, statistic.pools))), measure.read
+        self.start, self.cost = measure.start, measure.steps
+        self.steps = [(pools, lambda state, face, counts: read(state, face, *counts))]
+        self._final = measure.final if isinstance(measure, Rule) else ()
+        self.can_be_final = bool(self._final)
+
+    def is_final(self, state: Any) -> bool:
+        return state in self._final
+
+    def result(self, state: Any) -> Any:
+        return self._measure.result(state)
+
+
+class _CombinationReader(Reader):
+    """Each term is worked out as soon as its scores are known, and they are then forgotten.
+
+    The state is each score so far, then how many terms are done, and then their result.
+    """
+
+    cost = 12
+
+    def __init__(self, statistic: Combination, views: Views) -> None:
+        self._operation, self._terms, scores, self._final = statistic
+        self.can_be_final = bool(self._final)
+        pools = [views.of(score.pools[0]) for score in scores]
+        self._scores = [_scores(s.measure, pool) for s, pool in zip(scores, pools, strict=True)]
+        self.start = (*[0] * len(scores), 0, None)
+        self.steps = [(views.gathered(pools), self._step)]
+
+    def sees(self, face: Face) -> Hashable:
+        return _seen_in(self._scores, face)
+
+    def prepare(self, faces: Sequence[Face]) -> None:
+        turn = {face: at for at, face in enumerate(faces)}
+        known = [max([turn.get(face, 0) for face in one], default=0) for one in self._scores]
+        due = {term: max([0, *(known[place] for place in term[1])]) for term in self._terms}
+        self._terms = tuple(sorted(self._terms, key=due.__getitem__))
+        last_use = {place: due[term] for term in self._terms for place in term[1]}
+        # For each face: the scores that it adds to, the terms then done, and the scores to forget.
+        self._work = {
+            face: (
+                [(place, one[face]) for place, one in enumerate(self._scores) if face in one],
+                sum(due[term] <= at for term in self._terms),
+                [place for place, last in last_use.items() if last == at],
+            )
+            for face, at in turn.items()
+        }
+
+    def _step(self, state: tuple[Any, ...], face: Face, counts: Sequence[int]) -> Any:
+        (added, done, forgotten), values = self._work[face], list(state)
+        for place, worth in added:
+            values[place] += worth * counts[place]
+        values[-2:] = done, self._joined(values, done)
+        if values[-1] in self._final:
+            return (*self.start[:-2], len(self._terms), values[-1])
+        for place in forgotten:
+            values[place] = 0
+        return tuple(values)
+
+    def _joined(self, values: Sequence[Any], stop: int) -> Any:
+        """The result so far, joined with the terms that are not yet done, up to `stop`."""
+        result = values[-1]
+        for function, places in self._terms[values[-2] : stop]:
+            term = function(*map(values.__getitem__, places))
+            result = term if result is None else self._operation(result, term)
+        return result
+
+    def is_final(self, state: tuple[Any, ...]) -> bool:
+        return state[-1] in self._final
+
+    def result(self, state: tuple[Any, ...]) -> Any:
+        return self._joined(state, len(self._terms))
+
+
+class _DependentCountReader(Reader):
+    """Until the deciding die shows, it counts for every face that this die may yet have.
+
+    The state is then None and those counts, with one more for no die at all. After that it is
+    whether each face from the current one down passes the test, and the one count.
+    """
+
+    can_be_final = True
+
+    def __init__(self, statistic: DependentCount, views: Views) -> None:
+        self._pool, self._deciding = views.of(statistic.pool), views.of(statistic.deciding)
+        self._test_for = statistic.test_for
+        self.steps = [(self._pool, self._count), (views.gathered([self._deciding]), self._decide)]
+
+    def prepare(self, faces: Sequence[Face]) -> None:
+        charge(3 * len(faces) ** 2, SMALLER_POOL)
+        self._faces, self._left = faces, {face: len(faces) - at for at, face in enumerate(faces)}
+        self.start, self.cost = (None, (0,) * (len(faces) + 1)), 6 + len(faces) // 4
+
+    @cached_property
+    def _passes(self) -> dict[Face, list[bool]]:
+        """For each face of the pool, whether it passes the test for each deciding face."""
+        possible = self._deciding.faces
+        tests = [self._test_for(x if x in possible else 0) for x in [*self._faces, 0]]
+        return {face: [test(face) for test in tests] for face in self._pool.faces}
+
+    def _count(self, state: tuple[Any, Any], face: Face, count: int) -> tuple[Any, Any]:
+        passing, so_far = state
+        if passing is not None:
+            return passing, so_far + count * passing[-self._left[face]]
+        pairs = zip(so_far, self._passes[face][-len(so_far) :], strict=True)
+        return None, tuple([before + count * passes for before, passes in pairs])
+
+    def _decide(self, state: tuple[Any, Any], face: Face, shown: Sequence[int]) -> tuple[Any, Any]:
+        (passing, so_far), left = state, self._left[face]
+        if passing is not None:
+            return passing[-left:], so_far
+        if not shown[0]:
+            return None, so_far[1:]
+        passes, faces = self._passes, self._faces[-left:]
+        return tuple([x in passes and passes[x][-left - 1] for x in faces]), so_far[0]
+
+    def is_final(self, state: tuple[Any, Any]) -> bool:
+        return state[0] is not None and not any(state[0][1:])
+
+    def result(self, state: tuple[Any, Any]) -> Any:
+        passing, so_far = state
+        return so_far[-1] if passing is None else so_far

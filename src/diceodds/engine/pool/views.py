@@ -1,0 +1,222 @@
+"""Pools as the fold sees them: for each face, how many of their dice show it.
+
+At each face the dealers take turns. A view of a pool turns what its parts have just shown into what
+it shows itself, with the help of a small memory, such as how many dice a keep has passed.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from diceodds.engine.dist.bounded import sum_if_known
+from diceodds.engine.dist.outcome import require_numbers
+from diceodds.engine.pool import model
+from diceodds.engine.pool.dealer import Dealer, dealers_for
+from diceodds.engine.pool.model import Deck, Face, Keep, PlainDice, Pool, Rolled
+
+Memories = tuple[Any, ...]  # one for each view
+Dealers = int  # a set of dealers, with a bit for each
+
+
+class View:
+    """A pool with at `most` so many dice, or always `size` of them. The dealers decide its dice."""
+
+    start: Any = 0  # its memory at first
+    index = 0  # its place among the views
+
+    def __init__(self, *parts: "View") -> None:
+        self.parts = parts
+        self.dealers: Dealers = 0
+        for part in parts:
+            self.dealers |= part.dealers
+        self.faces: set[Face] = parts[0].faces if parts else set()
+        self.most: int = parts[0].most if parts else 0
+        self.size: int | None = None
+
+    def show(self, memory: Any, counts: list[int], waiting: Dealers) -> tuple[Any, Any]:
+        """Its new memory and what it shows, when its parts show these counts.
+
+        The dealers that are `waiting` have yet to deal this face.
+        """
+        raise NotImplementedError
+
+    def is_spent(self, memory: Any, spent: list[bool]) -> bool:
+        """Whether it has no more dice to show, given which of its parts have none."""
+        return all(spent)
+
+
+class _Dealt(View):
+    """The dice of one dealer. Its one count comes from that dealer."""
+
+    def __init__(self, dealer: Dealer, place: int) -> None:
+        super().__init__()
+        self.dealers, self.faces = 1 << place, set(dealer.weights)
+        self.most = self.size = dealer.size
+
+
+class _Joined(View):
+    def __init__(self, *parts: View) -> None:
+        super().__init__(*parts)
+        self.faces = set().union(*(part.faces for part in parts))
+        self.most = sum(part.most for part in parts)
+        self.size = sum_if_known(part.size for part in parts)
+
+    def show(self, memory: int, counts: list[int], waiting: Dealers) -> tuple[int, int]:
+        return 0, sum(counts)
+
+
+class _Kept(View):
+    """The dice after the highest `skip`, up to `take`. It remembers how many it has seen."""
+
+    def __init__(self, pool: View, skip: int, take: int) -> None:
+        super().__init__(pool)
+        require_numbers(pool.faces)
+        self.skip, self.end, self.most = skip, skip + take, take
+        self.size = None if pool.size is None else take
+        # A window that reaches the bottom has no end to look out for.
+        self._enough = self.end if self.end < pool.most else skip
+
+    def show(self, memory: int, counts: list[int], waiting: Dealers) -> tuple[int, int]:
+        seen = memory + counts[0]
+        shown = min(seen, self.end) - max(memory, self.skip)
+        return min(seen, self._enough), max(0, shown)
+
+    def is_spent(self, memory: int, spent: list[bool]) -> bool:
+        return spent[0] or memory == self.end or not self.most
+
+
+class _Cancelled(View):
+    """It remembers how far the pool is ahead at this face, until all the dealers have dealt."""
+
+    def show(self, memory: int, counts: list[int], waiting: Dealers) -> tuple[int, int]:
+        ahead = memory + counts[0] - counts[1]
+        return (ahead, 0) if waiting & self.dealers else (0, max(0, ahead))
+
+    def is_spent(self, memory: int, spent: list[bool]) -> bool:
+        return spent[0]
+
+
+class _Beaten(View):
+    """A die is beaten if its partner showed an earlier face.
+
+    It remembers how many rivals from earlier faces have no partner yet, and the rivals' whole lead.
+    """
+
+    start = (0, 0)
+
+    def __init__(self, pool: View, by: View) -> None:
+        super().__init__(pool, by)
+        require_numbers(pool.faces | by.faces)
+        self.most = min(pool.most, by.most)
+
+    def show(self, memory: Any, counts: list[int], waiting: Dealers) -> tuple[Any, int]:
+        (unpaired, lead), (own, rivals) = memory, counts
+        beaten, lead = min(own, unpaired), lead + rivals - own
+        if not waiting:
+            return (max(0, lead), lead), beaten
+        return (unpaired - beaten if waiting & self.parts[0].dealers else 0, lead), beaten
+
+    def is_spent(self, memory: Any, spent: list[bool]) -> bool:
+        return spent[0] or (spent[1] and not memory[0])
+
+
+class _Gathered(View):
+    """The whole counts of some pools as one tuple, once a face, when all of them are known."""
+
+    def __init__(self, *parts: View) -> None:
+        super().__init__(*parts)
+        self.start = (0,) * len(parts)
+
+    def show(self, memory: Any, counts: list[int], waiting: Dealers) -> tuple[Any, Any]:
+        so_far = tuple(map(int.__add__, memory, counts))
+        return (so_far, None) if waiting & self.dealers else (self.start, so_far)
+
+
+class Views:
+    """The views of some fixed pools and of pools made from them, each listed after its parts.
+
+    To keep the lowest dice is to skip all the others, so it needs the pool's size. Where that can
+    vary, it takes the next of the `assumed` sizes, and lists the view in `unsized`.
+    """
+
+    def __init__(self, pools: Sequence[Pool], assumed: Sequence[int] = ()) -> None:
+        self.dealers: list[Dealer] = []
+        self.views: list[View] = []
+        self.unsized: list[View] = []
+        self._assumed = assumed
+        self._made: dict[object, View] = {}
+        self._named = [self.of(pool) for pool in pools]
+
+    def of(self, pool: Pool) -> View:
+        match pool:
+            case model.Named(place):
+                return self._named[place]
+            case model.Kept(inner, keep):
+                return self._kept(self.of(inner), keep)
+            case model.Cancelled(inner, by):
+                return self._view(_Cancelled, self.of(inner), self.of(by))
+            case model.Beaten(inner, by):
+                return self._view(_Beaten, self.of(inner), self.of(by))
+        parts = model.parts_of(pool)
+        simple = [part for part in parts if isinstance(part, PlainDice | Deck | Rolled)]
+        views = [self.of(part) for part in parts if not isinstance(part, PlainDice | Deck | Rolled)]
+        for dealer in dealers_for(simple):
+            views.append(self._view(_Dealt, dealer, len(self.dealers)))
+            self.dealers.append(dealer)
+        return views[0] if len(views) == 1 else self._view(_Joined, *views)
+
+    def gathered(self, pools: Sequence[View]) -> View:
+        return self._view(_Gathered, *pools)
+
+    def _view(self, kind: type[View], *arguments: Any) -> View:
+        """A view, which is made only once however many statistics read it."""
+        if (kind, arguments) not in self._made:
+            view = self._made[kind, arguments] = kind(*arguments)
+            view.index = len(self.views)
+            self.views.append(view)
+        return self._made[kind, arguments]
+
+    def _kept(self, pool: View, keep: Keep) -> View:
+        size = pool.most
+        if pool.size is None and not keep.high:
+            if pool not in self.unsized:
+                self.unsized.append(pool)
+            size = dict(zip(self.unsized, self._assumed, strict=False)).get(pool, size)
+        return self._view(_Kept, pool, *keep.window(size))
+
+    @property
+    def compares_faces(self) -> bool:
+        """Whether some view needs to know which dice are equal."""
+        return any(isinstance(view, _Cancelled | _Beaten) for view in self.views)
+
+    def turn_order(self, memories: Memories) -> tuple[int, ...]:
+        """The dealers, with those first that are behind in a pairing, so less is remembered."""
+        behind = 0
+        for view in self.views:
+            if isinstance(view, _Beaten) and memories[view.index][0]:
+                behind |= view.parts[0].dealers
+        return tuple(sorted(range(len(self.dealers)), key=lambda place: not behind >> place & 1))
+
+    def deal(
+        self, memories: Memories, dealer: int, count: int, waiting: Dealers
+    ) -> tuple[Memories, list[Any]]:
+        """The new memories and what each view shows, when one dealer shows `count` dice."""
+        after, shown = list(memories), list[Any]()
+        for view in self.views:
+            own = view.dealers >> dealer & 1
+            if not view.parts:
+                shown.append(count if own else 0)
+            elif own or (isinstance(view, _Beaten) and not waiting):
+                counts = [shown[part.index] for part in view.parts]
+                after[view.index], new = view.show(memories[view.index], counts, waiting)
+                shown.append(new)
+            else:
+                shown.append(0)
+        return tuple(after), shown
+
+    def spent(self, memories: Memories, finished: Dealers) -> tuple[bool, ...]:
+        """Which views have no more dice to show, when these dealers have dealt all theirs."""
+        spent: list[bool] = []
+        for view in self.views:
+            parts = [spent[part.index] for part in view.parts] or [bool(view.dealers & finished)]
+            spent.append(view.is_spent(memories[view.index], parts))
+        return tuple(spent)

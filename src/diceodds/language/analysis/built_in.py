@@ -1,0 +1,65 @@
+"""The plans of calls of the built-in functions."""
+
+from diceodds.engine import SIZE, Matches, Straight
+from diceodds.language.analysis import dice, operators, optimise, plan
+from diceodds.language.analysis.plan import Node, Query
+from diceodds.language.analysis.scope import Resolver, Scope
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.functions import BUILT_IN
+from diceodds.language.syntax.source import Mistake
+
+_QUERIES = {
+    "count": Query(plan.Count("==")),
+    "highest": Query(plan.Best(high=True)),
+    "lowest": Query(plan.Best(high=False)),
+    "nth": Query(plan.Nth()),
+    "size": Query(SIZE),
+    "matches": Query(Matches()),
+    "straight": Query(Straight()),
+}
+
+
+def pool(resolver: Resolver, node: tree.Call, scope: Scope) -> Node:
+    """A call that gives a pool."""
+    BUILT_IN[node.name].check(node)
+    if node.name == "draw":
+        return dice.draw(resolver, node, scope)
+    pools = [resolver.pool(argument, scope) for argument in node.arguments]
+    if node.name == "cancel":
+        return plan.Cancel(node.span, *pools)
+    return pools[0] if len(pools) == 1 else plan.Join(node.span, pools)
+
+
+def number(resolver: Resolver, node: tree.Call, scope: Scope) -> Node:
+    """A call that gives a number."""
+    BUILT_IN[node.name].check(node)
+    name, (first, *rest), span = node.name, node.arguments, node.span
+    if name == "subsets":
+        raise Mistake(f"subsets stands only after 'in', as in {BUILT_IN[name].example}.", span)
+    if name in ("ceil", "floor"):
+        return _rounded(resolver, node, scope)
+    if name in operators.BY_NAME:
+        operands = [resolver.number(argument, scope) for argument in node.arguments]
+        return optimise.operation(span, operators.BY_NAME[name], operands)
+    asked = resolver.pool(first, scope)
+    match name, rest:
+        case "beats", [second]:
+            beaten = plan.Beaten(span, resolver.pool(second, scope), asked)
+            return optimise.measure(span, beaten, Query(SIZE))
+        case "count", [tree.TestArgument() as test]:
+            query, rest = Query(plan.Count(test.symbol)), [test.target]
+        case _:
+            query = _QUERIES[name]
+    return optimise.measure(span, asked, query, *(resolver.number(one, scope) for one in rest))
+
+
+def _rounded(resolver: Resolver, node: tree.Call, scope: Scope) -> Node:
+    """ceil(a / b) is -(-a / b), since division rounds down."""
+    (quotient,), sign = node.arguments, -1 if node.name == "ceil" else 1
+    if not (isinstance(quotient, tree.Operation) and quotient.symbol == "/"):
+        example = BUILT_IN[node.name].example
+        raise Mistake(f"{node.name} rounds one division, as in {example}.", quotient.span)
+    top, bottom = (resolver.number(operand, scope) for operand in quotient.operands)
+    operands = [optimise.flat_sum(top.span, [(sign, top)]), bottom]
+    divided = optimise.operation(quotient.span, operators.DIVIDE, operands)
+    return optimise.flat_sum(node.span, [(sign, divided)])

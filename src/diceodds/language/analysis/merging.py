@@ -1,0 +1,161 @@
+"""Fewer statistics: where a body needs only what several make together, that is what is asked.
+
+`count(p, 1) / 2 + count(p, 2) / 2 + ...` then keeps one running total, not every count.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from diceodds.engine import TOTAL, Score
+from diceodds.language.analysis import operators, optimise, plan
+from diceodds.language.analysis.plan import Constant, Measure, Node, Reference, Sum, Variable
+
+_FEWEST_SCORES = 3  # with fewer, nothing is gained by combining terms
+_MOST_IN_A_TERM = 3  # a term with more scores is better taken apart itself
+
+
+def can_fail(node: Node) -> bool:
+    """Whether some values of its names could make a part an error, which an `if` may prevent."""
+    match node:
+        case plan.Call() | plan.Given() | plan.Field() | plan.Loop() | plan.Draw():
+            return True
+        case plan.Operation() if node.operator in operators.DIVISIONS:
+            numbers, least = node.operands[1:], 1
+        case Measure(query=plan.Query(plan.Best())):
+            numbers, least = [node.number], 0
+        case plan.NumberedDice():
+            numbers, least = [node.count, node.sides], 1
+        case plan.ListedDice():
+            numbers, least = [node.count, *node.weights], 1
+        case plan.Dice():
+            numbers, least = [node.count], 0
+        case plan.Modified():
+            numbers, least = node.numbers, 0
+        case _:
+            numbers, least = [], 0
+    values = map(optimise.number_of, numbers)
+    return any(x is None or x < least for x in values) or any(map(can_fail, node.children))
+
+
+def merged(
+    body: Node, asked: dict[Variable, Node], unknown: Collection[Variable], *, totals: bool
+) -> Node:
+    """The body with parts of it moved into `asked`, which loses what the body then does not use.
+
+    The `unknown` variables have no value yet when the statistics are asked. Unless `totals`, a
+    pool's total may be a record, and is left alone.
+    """
+    if len(asked) > 1:
+        merger = _Merger(asked, unknown, totals)
+        body = merger.combined(body)
+        merger.uses.update(part.variable for part in body.walk() if isinstance(part, Reference))
+        body = merger.summed(body)
+        for variable in list(asked)[::-1]:
+            if variable not in body.free and len(asked) > 1:
+                del asked[variable]
+    return body
+
+
+class _Merger:
+    def __init__(self, asked: dict[Variable, Node], unknown: Collection[Variable], totals: bool):
+        self._asked, self._unknown = asked, unknown
+        self._scores = {one for one, question in asked.items() if _is_score(question, totals)}
+        self._sums = self._scores | {x for x in asked if totals and _is_sum(asked[x])}
+        self.uses: Counter[Variable] = Counter()
+
+    def _ask(self, question: Node) -> Node:
+        answer = Variable("statistic", next(iter(self._asked)).source)
+        answer.is_number, self._asked[answer] = True, question
+        return Reference(question.span, answer)
+
+    def combined(self, node: Node) -> Node:
+        """With a Combination for the terms of a long sum, max, min, `and` or `or`."""
+        if len(node.free & self._scores) < _FEWEST_SCORES:
+            return node
+        function = _function_of(node)
+        terms = list(_terms(node, function)) if function else []
+        own = [term for term in terms if self._is_term_of_scores(term)]
+        scores = [one for one in self._asked if any(one in term.free for term in own)]
+        is_linear = function == "sum" and all(map(self._is_linear, own))
+        if len(scores) < _FEWEST_SCORES or len(own) < 2 or is_linear:
+            return optimise.rebuilt(node, [self.combined(child) for child in node.children])
+        questions = [self._asked[one] for one in scores]
+        answer = self._ask(plan.Combination(node.span, function, (*scores,), questions, own))
+        rest = [self.combined(term) for term in terms if term not in own]
+        return optimise.reduced(node.span, function, [answer, *rest])
+
+    def _is_term_of_scores(self, term: Node) -> bool:
+        answers = term.free.intersection(self._asked)
+        if not 0 < len(answers) <= _MOST_IN_A_TERM or not answers <= self._scores:
+            return False
+        return not term.rolls and term.free.isdisjoint(self._unknown) and not can_fail(term)
+
+    def _is_linear(self, term: Node) -> bool:
+        return all(isinstance(part, Sum | Reference) for part in term.walk())
+
+    def summed(self, node: Node) -> Node:
+        """With one statistic for each sum of scores that are used nowhere else."""
+        if len(node.free & self._sums) < 2:
+            return node
+        if isinstance(node, plan.Operation) and node.operator.comparison:
+            left, right = node.operands
+            if all(self._is_linear(side) and side.free <= self._sums for side in (left, right)):
+                difference = optimise.flat_sum(node.span, [(1, left), (-1, right)])
+                return node.with_children([self.summed(difference), Constant(node.span, 0)])
+        if isinstance(node, Sum):
+            own = {term: (k, x) for k, term in node.pairs if (x := self._used_only_here(term))}
+            if len(own) > 1:
+                factors, questions = zip(*own.values(), strict=True)
+                answer = self._ask(Sum(node.span, factors, list(questions), 0))
+                rest = [(k, self.summed(term)) for k, term in node.pairs if term not in own]
+                return optimise.flat_sum(node.span, [(1, answer), *rest], node.constant)
+        return optimise.rebuilt(node, [self.summed(child) for child in node.children])
+
+    def _used_only_here(self, term: Node) -> Node | None:
+        """The question that a term is the answer to, if it is a sum that has no other use."""
+        if isinstance(term, Reference) and term.variable in self._sums:
+            return self._asked[term.variable] if self.uses[term.variable] == 1 else None
+        return None
+
+
+def _is_score(question: Node, totals: bool) -> bool:
+    if not isinstance(question, Measure):
+        return False
+    asks = question.query.asks
+    return totals if asks == TOTAL else isinstance(asks, Score | plan.Count | plan.Best | plan.Nth)
+
+
+def _is_sum(question: Node) -> bool:
+    is_sum = isinstance(question, plan.OverFaces) and question.function == "sum"
+    return is_sum and not (question.repeated and question.repeated.rolls)
+
+
+def _function_of(node: Node) -> str:
+    """Which of sum, max, min, any and all a node works out, if any."""
+    match node:
+        case Sum():
+            return "sum"
+        case plan.Operation(operator=operator) if operator.on_values in (max, min):
+            return operator.on_values.__name__
+        case plan.If(yes=plan.Operation() as test, no=Constant(value=False)):
+            return "all" if test.operator.yes_no else ""
+        case plan.If(yes=Constant(value=True), no=plan.Operation() as test):
+            return "any" if test.operator.yes_no else ""
+    return ""
+
+
+def _terms(node: Node, function: str) -> Iterator[Node]:
+    """The terms that a function joins, however they were bracketed."""
+    is_logic = function in ("any", "all")
+    if is_logic and isinstance(node, plan.Operation) and node.operator is operators.TRUTH:
+        node = node.operands[0]
+    if _function_of(node) != function:
+        yield optimise.truth(node) if is_logic else node
+    elif isinstance(node, Sum):
+        yield from (optimise.flat_sum(term.span, [(k, term)]) for k, term in node.pairs)
+        yield Constant(node.span, node.constant)
+    else:
+        unused = node.children[2 if function == "all" else 1] if is_logic else None
+        for child in node.children:
+            if child is not unused:
+                yield from _terms(child, function)

@@ -1,0 +1,96 @@
+"""What the text of a program says of its result, before anything is rolled."""
+
+from collections.abc import Iterator, Sequence
+
+from diceodds.language.analysis import operators, plan
+from diceodds.language.analysis.plan import Constant, Node, Reference
+from diceodds.language.analysis.records import field_alone
+
+_RECORDS = -1  # in place of a field: only whole records are wanted
+
+
+def is_yes_no(node: Node, assumed: frozenset[object] = frozenset()) -> bool:
+    """Whether the result is a yes or a no. Those `assumed` are being checked already."""
+    match node:
+        case Constant():
+            return isinstance(node.value, bool)
+        case plan.Operation():
+            return node.operator.yes_no
+        case plan.Given():
+            return is_yes_no(node.guarded, assumed)
+        case Reference(variable=variable):
+            return variable in assumed or (
+                variable.value is not None and is_yes_no(variable.value, assumed)
+            )
+        case plan.Call(function=function):
+            return function in assumed or is_yes_no(function.body, assumed | {function})
+        case plan.Loop(function="fold"):
+            return all(
+                is_yes_no(x, assumed | {node.variables[0]}) for x in (*node.start, node.body)
+            )
+        case plan.Loop():
+            return node.function in ("any", "all")
+        case plan.Field():
+            found = list(_origins(node, None, set()))
+            return bool(found) and all(is_yes_no(one, assumed) for one in found)
+    return bool(node.branches) and all(is_yes_no(branch, assumed) for branch in node.branches)
+
+
+def labels(node: Node) -> tuple[str, ...]:
+    """The labels that the text could give as its result, whether or not they can be rolled."""
+    values = [one.value for one in _origins(node, None, set()) if isinstance(one, Constant)]
+    return tuple(dict.fromkeys(value for value in values if isinstance(value, str)))
+
+
+def field_places(node: Node) -> list[int]:
+    """The fields of all the records that the text could give as its result."""
+    found = _origins(node, _RECORDS, set())
+    return sorted(
+        {x for one in found if isinstance(one, Constant | plan.Record) for x in one.places}
+    )
+
+
+def _origins(node: Node, wanted: int | None, seen: set[object]) -> Iterator[Node]:
+    """The parts of the text that can give a node its value, or else the field that is `wanted`.
+
+    The faces of a pool can give its total, and records can give a sum its fields.
+    """
+    parts, is_field = node.branches, wanted is not None and wanted != _RECORDS
+    match node:
+        case Constant() | plan.Record() if is_field:
+            assert wanted is not None
+            parts = [field_alone(node.span, node, wanted)] if wanted in node.places else []
+            wanted = None
+        case plan.Field() if wanted is None:
+            parts, wanted = [node.record], node.place
+        case plan.Given():
+            parts = [node.guarded]
+        case plan.Loop(function="fold"):
+            parts = [*node.start, node.body]
+        case plan.NewPool():
+            parts = node.members
+        case plan.SortedRoll():
+            parts = [node.pool]
+        case Reference(variable=variable):
+            parts = [variable.value] if variable.value else variable.sources
+            parts = [] if (variable, wanted) in seen else parts
+            seen.add((variable, wanted))
+        case plan.Call(function=function):
+            parts = [] if (function, wanted) in seen else [function.body]
+            seen.add((function, wanted))
+        case _ if not parts:
+            yield node
+            parts = _added_up(node, wanted)
+    for part in parts:
+        yield from _origins(part, wanted, seen)
+
+
+def _added_up(node: Node, wanted: int | None) -> Sequence[Node]:
+    match node:
+        case plan.Measure() if node.query == plan.Query():
+            return [node.pool]
+        case plan.Sum() | plan.Operation(operator=operators.TIMES) if wanted == _RECORDS:
+            return node.children
+        case plan.Loop(function="sum") if wanted == _RECORDS:
+            return [node.body]
+    return []

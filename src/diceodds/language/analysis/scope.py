@@ -1,0 +1,20 @@
+"""What the resolver offers to the modules that resolve one kind of part each."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from diceodds.language.analysis.plan import Constant, Node, Reference
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.functions import Definitions
+
+Scope = Mapping[str, Constant | Reference]  # what each name stands for
+
+
+class Resolver(Protocol):
+    definitions: Definitions
+    notices: dict[str, None]
+    fields: Sequence[str]  # of all the program's records, in the order in which it writes them
+
+    def number(self, node: tree.Node, scope: Scope) -> Node: ...
+    def count(self, node: tree.Node, scope: Scope) -> Node: ...
+    def pool(self, node: tree.Node, scope: Scope) -> Node: ...

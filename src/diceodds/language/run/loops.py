@@ -1,0 +1,171 @@
+"""Code for `sum(e for ...)` and its like. Each is a Rule, whatever it goes over."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from math import prod
+from typing import Any, NamedTuple
+
+from diceodds import engine, limits
+from diceodds.engine import CutoffTooLow, Pool, Roll, Rolled, Rule, Value, certain
+from diceodds.language.analysis import operators, optimise, plan
+from diceodds.language.run.compiler import Code, Site, compile_node
+from diceodds.language.run.measures import of_pools
+from diceodds.language.run.norms import with_norm
+from diceodds.language.run.tails import Env
+
+_FEWER_TERMS = "Use a shorter range, or take the subsets of fewer dice"
+
+
+class Reduction(NamedTuple):
+    """How a function joins its terms. Nothing changes a result that is one of `final`."""
+
+    on_values: Callable[[Any, Any], Any]
+    on_rolls: Callable[[Roll, Roll], Roll]
+    empty: int = 0
+    final: tuple[bool, ...] = ()
+
+
+REDUCTIONS = {
+    "sum": Reduction(operator.add, engine.add),
+    "max": Reduction(max, engine.maximum),
+    "min": Reduction(min, engine.minimum),
+    "any": Reduction(operator.or_, engine.maximum, False, (True,)),
+    "all": Reduction(operator.and_, engine.minimum, True, (False,)),
+}
+
+
+def rule_of(node: plan.Loop, site: Site) -> list[Code]:
+    """The code for what makes a loop's Rule from a fold's start, and then for that start."""
+    body = _checked_body(node, site)
+    outside = list(body.free.difference(node.variables))
+    make = _rolling_rule if body.rolls else _plain_rule
+    if not site.context.tails.isdisjoint(outside):  # every term would be a use of its own
+        return [Code(_cutoff_too_low, True)]
+    function = site.compiler.function(body, [*outside, *node.variables])
+    is_number = site.compiler.kinds.is_number(body)
+
+    def maker(env: Env) -> Callable[..., Rule]:
+        term = partial(function, *[env[one] for one in outside]) if outside else function
+        return partial(make, node, term, is_number)
+
+    return [Code(maker, True), *map(site.operand, node.start)]
+
+
+def _cutoff_too_low(env: Env) -> None:
+    raise CutoffTooLow
+
+
+def _checked_body(node: plan.Loop, site: Site) -> plan.Node:
+    """The body, under whatever refuses a term that its function cannot take."""
+    body = node.body
+    if node.function in ("any", "all"):
+        return optimise.truth(body)
+    if node.function == "fold" or site.compiler.kinds.is_number(body):
+        return body
+    if node.function == "sum":
+        return plan.Sum(body.span, (1,), [body], 0)
+    return plan.Operation(body.span, operators.NUMBER, [body])
+
+
+def _plain_rule(node: plan.Loop, term: Callable[..., Any], is_number: bool, *start: Any) -> Rule:
+    steps = 6 + node.body.size // 4
+    if start:
+        return Rule(start[0], term, ordered=True, steps=steps)
+    join, _, empty, final = REDUCTIONS[node.function]
+    if node.function == "sum":
+        if is_number:
+            return engine.SumOverFaces(term, steps=steps)
+        return Rule(0, lambda total, *item: total + term(*item), steps=steps + 20)
+    if isinstance(node, plan.OverFaces) and node.body.free.isdisjoint(node.variables[1:]):
+        counts = [1] * len(node.sources)
+        highest = node.function in ("max", "any")
+        return engine.Extreme(lambda x: term(x, *counts), highest=highest, empty=empty, final=final)
+
+    def step(so_far: Any, *item: Any) -> Any:
+        return term(*item) if so_far is None else join(so_far, term(*item))
+
+    return Rule(None, step, finish=lambda x: empty if x is None else x, final=final, steps=steps)
+
+
+def _rolling_rule(node: plan.Loop, term: Callable[..., Value], _: bool, *start: Any) -> Rule:
+    """The body's dice are rolled afresh each time, so the state is the distribution so far."""
+
+    def fold_step(state: Roll, *item: Any) -> Roll:
+        return engine.not_pending(engine.then(state, lambda value: term(value, *item)))
+
+    def step(so_far: Roll | None, *item: Any) -> Roll:
+        roll = engine.not_pending(term(*item))
+        return roll if so_far is None else REDUCTIONS[node.function].on_rolls(so_far, roll)
+
+    if start:
+        return Rule(certain(*start), fold_step, ordered=True, steps=100)
+    empty = certain(REDUCTIONS[node.function].empty)
+    return Rule(None, step, finish=lambda roll: empty if roll is None else roll, steps=100)
+
+
+def _with_norm(code: Code, site: Site) -> Code:
+    run = code.run
+    return code if code.plain else Code(lambda env: with_norm(run(env), site, env), False)
+
+
+@compile_node.register
+def _over_faces(node: plan.OverFaces, site: Site) -> Code:
+    pools, rule = [site.pool(source) for source in node.sources], rule_of(node, site)
+
+    def over(*values: Any) -> Value:
+        own: Sequence[Pool] = values[: len(pools)]
+        make, *start = values[len(pools) :]
+        roll = engine.evaluate(make(*start), *own)
+        return engine.then(roll, lambda odds: odds) if node.body.rolls else roll
+
+    return _with_norm(of_pools(site, over, *pools, *rule), site)
+
+
+def _over_items(node: plan.Loop, site: Site, items_of: Callable[..., Collection[Any]]) -> Code:
+    sources = [
+        site.number(x) if isinstance(node, plan.OverRange) else site.operand(x)
+        for x in node.sources
+    ]
+
+    def over(*values: Any) -> Any:
+        items, (make, *start) = items_of(*values[: len(sources)]), values[len(sources) :]
+        rule: Rule = make(*start)
+        limits.charge(rule.steps * len(items), _FEWER_TERMS)
+        state = rule.start
+        for item in limits.metered(items, _FEWER_TERMS):
+            state = rule.step(state, item)
+            if state in rule.final:
+                break
+            if start:
+                operators.check_size(state)
+        return rule.result(state)
+
+    code = site.apply(over, *sources, *rule_of(node, site), plain=not node.body.rolls)
+    return _with_norm(Code(code.as_roll(), False) if site.may_roll(node) else code, site)
+
+
+@compile_node.register
+def _over_range(node: plan.OverRange, site: Site) -> Code:
+    def numbers(first: int, last: int) -> range:
+        limits.check_budget(last - first, _FEWER_TERMS)
+        return range(first, last + 1)
+
+    return _over_items(node, site, numbers)
+
+
+@compile_node.register
+def _over_subsets(node: plan.OverSubsets, site: Site) -> Code:
+    return _over_items(node, site, subsets)
+
+
+def subsets(pool: Rolled) -> list[Rolled]:
+    """Each different part of some dice."""
+    tally = Counter(pool.faces)
+    count = prod(shown + 1 for shown in tally.values())
+    limits.charge(limits.Cost(6 * count, count * (150 + 4 * len(pool.faces))), _FEWER_TERMS)
+    parts: list[tuple[Any, ...]] = [()]
+    for face, shown in tally.items():
+        parts = [part + (face,) * taken for part in parts for taken in range(shown, -1, -1)]
+    return list(map(Rolled, parts))

@@ -1,0 +1,193 @@
+"""Code for the statistics of named pools, asked together and in stages."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, singledispatch
+from typing import Any, NamedTuple
+
+from diceodds import engine
+from diceodds.engine import Bounded, CutoffTooLow, Finite, Measured, Pool, Roll, Statistic, Test
+from diceodds.language.analysis import operators, plan
+from diceodds.language.analysis.plan import Node, Variable
+from diceodds.language.run.compiler import Code, Site, compile_node
+from diceodds.language.run.loops import REDUCTIONS, rule_of
+from diceodds.language.run.measures import measured, number_of
+from diceodds.language.run.tails import Env, Split
+from diceodds.limits import charge
+
+Values = tuple[Any, ...]  # one for each statistic
+
+
+class _Asked:
+    """Some finite pools, and all that has been asked of them."""
+
+    def __init__(self, pools: Sequence[Pool], statistics: Sequence[Statistic]) -> None:
+        self.pools, self.statistics = pools, statistics
+
+
+class _Known(NamedTuple):
+    """What earlier stages found."""
+
+    asked: _Asked
+    values: Values
+
+
+_NOTHING_KNOWN = _Known(_Asked((), ()), ())
+
+
+class ExplodingStatistics(Bounded):
+    """Statistics of pools with no end. They may be exact with their tails taken whole."""
+
+    split: Split
+
+
+@compile_node.register
+def _statistics(node: plan.Statistics, site: Site) -> Code:
+    pools = [site.pool(pool).run for pool in node.pools]
+    asked = [_statistic(one, site).run for one in node.asked]
+    if not node.earlier and not node.known:
+        return Code(lambda env: _together([x(env) for x in pools], [x(env) for x in asked]), False)
+    known_of = site.operand(*node.earlier).run if node.earlier else lambda _: _NOTHING_KNOWN
+    inputs_of = site.compiler.inputs([*node.pools, *node.asked]) if not site.context.tails else None
+    stages: dict[object, _Stage] = {}
+
+    def given_earlier(env: Env) -> Roll:
+        if inputs_of is None:
+            raise CutoffTooLow
+        earlier, values = known_of(env)
+        if (key := (earlier, inputs_of(env))) not in stages:
+            new = [run(env) for run in pools], [run(env) for run in asked]
+            stages[key] = _Stage(earlier, *new, known=node.known)
+        return stages[key].given(values)
+
+    return Code(given_earlier, False)
+
+
+def _together(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Roll:
+    joint = engine.over_finite_pools(
+        pools, partial(engine.finite_statistics, statistics=statistics)
+    )
+    if not isinstance(joint, Bounded):
+        return joint
+    exploding = ExplodingStatistics(joint.truncate)
+    exploding.split = partial(engine.split_statistics, pools, statistics)
+    return exploding
+
+
+class _Stage:
+    """More statistics of the same rolls. They are worked out with the earlier ones, and sorted."""
+
+    def __init__(
+        self, earlier: _Asked, pools: list[Pool], statistics: list[Statistic], *, known: bool
+    ) -> None:
+        self._earlier, self._statistics, self._known = earlier, statistics, known
+        self._by_earlier: dict[int, dict[Values, Finite[Values]]] = {}  # for each truncation
+        self._joint = engine.over_finite_pools(pools, self._work_out)
+
+    def _work_out(self, pools: list[Pool]) -> Roll:
+        before = len(self._earlier.statistics)
+        asked = _Asked(
+            [*self._earlier.pools, *pools], [*self._earlier.statistics, *self._statistics]
+        )
+        joint = engine.finite_statistics(asked.pools, asked.statistics)
+        charge(12 * len(joint.weights), engine.SMALLER_POOL)
+        found: dict[Values, dict[Values, int]] = {}
+        for values, weight in joint.weights.items():
+            new = (*values[before:], _Known(asked, values)) if self._known else values[before:]
+            found.setdefault(values[:before], {})[new] = weight
+        self._by_earlier[id(joint)] = {old: engine.weighted(new) for old, new in found.items()}
+        return joint
+
+    def given(self, values: Values) -> Roll:
+        """The new statistics, knowing the values of the earlier ones."""
+
+        def knowing(joint: Finite[Values]) -> Finite[Values]:
+            return self._by_earlier[id(joint)][values]
+
+        joint = self._joint
+        return knowing(joint) if isinstance(joint, Finite) else Bounded(engine.lift(knowing, joint))
+
+
+@singledispatch
+def _statistic(node: Node, site: Site) -> Code:
+    """The code whose value is the engine's Statistic for something that is asked."""
+    raise NotImplementedError
+
+
+def _made(site: Site, node: Node, make: Callable[..., Statistic], *operands: Code) -> Code:
+    if not all(code.plain for code in operands):  # a number is a tail
+        return Code(_cutoff_too_low, True)
+    return site.at(node).apply(make, *operands)
+
+
+def _cutoff_too_low(env: Env) -> None:
+    raise CutoffTooLow
+
+
+@_statistic.register
+def _measure(node: plan.Measure, site: Site) -> Code:
+    make = partial(measured, node, site.at(node))
+    return _made(site, node, make, site.pool(node.pool), number_of(node, site))
+
+
+@_statistic.register
+def _over_faces(node: plan.OverFaces, site: Site) -> Code:
+    def make(*values: Any) -> Statistic:
+        make_rule, *start = values[len(node.sources) :]
+        return Measured(make_rule(*start), values[: len(node.sources)])
+
+    return _made(site, node, make, *map(site.pool, node.sources), *rule_of(node, site))
+
+
+@_statistic.register
+def _sum(node: plan.Sum, site: Site) -> Code:
+    def make(*terms: Measured) -> Statistic:
+        return engine.LinearSum(tuple(zip(node.factors, terms, strict=True)))
+
+    return _made(site, node, make, *[_statistic(term, site) for term in node.terms])
+
+
+def _function(node: Node, variables: Sequence[Variable], site: Site) -> Code:
+    """The code whose value is a part as a function of some variables."""
+    outside = list(node.free.difference(variables))
+    if not site.context.tails.isdisjoint(outside):
+        return Code(_cutoff_too_low, True)
+    function = site.compiler.function(node, [*outside, *variables])
+    return Code(lambda env: partial(function, *[env[one] for one in outside]), True)
+
+
+@_statistic.register
+def _dependent_count(node: plan.DependentCount, site: Site) -> Code:
+    def make(pool: Pool, deciding: Pool, target: Callable[[int], int]) -> Statistic:
+        die = engine.kept(deciding, *node.keeps)
+        return engine.DependentCount(pool, die, lambda face: Test(node.symbol, target(face)))
+
+    target = node.target
+    if node.symbol not in engine.EQUALITIES and not site.compiler.kinds.is_number(target):
+        target = plan.Operation(target.span, operators.NUMBER, [target])
+    pools = site.pool(node.pool), site.pool(node.deciding)
+    return _made(site, node, make, *pools, _function(target, [node.variable], site))
+
+
+@_statistic.register
+def _combination(node: plan.Combination, site: Site) -> Code:
+    uses = [[one for one in node.variables if one in term.free] for term in node.terms]
+    places = [tuple(map(node.variables.index, variables)) for variables in uses]
+    join, _, _, final = REDUCTIONS[node.function]
+
+    def make(*values: Any) -> Statistic:
+        terms = tuple(zip(values, places, strict=False))
+        return engine.Combination(join, terms, values[len(terms) :], final)
+
+    functions = [_function(*pair, site) for pair in zip(node.terms, uses, strict=True)]
+    return _made(site, node, make, *functions, *[_statistic(one, site) for one in node.scores])
+
+
+@compile_node.register
+def _slot(node: plan.Slot, site: Site) -> Code:
+    named = engine.Named(node.place)
+    return Code(lambda env: named, True)
+
+
+@compile_node.register
+def _roll_of(node: plan.RollOf, site: Site) -> Code:
+    return Code(site.operand(node.odds).run, False)

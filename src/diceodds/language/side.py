@@ -1,0 +1,168 @@
+"""One side of a program, from its tree to its distribution."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from operator import itemgetter
+from threading import Lock
+from typing import Any
+
+from diceodds import engine, limits
+from diceodds.engine import Bounded, Finite, Roll
+from diceodds.errors import DiceError, quoted
+from diceodds.language.analysis import plan, results
+from diceodds.language.analysis.resolve import Resolver, Settings
+from diceodds.language.analysis.statistics import Program, with_statistics
+from diceodds.language.run.compiler import Compiler
+from diceodds.language.run.plain import Kinds
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.describe import Describer
+from diceodds.language.syntax.source import Mistake, with_error_span
+
+# Python's recursion limit is shared by all threads, so only the last to finish may put it back.
+_limit_lock = Lock()
+_earlier_limits: list[int] = []
+
+
+@contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    with _limit_lock:
+        _earlier_limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_earlier_limits[-1], limits.PYTHON_FRAMES))
+    try:
+        with limits.one_question():
+            yield
+    except RecursionError:
+        problem = "This is nested too deeply to work out."
+        raise DiceError(f"{problem} Use fewer functions inside each other.") from None
+    finally:
+        with _limit_lock:
+            sys.setrecursionlimit(_earlier_limits.pop())
+
+
+class Field:
+    """One field of a side's result."""
+
+    def __init__(self, name: str, node: plan.Field) -> None:
+        self.name, self.node = name, node
+        self.yes_no, self.labels = results.is_yes_no(node), results.labels(node)
+
+
+class Side:
+    """One expression, with the statements before it: a whole program, or one side of a 'vs'."""
+
+    def __init__(self, block: tree.Block, settings: Settings) -> None:
+        self.block, self.settings = block, settings
+        with _room_to_recurse():
+            resolver = self.resolver = Resolver(block, settings)
+            root, parts = resolver.root, resolver.parts
+            literals = [part.value for part in parts if isinstance(part, tree.Literal)]
+            kinds = Kinds(labels=str in map(type, literals), records=bool(resolver.fields))
+            self.yes_no = results.is_yes_no(root)
+            self.labels = results.labels(root) if kinds.labels else ()
+            places = results.field_places(root) if kinds.records else []
+            self._fields = [
+                Field(resolver.fields[x], plan.Field(root.span, root, x)) for x in places
+            ]
+            self._program = Program(self._is_finite(), not (kinds.labels or kinds.records))
+            self._root = with_statistics(root, self._program)
+            for function in resolver.functions.values():
+                function.body = with_statistics(function.body, self._program)
+        self.has_letter = bool(root.free)
+        self.compiler = Compiler(kinds)
+
+    def _is_finite(self) -> bool:
+        modified = [part for part in self.resolver.parts if isinstance(part, tree.Modified)]
+        actions = [modifier.action for part in modified for modifier in part.modifiers]
+        recurses = any(function.group for function in self.resolver.functions.values())
+        return not recurses and engine.Explode not in map(type, actions)
+
+    @cached_property
+    def odds(self) -> engine.Odds:
+        with _room_to_recurse():
+            return with_error_span(self.block.result.span, self._work_out)()
+
+    def _work_out(self) -> engine.Odds:
+        if self.has_letter:
+            from diceodds.language.run.formulas import formula  # it loads SymPy
+
+            return formula(self._root, self.compiler)
+        roll = self.compiler.evaluate(self._root)
+        if self._fields and _is_joint(roll):
+            roll = _joint(self._fields, roll)
+        else:
+            roll, self._fields = roll.shown_as(yes_no=self.yes_no), []
+        if not roll.exact:
+            _ = roll.numeric  # this starts on the bounds, so that any mistake shows now
+        return roll
+
+    @property
+    def fields(self) -> list[Field]:
+        """Those of its result, if that is a record."""
+        return self._fields if self._fields and self.odds else []
+
+    def odds_of(self, field: Field) -> Roll:
+        """The distribution of one field. Alone, it may be exact where the whole record is not."""
+        if isinstance(self.odds, Finite):
+            return self.odds.map(itemgetter(self._fields.index(field)))
+        with _room_to_recurse():
+            alone = with_statistics(field.node, self._program)
+            return self.compiler.evaluate(alone).shown_as(yes_no=field.yes_no)
+
+    def roll(self) -> engine.Roll:
+        """Its odds, as a roll of numbers to set against another."""
+        if not engine.is_roll(odds := self.odds):
+            raise engine.no_formula("one roll against another")
+        if not odds.numeric:
+            kind = (
+                f"a record. Take one field, as in (...).{self.fields[0].name}"
+                if self.fields
+                else "a label"
+            )
+            raise Mistake(f"'vs' compares numbers, and this can be {kind}.", self.block.span)
+        return odds
+
+    def in_words(self) -> str:
+        constants = {}
+        for binding, value in self.resolver.constants.items():
+            setting = self.settings.get(binding.name) if binding.value.is_plain_number else None
+            if isinstance(setting, tree.Node):
+                constants[binding] = setting.span.text
+            elif isinstance(value, plan.Reference):
+                constants[binding] = "" if value.variable.value else value.variable.name
+            elif isinstance(value.value, int) and not value.places:
+                constants[binding] = str(int(value.value))
+        with _room_to_recurse():
+            words = Describer(self.resolver.definitions, constants).words(self.block)
+        return f"whether {words}" if self.yes_no and not self.block.statements else words
+
+
+def _is_joint(roll: Roll) -> bool:
+    """Whether a roll that may give records does so. The empty one is 0."""
+    outcomes = roll.truncate(engine.FIRST_CUTOFF).dist.weights
+    return engine.Record in map(type, outcomes) or list(outcomes) == [0]
+
+
+def _joint(fields: list[Field], roll: Roll) -> Roll:
+    """A roll of records as one of tuples, which have just the result's fields."""
+    if not isinstance(roll, Finite):
+        return Bounded(engine.lift(partial(_joint, fields), roll))
+    limits.charge(len(roll.weights) * (2 + len(fields)), engine.FEWER_DICE)
+    for outcome in roll.weights:
+        if type(outcome) is not engine.Record and outcome != 0:
+            raise DiceError(
+                f"This can be a record, and it can also be {quoted(outcome)}. Make every result a "
+                f"record, as in ({fields[0].name}: 1), or 0 for the empty one."
+            )
+    columns: list[Any] = []
+    for field in fields:
+        place = field.node.place
+        column = [outcome and outcome[place] for outcome in roll.weights]
+        if field.yes_no or bool in map(type, column):
+            column = list(map(bool if field.yes_no else engine.as_number, column))
+        columns.append(column)
+    named = map(
+        engine.record_type(tuple(field.name for field in fields)), zip(*columns, strict=True)
+    )
+    return engine.weighted(dict(zip(named, roll.weights.values(), strict=True)))
