@@ -9,7 +9,10 @@ import pytest
 from joint_results import CATALOGUE, attack, exploding, listed, parts, report, side_by_side
 
 from diceodds import DiceError, Rational, engine
+from diceodds.catalogue import QUESTIONS
 from diceodds.questions.report import Distribution
+from diceodds.render import csv as writer
+from diceodds.render.numbers import Style
 
 ATTACK = report(("hits", "crits"), attack(2))  # a die hits 1/3, is a critical 1/6, and misses 1/2
 KINDS = {1: "a, b", 2: "Hit", 3: "hit", 4: "7", 5: 7, 6: "no"}
@@ -141,9 +144,6 @@ def test_claims_in_both_kinds_of_file(cli, tmp_path):
 
 
 def test_each_row_of_a_csv_can_be_asked_for_by_name():
-    from diceodds.render import csv as writer
-    from diceodds.render.numbers import Style
-
     rows = csv.DictReader(io.StringIO(writer.render(MIXED, Style())))
     joint = [row for row in rows if row["name"] == "result.exactly"]
     assert [str(MIXED[f"result.exactly.{row['outcome']}"]) for row in joint] == ["1/24"] * 24
@@ -164,3 +164,13 @@ def test_a_sweep_of_unlike_rolls_shows_each_of_them(cli):
     assert table["columns"] == ["first", "high, mean: a", "high, mean: b", "Result, mean: c"]
     grids = json.loads(cli("unlike --first 2,3 --second 2,3 --format json").out)["tables"]
     assert [grid["title"] for grid in grids] == table["columns"][1:]
+
+
+def test_a_record_of_the_dice_language(cli, get, monkeypatch):
+    monkeypatch.setattr("diceodds.cli.app.QUESTIONS", QUESTIONS)
+    line = "calc 'p = (n)d6; (Hits: count(p, 4+), top_face: count(p, 6) > 0)'"
+    assert get(f"{line} --set n=1,2", "result.exactly.hits=0,top_face=no") == "n=1\t1/2\nn=2\t1/4"
+    # At least one 6 has the chance 1 - (5/6)**n, which passes one half at 4 dice.
+    searching = f"{line} --set n=1....2 --goal result.at-least.hits=1,top_face=yes=50%"
+    assert get(searching, "goal") == "5"
+    assert "(rows: hits, columns: top_face)" in cli(f"{line} --set n=2").out
