@@ -46,6 +46,8 @@ if TYPE_CHECKING:
     from diceodds.engine.pool.modifiers import exploded_total, modify
 
     from diceodds.engine.process.chain import FEWER_STATES, NeverEnds
+    from diceodds.engine.process.cells import NUMBERS, Cells, Linear, plus
+    from diceodds.engine.process.moves import Branch, Irregular, Jump, Stop
     from diceodds.engine.process.recursion import NotLinear, Pending, Value, not_pending
     from diceodds.engine.process.solver import Process, State, solve, then
 else:
@@ -53,8 +55,8 @@ else:
     _MODULES = (
         "numbers.rational numbers.real dist.outcome dist.odds dist.polynomial dist.finite "
         "dist.infinite dist.bounded process.solver process.chain process.recursion dist.operations "
-        "dist.tails pool.model pool.statistics pool.joint pool.exploding pool.evaluate "
-        "pool.modifiers dist.symbolic"
+        "dist.tails process.cells process.moves pool.model pool.statistics pool.joint "
+        "pool.exploding pool.evaluate pool.modifiers dist.symbolic"
     )
 
     def __getattr__(name: str) -> object:

@@ -70,12 +70,8 @@ class Chain:
             share, held[number] = held[number] // totals[number], 0
             for after, weight in rows[number].items():
                 held[after] += share * weight
-        common = fmpz(0)
-        for amount in filter(None, held):
-            if not common or amount % common:
-                common = common.gcd(amount)
         ends = zip(self.outcomes, held, strict=True)
-        return weighted({end: int(amount // common) for end, amount in ends if amount})
+        return in_lowest_terms({end: amount for end, amount in ends if amount})
 
     def _common_denominator(self, totals: list[int], longest_path: int) -> int | fmpz:
         """A starting weight that every division on every path leaves whole, so no gcd is needed."""
@@ -107,6 +103,20 @@ class Chain:
                 row = _substituted(row, back, rows[back])
             rows[number] = row
             self._remove_self_loop(number)
+
+
+def search_steps(states: int, moves: int) -> int:
+    """The least that it costs a Chain to find so many states and moves."""
+    return 40 * states + 4 * moves
+
+
+def in_lowest_terms(weights: dict[Any, Any]) -> Finite[Any]:
+    """A roll from weights that may be long enough for FLINT's gcd to matter."""
+    common = fmpz(0)
+    for weight in weights.values():
+        if not common or weight % common:
+            common = common.gcd(weight)
+    return weighted({outcome: int(weight // common) for outcome, weight in weights.items()})
 
 
 def _substituted(row: Row, state: int, onward: Row) -> Row:

@@ -1,7 +1,8 @@
 """The one solver for processes: fights to the finish, loops, and functions that call themselves.
 
 A process is a start and a step. The step gives, for a state, a roll whose outcomes are ends or
-further states. Weight flows forward through those as a Chain. Where a step needs the result of
+further states. Weight flows forward through those: by layers if the step can be traced and its
+counters run one way, and otherwise state by state, as a Chain. Where a step needs the result of
 another state before it can finish, states are worked out backward, as recursion would.
 """
 
@@ -14,6 +15,8 @@ from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain, mix
 from diceodds.engine.dist.operations import then_within_bounds
 from diceodds.engine.process.chain import FEWER_STATES, Chain
+from diceodds.engine.process.layers import solve_by_layers
+from diceodds.engine.process.moves import Tracer
 from diceodds.engine.process.recursion import Pending, Value, not_pending
 
 
@@ -62,12 +65,19 @@ class Process:
     """Solves a process, and remembers what it has solved.
 
     It is `nested` if a step can call `solve` for other states. `growth_advice` is for one whose
-    states may never run out: it limits the search for them, and is what the refusal says.
+    states may never run out: it limits the search for them, and is what the refusal says. A
+    `tracer` takes the same step for many states at once.
     """
 
     def __init__(
-        self, step: Callable[[Any], Value], *, nested: bool = False, growth_advice: str = ""
+        self,
+        step: Callable[[Any], Value],
+        *,
+        nested: bool = False,
+        growth_advice: str = "",
+        tracer: Tracer | None = None,
     ) -> None:
+        self._tracer = tracer
         self._step, self.nested, self._growth_advice = step, nested, growth_advice
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
         self._waiting: dict[Hashable, set[Hashable]] = {}  # by state being solved: who needs it
@@ -79,8 +89,16 @@ class Process:
         if self.nested or self._waiting:
             return start.then(self.result)
         if start not in self._results:
-            self._results[start] = self._solve_forward(start)
+            self._results[start] = self._solve_by_layers(start) or self._solve_forward(start)
         return self._results[start]
+
+    def _solve_by_layers(self, start: Finite[Any]) -> Finite[Any] | None:
+        if self._tracer is None:
+            return None
+        ends = solve_by_layers(start, self._tracer, self._growth_advice)
+        if ends is None:  # it would most likely fail from the next start too
+            self._tracer = None
+        return ends
 
     def _solve_forward(self, start: Finite[Any]) -> Value:
         with limits.one_question() as meter:

@@ -10,6 +10,7 @@ from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Function, Node
 from diceodds.language.run.compiler import Callee, Code, Site, compile_node, then_all, tuple_of
 from diceodds.language.run.tails import Body, Env, exact_over
+from diceodds.language.run.tracing import Tracer
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
@@ -68,7 +69,8 @@ def _callee(site: Site, function: Function) -> Callee:
     if function not in compiler.callees:
         # A call that is the last thing done is simply the next state. Any other needs its result.
         nested = not group or not all(_only_tail_calls(one.body, group) for one in group)
-        process = Process(_step, nested=nested, growth_advice=_GROWING)
+        tracer = None if nested else Tracer(group, compiler)
+        process = Process(_step, nested=nested, growth_advice=_GROWING, tracer=tracer)
         compiler.callees |= {one: Callee(one, process, compiler) for one in group or [function]}
     return compiler.callees[function]
 

@@ -1,0 +1,79 @@
+"""The weights of states that are still to move, by layer and by row.
+
+A counter's distance is how far it has gone from its start. A layer has the states whose distances
+have the same sum. A row has those of a layer that differ only in how the first two counters share
+it, and a state's place in its row is the distance of the second.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from flint import fmpz, fmpz_poly
+
+from diceodds import limits
+from diceodds.engine.process.cells import Point
+from diceodds.engine.process.chain import FEWER_STATES
+from diceodds.engine.process.moves import Mode
+
+SHORTEST_RUN = 6  # states that are worth a polynomial
+
+RowKey = tuple[Mode, Point]  # with the distance of each counter after the first two
+
+
+def product_steps(count: int, bits: int, by: int) -> int:
+    """FLINT's time for products of long weights by short ones, which it takes 64 bits at a time."""
+    return count * (1500 + bits * (1 + by // 128)) // 3000
+
+
+class Row:
+    """The weights of a row's states by place: the sum of a polynomial and some single ones."""
+
+    __slots__ = ("poly", "singles")
+
+    def __init__(self) -> None:
+        self.poly: Any = None
+        self.singles: dict[int, fmpz] = {}
+
+    def gather(self) -> None:
+        """Move into the polynomial the single weights that will not leave it mostly zeros."""
+        if self.poly is None and len(self.singles) < SHORTEST_RUN:
+            return
+        poly = self.poly = fmpz_poly() if self.poly is None else self.poly
+        limit = len(poly) + 8 * len(self.singles)
+        for place in [place for place in self.singles if place < limit]:
+            poly[place] += self.singles.pop(place)
+
+
+class Layer:
+    """Rows whose weights are out of `scale`."""
+
+    __slots__ = ("rows", "scale")
+
+    def __init__(self, scale: fmpz) -> None:
+        self.rows: defaultdict[RowKey, Row] = defaultdict(Row)
+        self.scale = scale
+
+    def rescale(self, scale: fmpz) -> None:
+        factor, self.scale, count = scale // self.scale, scale, 0
+        for row in self.rows.values():
+            if row.poly is not None:
+                row.poly *= factor
+                count += len(row.poly)
+            for place in row.singles:
+                row.singles[place] *= factor
+            count += 2 * len(row.singles)
+        steps = product_steps(count, scale.bit_length(), factor.bit_length())
+        limits.charge(steps + 15 * len(self.rows), FEWER_STATES)
+
+
+class Ahead(dict[int, Row]):
+    """The rows with one key in later layers, by how many later, each looked up only once."""
+
+    def __init__(self, key: RowKey, layer_at: Callable[[int], Layer]) -> None:
+        self[0] = Row()  # takes the move that changes nothing, and is never read
+        self._key, self._layer_at = key, layer_at
+
+    def __missing__(self, layers: int) -> Row:
+        row = self[layers] = self._layer_at(layers).rows[self._key]
+        return row

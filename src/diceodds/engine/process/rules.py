@@ -1,0 +1,182 @@
+"""The rule for each cell: its table of moves, as distances from one row to others."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from math import gcd, inf, prod
+from typing import Any, NamedTuple
+
+from flint import fmpz_poly
+
+from diceodds import limits
+from diceodds.engine.process.cells import Cell, Cells, Point, dot
+from diceodds.engine.process.chain import FEWER_STATES, search_steps
+from diceodds.engine.process.moves import Irregular, Mode, Moves, Stop, Table, Tracer, table_at
+from diceodds.engine.process.rows import RowKey
+
+_LONGEST_SHIFT = 1000  # of a polynomial, which has to be filled with zeros
+_FACTOR_TERMS = 6  # FLINT multiplies by more terms with a method that is slow for small weights
+_TRACE_STEPS = 22  # ordinary steps that take as long as one that is traced
+_MANY_MOVES = 1000  # from one state, beside which the time to trace them is small
+
+
+class WrongWay(Exception):
+    """The counter with this number has moved against its sign."""
+
+
+class Block(NamedTuple):
+    """Moves in which the first two counters go independent distances, each with a weight."""
+
+    row: RowKey  # with the changes in the later counters' distances
+    firsts: list[tuple[int, int]]  # with those changes added, so these are layers
+    seconds: list[tuple[int, int]]
+
+
+class Target(NamedTuple):
+    """The moves from a row into one other, as short polynomials that each have a shift."""
+
+    row: RowKey
+    layers: int  # how many later it is
+    factors: list[tuple[int, fmpz_poly]]
+
+
+class Rule:
+    """The table of a cell, as distances. Its `total` leaves out the move that changes nothing."""
+
+    def __init__(self, table: Table, cell: Cell, signs: Sequence[int]) -> None:
+        self.cell = cell
+        common = gcd(*table.ends.values(), *[moves.weight for moves in table.moves])
+        ends = [(end, weight // common) for end, weight in table.ends.items()]
+        self.stops = [(end, weight) for end, weight in ends if type(end) is Stop]
+        self.ends = [(end, weight) for end, weight in ends if type(end) is not Stop]
+        self.blocks = _blocks(table.moves, signs, common)
+        self.size, self.total = len(ends), sum([weight for _, weight in ends])
+        for _, firsts, seconds in self.blocks:
+            self.size += len(firsts) * len(seconds)
+            self.total += sum([w for _, w in firsts]) * sum([w for _, w in seconds])
+            if firsts[0][0] == seconds[0][0] == 0:  # trying again keeps the others' ratios
+                self.total -= firsts[0][1] * seconds[0][1]
+        if not self.total:  # it never ends
+            raise Irregular
+        self.takes_runs = all(block.seconds[-1][0] <= _LONGEST_SHIFT for block in self.blocks)
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        cost = limits.arithmetic_cost(10 * self.size, self.total.bit_length(), kept=self.size)
+        limits.charge(cost, FEWER_STATES)
+        rows: defaultdict[tuple[RowKey, int], dict[int, int]] = defaultdict(dict)
+        for row, firsts, seconds in self.blocks:
+            for (first, weight), (shift, own) in product(firsts, seconds):
+                if first or shift:
+                    shifts = rows[row, first + shift]
+                    shifts[shift] = shifts.get(shift, 0) + weight * own
+        return [Target(*key, list(_short_polynomials(shifts))) for key, shifts in rows.items()]
+
+
+def _blocks(all_moves: list[Moves], signs: Sequence[int], common: int) -> list[Block]:
+    """Moves as blocks, with the distances in order. Those that differ only in the first merge."""
+    merged: dict[tuple[RowKey, tuple[tuple[int, int], ...]], dict[int, int]] = {}
+    for moves in all_moves:
+        distances = []
+        for counter, changes in enumerate(moves.changes):
+            sign = signs[counter]
+            distances.append(sorted([(sign * change, w) for change, w in changes.items()]))
+            if distances[-1][0][0] < 0:
+                raise WrongWay(counter)
+        firsts, seconds, *others = distances
+        if others:
+            ways = prod(map(len, others)) * (20 + len(firsts) + len(seconds))
+            limits.charge(limits.Cost(3 * ways, 100 * ways), FEWER_STATES)
+        for chosen in product(*others):
+            later, weights = zip(*chosen, strict=True) if chosen else ((), ())
+            known = merged.setdefault(((moves.mode, later), tuple(seconds)), {})
+            gone, scale = sum(later), moves.weight // common * prod(weights)
+            for first, weight in firsts:
+                known[gone + first] = known.get(gone + first, 0) + scale * weight
+    return [
+        Block(row, sorted(firsts.items()), list(seconds))
+        for (row, seconds), firsts in merged.items()
+    ]
+
+
+def _short_polynomials(weights: dict[int, int]) -> Iterator[tuple[int, fmpz_poly]]:
+    done, is_short = 0, max(weights) < _FACTOR_TERMS
+    for place in sorted(weights):
+        if place >= done:
+            shift = 0 if is_short else place
+            done = shift + _FACTOR_TERMS
+            yield shift, fmpz_poly([weights.get(k, 0) for k in range(shift, done)])
+
+
+class Rules:
+    """Finds the rule for a state, and traces a step if its cell has none yet.
+
+    `states` is a guess at how many there are. If tracing will not pay, the process is Irregular.
+    """
+
+    def __init__(self, tracer: Tracer, signs: Sequence[int], states: int, advice: str) -> None:
+        self._tracer, self._signs, self._states, self._advice = tracer, signs, states, advice
+        self._cells = Cells(len(signs))
+        self._by_cell: dict[tuple[Mode, Cell], Rule] = {}
+        self._by_place: dict[tuple[Any, ...], Rule] = {}  # quicker, but stale once a cell splits
+        self._traces = self._uses = 0
+        self._has_many_moves = False
+
+    def at(self, mode: Mode, point: Point) -> Rule:
+        cells = self._cells
+        self._uses += 1
+        key = mode, cells.count, *map(bisect_right, cells.thresholds, cells.values(point))
+        if (rule := self._by_place.get(key)) is None:
+            rule = self._by_cell.get((mode, cells.around(point))) or self._traced(mode, point)
+            if (mode, rule.cell) in self._by_cell:
+                self._by_place[key] = rule
+        return rule
+
+    def run_length(self, rule: Rule, point: Point, most: int) -> int:
+        """How many states of a row, from this one down, are in the rule's cell."""
+        cells, first, second = self._cells, self._signs[0], self._signs[1]
+        forms = zip(cells.forms, cells.values(point), rule.cell, strict=False)
+        for form, value, (least, above) in forms:
+            rate = form[0] * first - form[1] * second
+            if rate > 0 and above != inf:
+                most = min(most, (above - 1 - value) // rate + 1)
+            elif rate < 0 and least != -inf:
+                most = min(most, (value - least) // -rate + 1)
+        self._uses += most
+        return most
+
+    def _traced(self, mode: Mode, point: Point) -> Rule:
+        self._cells.point = point
+        table = table_at(mode, self._tracer, self._cells)
+        rule = Rule(table, self._cells.around(point), self._signs)
+        limits.charge(
+            1500 + 50 * sum([len(x) for moves in table.moves for x in moves.changes]), FEWER_STATES
+        )
+        shared = [above != least + 1 for least, above in rule.cell[: len(point)]]
+        if any(shared):
+            self._by_cell[mode, rule.cell] = rule
+            if table.moves and table.moves[0].mode == mode:
+                self._check_repeats(rule, point, table.moves[0])
+        self._traces += 1
+        self._has_many_moves |= rule.size >= _MANY_MOVES
+        if not self._has_many_moves and not self._pays():
+            raise Irregular
+        return rule
+
+    def _pays(self) -> bool:
+        """Judged at first by the thresholds that are known, and later by how rules are reused."""
+        if self._traces == 1:
+            cells = prod([len(known) - 1 for known in self._cells.thresholds])
+            return self._states > _TRACE_STEPS * cells
+        return self._traces <= max(20, self._uses // 4)
+
+    def _check_repeats(self, rule: Rule, point: Point, moves: Moves) -> None:
+        """Refuse at once if one move can be made more often than there is time for, or for ever."""
+        cells, most = self._cells, limits.scaled(limits.OPEN_ENDED_STEPS) // search_steps(1, 1)
+        change = [most * min(filter(None, one), key=abs, default=0) for one in moves.changes]
+        forms = zip(cells.forms, cells.values(point), rule.cell, strict=True)
+        stays = all(least <= now + dot(form, change) < above for form, now, (least, above) in forms)
+        if stays and any(change):
+            raise limits.too_large(self._advice)
