@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from diceodds.engine.pool.model import Deck, Dice, Keep, Named, Pool, Rolled
     from diceodds.engine.pool.model import beaten, cancelled, dice, joined, kept, one_of, size
     from diceodds.engine.pool.statistics import SIZE, TOTAL, Matches, Measure, Score, SortedRoll
-    from diceodds.engine.pool.statistics import Extreme, Rule, Straight, SumOverFaces
+    from diceodds.engine.pool.statistics import Extreme, Rule, Straight, Tally
     from diceodds.engine.pool.statistics import Combination, DependentCount, LinearSum, Measured
     from diceodds.engine.pool.statistics import Statistic
     from diceodds.engine.pool.dealer import SMALLER_POOL

@@ -64,7 +64,9 @@ def test_totals_and_counts_together(kinds):
 @given(any_groups)
 def test_extremes_together(kinds):
     pool, rolls = pool_and_rolls(kinds)
-    odd = engine.Extreme(lambda face: face % 2, highest=False, empty=1)
+    odd = engine.Extreme(
+        lambda low, face, _: min(low, face % 2), 1, value=lambda face: face % 2, highest=False
+    )
     wanted = [of(TOTAL, engine.kept(FIRST, Keep(high, 1))) for high in (True, False)]
     wanted.append(of(odd, FIRST))
     expected = mapped(rolls, lambda r: (sum(r[:1]), sum(r[-1:]), all(x % 2 for x in r)))
@@ -150,8 +152,8 @@ def test_a_rule_over_three_pools(kinds):
     """The total of the faces that all three show: as a state, and as points."""
     pools, rolls = zip(*(pool_and_rolls([kind]) for kind in kinds), strict=True)
     expected = mapped(together(rolls), lambda three: sum(set.intersection(*map(set, three))))
-    stateful = engine.Rule(0, lambda total, face, *counts: total + face * all(counts))
-    for rule in (stateful, engine.SumOverFaces(lambda face, *counts: face * all(counts))):
+    for tally in (None, engine.Tally(highest=False)):
+        rule = engine.Rule(lambda total, face, *counts: total + face * all(counts), tally=tally)
         assert chances(fold_measure(rule, *pools)) == expected
 
 

@@ -1,7 +1,7 @@
 """Dealing out dice and cards one face at a time, highest first, with binomial weights."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import comb, prod
 
 from diceodds.engine.dist.polynomial import power_bits
@@ -21,14 +21,30 @@ class Dealer:
         self.sorted_rolls = rolls  # at most
         self.bits = bits  # no weight of its rolls has more
         self.joining: Counter[Face] = Counter()  # dice by their top face, if that is not the first
-        self.in_play = size  # the dice that can show the current face, or have shown a higher one
-        self.weight, self.lower = 0, sum(weights.values())  # of that face, and of those to come
+
+    def rewind(self) -> None:
+        """Start before the first face."""
+        # The dice that can show the current face, or have shown a higher one.
+        self.in_play = self.size - self.joining.total()
+        self.weight, self.lower = (
+            0,
+            sum(self.weights.values()),
+        )  # of that face, and of those to come
 
     def turn_to(self, faces: Sequence[Face]) -> None:
         """Go on to the next faces, which are dealt as if they were one."""
         self.in_play += self.joining[faces[0]]
         self.weight = sum([self.weights.get(face, 0) for face in faces])
         self.lower -= self.weight
+
+    @property
+    def likeness(self) -> Hashable:
+        """Equal at two faces where the moves are the same."""
+        return self.weight, min(self.lower, self.size)
+
+    def choices(self, dealt: int) -> int:
+        counts = self.counts(dealt)
+        return counts.stop - counts.start
 
     def counts(self, dealt: int) -> range:
         """How many of those that are left can show the current face."""
@@ -51,9 +67,12 @@ class _DiceDealer(Dealer):
         bits = sum(power_bits(k.die.denominator, k.count) + k.count // 16 + 1 for k in kinds)
         rolls = prod(multisets(kind.count, len(kind.die.weights)) for kind in kinds)
         super().__init__(sum(kind.count for kind in kinds), largest.die.weights, bits, rolls)
-        self.in_play = largest.count
         for kind in self._smaller:
             self.joining[max(kind.die.weights)] += kind.count
+
+    @property
+    def likeness(self) -> Hashable:
+        return self.in_play, self.weight, self.lower > 0
 
     def counts(self, dealt: int) -> range:
         left = self.in_play - dealt if self.weight else 0

@@ -6,7 +6,9 @@ of the views, and a table holds the weights.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import repeat
 from math import prod
 from typing import Any
@@ -15,7 +17,7 @@ from diceodds.engine.dist.finite import Finite, weighted
 from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
 from diceodds.engine.pool.model import Face, Pool
 from diceodds.engine.pool.readers import Reader, SumReader, reader_for
-from diceodds.engine.pool.rule import JointRule
+from diceodds.engine.pool.rule import JointRule, PointsOutOfRange
 from diceodds.engine.pool.statistics import SIZE, Measure, Measured, SortedRoll, Statistic
 from diceodds.engine.pool.table import Table
 from diceodds.engine.pool.views import View, Views
@@ -66,22 +68,44 @@ def _check_listing(pool: View, views: Views) -> None:
 
 def _run(views: Views, readers: list[Reader]) -> Weights:
     runs = _runs_of_faces(views, readers)
-    rule = JointRule(readers, [run[0] for run in runs])
-    table = Table(views, rule, len(runs))
+    with suppress(PointsOutOfRange):
+        dice = sum([dealer.size for dealer in views.dealers])
+        faces = set().union(*(dealer.weights for dealer in views.dealers))
+        return _run_with(views, readers, runs, most_points=4 * dice * len(faces) + 100)
+    return _run_with(views, readers, runs, most_points=0)
+
+
+def _run_with(
+    views: Views, readers: list[Reader], runs: list[list[Face]], most_points: int
+) -> Weights:
+    rule = JointRule(readers, [run[0] for run in runs], most_points)
+    table = Table(views, rule, most_points // 4)
+    for dealer in views.dealers:
+        dealer.rewind()
     for done, run in enumerate(runs, 1):
-        rule.turn_to(run[0])
         for dealer in views.dealers:
             dealer.turn_to(run)
-        table.deal(faces_left=len(runs) - done)
+        table.deal(len(runs) - done, new_face=rule.turn_to(run[0]))
         table.take_out_settled()
         if not table.rows:
             break
+    table.take_out_settled()  # in case there was no face to deal
+    return _outcomes(table, rule, readers)
+
+
+def _outcomes(table: Table, rule: JointRule, readers: list[Reader]) -> Weights:
+    """The table's ends, with each reader's result in its place."""
     found: Weights = {}
-    places = [[*rule.sums, *rule.others].index(reader) for reader in readers]
     for values, points, weights in table.ends():
-        columns = [points, *map(repeat, values)] if rule.sums else [*map(repeat, values)]
-        outcomes = zip(*[columns[place] for place in places], strict=False)
-        found.update(zip(outcomes, weights, strict=False))
+        results = dict(zip([*rule.sums, *rule.others], values, strict=True))
+        columns: dict[Reader, Iterator[Any]] = {one: repeat(x) for one, x in results.items()}
+        if scoring := rule.scoring:
+            columns[scoring] = (
+                map(partial(scoring.join, results[scoring]), points) if scoring.split else points
+            )
+        outcomes = zip(*[columns[reader] for reader in readers], strict=False)
+        for outcome, weight in zip(outcomes, weights, strict=False):
+            found[outcome] = found.get(outcome, 0) + weight
     return found
 
 
@@ -98,7 +122,7 @@ def _runs_of_faces(views: Views, readers: Sequence[Reader]) -> list[list[Face]]:
     others.sort(key=lambda face: (not any(seen[face]), weights[face]))
     first_faces = {face for dealer in views.dealers for face in dealer.joining}
     runs: list[list[Face]] = []
-    apart = views.compares_faces
+    apart = views.compares_faces or not all(reader.adds_counts for reader in readers)
     for face in numbers + others:
         if apart or not runs or face in first_faces or seen[face] != seen[runs[-1][0]]:
             runs.append([])

@@ -1,6 +1,7 @@
 """Several statistics of finite pools together, by the first method that fits them."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -47,44 +48,44 @@ def _of_rolled_dice(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> J
     return certain(tuple([measure.of(*map(faces, own)) for measure, own in measured]))
 
 
-def _plain_dice(pools: Sequence[Pool]) -> list[PlainDice] | None:
-    """The kinds of dice in a lone pool that has nothing else, and has some dice."""
-    parts = model.parts_of(pools[0]) if len(pools) == 1 else ()
-    kinds = [part for part in parts if isinstance(part, PlainDice) and part.count]
-    return kinds if kinds and len(kinds) == len(parts) else None
+def _plain_dice(pool: Pool) -> list[PlainDice] | None:
+    """The kinds of dice in a pool that has nothing else."""
+    parts = model.children(pool) if isinstance(pool, Rolled) else model.parts_of(pool)
+    kinds = [part for part in parts if isinstance(part, PlainDice)]
+    return kinds if len(kinds) == len(list(parts)) else None
 
 
 def _scores_of_each_die(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:
     """With no keep the dice are independent, so their scores add up as a record's fields do."""
-    sums: list[list[tuple[int, Score]]] = []
-    for one in statistics:
-        terms = one.terms if isinstance(one, LinearSum) else ((1, one),)
-        sums.append([(k, score) for k, term in terms if (score := _score_of_all_dice(term))])
-        if len(sums[-1]) < len(terms):
+    # For each pool and each statistic, the scores that it takes of that pool, with their factors.
+    sums: list[list[list[tuple[int, Score]]]] = [[[] for _ in statistics] for _ in pools]
+    for at, one in enumerate(statistics):
+        for factor, term in one.terms if isinstance(one, LinearSum) else ((1, one),):
+            if not (isinstance(term, Measured) and isinstance(term.measure, Score)):
+                return None
+            for part in model.parts_of(term.pools[0]):
+                if not isinstance(part, Named):
+                    return None
+                sums[part.place][at].append((factor, term.measure))
+    groups = []
+    for pool, scores in zip(pools, sums, strict=True):
+        if (kinds := _plain_dice(pool)) is None:
             return None
-    if not (kinds := _plain_dice(pools)):
-        return None
-
-    def scored(face: Face) -> tuple[int, ...]:
-        return tuple([sum([k * score(face) for k, score in terms]) for terms in sums])
-
-    scores = [(certain(kind.count), kind.die.map(scored, steps=4 * len(sums))) for kind in kinds]
-    if not all(numeric(record) for _, die in scores for record in die.weights):
-        return None  # one of the totals is itself a record
-    return records.total(scores)
+        groups += [(certain(x.count), x.die.map(partial(_scored, scores), steps=8)) for x in kinds]
+    has_records = not all(numeric(values) for _, die in groups for values in die.weights)
+    return None if has_records or not groups else records.total(groups)
 
 
-def _score_of_all_dice(statistic: Statistic) -> Score | None:
-    match statistic:
-        case Measured(Score() as score, [Named()]):
-            return score
-    return None
+def _scored(sums: Sequence[Sequence[tuple[int, Score]]], face: Face) -> tuple[int, ...]:
+    return tuple([sum([factor * score(face) for factor, score in terms]) for terms in sums])
 
 
 def _extremes(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:
     """Highest and lowest values together. They are within some limits when every die is."""
     ranks = [rank for one in statistics if (rank := _rank(one))]
-    if len(ranks) < len(statistics) or not (kinds := _plain_dice(pools)):
+    if len(ranks) < len(statistics) or len(pools) > 1:
+        return None
+    if not (kinds := [kind for kind in _plain_dice(pools[0]) or () if kind.count]):
         return None
     dice = [
         kind.die.map(lambda face: tuple([k * value(face) for k, value in ranks])) for kind in kinds

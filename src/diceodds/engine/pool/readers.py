@@ -4,40 +4,48 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from diceodds.engine.dist.outcome import numeric
+from diceodds.engine.dist.outcome import Record, field, numeric, require_numbers
 from diceodds.engine.pool.dealer import SMALLER_POOL
 from diceodds.engine.pool.model import Face
 from diceodds.engine.pool.statistics import (
     Combination,
     DependentCount,
     LinearSum,
+    Matches,
     Measured,
     Rule,
     Score,
     Statistic,
-    SumOverFaces,
+    Straight,
 )
 from diceodds.engine.pool.views import View, Views
 from diceodds.limits import charge
 
-Step = Callable[[Any, Face, Any], Any]  # from a state, a face and what a view shows, a new state
-_ANY_SPREAD = 10**9
+Step = Callable[..., Any]  # from a state, a face and the counts that a view shows, a new state
+_UNKNOWN_SPREAD = 10**6
 
 
 class Reader:
-    """A statistic at work. Each step is called when its view shows some dice, or a tuple."""
+    """A statistic at work. Each step is called when its view has something to show."""
 
     start: Any = 0
     steps: list[tuple[View, Step]]
     cost = 3  # of one step
-    spread = 0  # if each step only adds a whole number to the state: about how many totals it has
     can_be_final = False
+    adds_counts = False  # whether two faces that it sees alike might as well be one
+    # If its state is a sum to which each step adds, whatever it was: its least and greatest.
+    bounds: tuple[int, int] | None = None
+    # If it scores points: about how many totals they have, and whether only the highest counts.
+    spread, highest = 0, False
+    # If they are only a part of its state: what takes them out, and what puts them back.
+    split: Callable[[Any], tuple[Any, int]] | None = None
+    join: Callable[[Any, int], Any]
 
     def prepare(self, faces: Sequence[Face]) -> None:
         """Learn the faces, in the order in which they will come."""
 
     def sees(self, face: Face) -> Hashable:
-        """All that it can tell of a face. Faces that no reader can tell apart are dealt as one."""
+        """All that it can tell of a face, or None if it takes no notice of it."""
         return (face,)
 
     def is_final(self, state: Any) -> bool:
@@ -56,8 +64,10 @@ def reader_for(statistic: Statistic, views: Views) -> Reader:
             return _CombinationReader(statistic, views)
         case DependentCount():
             return _DependentCountReader(statistic, views)
-        case Measured(Score() | SumOverFaces()):
+        case Measured(Score()):
             return reader_for(LinearSum(((1, statistic),)), views)
+        case Measured(Rule() as rule, pools):
+            return _RuleReader(rule, list(map(views.of, pools)), views)
     return _MeasureReader(statistic, views)
 
 
@@ -66,55 +76,100 @@ def _scores(score: Any, view: View, factor: int = 1) -> dict[Face, Any]:
     return {face: factor * worth for face in view.faces if (worth := score(face))}
 
 
+def _seen_in(scores: Sequence[dict[Face, Any]], face: Face) -> Hashable:
+    worth = tuple([one.get(face, 0) for one in scores])
+    return worth if any(worth) else None
+
+
 class SumReader(Reader):
-    """A sum of terms, each a factor times a Score or a SumOverFaces of some views."""
+    """A sum of terms, each a factor times a Score, or a Rule that only adds up, of some views."""
 
     def __init__(self, terms: Sequence[tuple[int, Any, list[View]]], views: Views) -> None:
         self.steps = []
         self._scores: list[dict[Face, Any]] = []
+        self._rules = [measure for _, measure, _ in terms if isinstance(measure, Rule)]
         for factor, measure, pools in terms:
             if isinstance(measure, Score):
                 self._scores.append(scores := _scores(measure, pools[0], factor))
                 self.steps.append((pools[0], partial(_add_scores, scores)))
-                if scores and numeric(scores.values()):
-                    self.spread += pools[0].most * max(map(abs, scores.values()))
             else:
                 self.steps.append((views.gathered(pools), partial(_add_term, factor, measure)))
-                self.spread, self.cost = _ANY_SPREAD, measure.steps
+        self.adds_counts = not self._rules
+        if self._rules:
+            self.spread, self.cost = _UNKNOWN_SPREAD, sum(rule.steps for rule in self._rules)
+        elif all(numeric(scores.values()) for scores in self._scores):  # and not records
+            worths = [
+                (view.most, [0, *x.values()])
+                for (view, _), x in zip(self.steps, self._scores, strict=True)
+            ]
+            low, high = (sum([dice * end(worth) for dice, worth in worths]) for end in (min, max))
+            self.bounds, self.spread = (low, high), high - low
 
     def sees(self, face: Face) -> Hashable:
-        if len(self._scores) < len(self.steps):
-            return (face,)
-        return _seen_in(self._scores, face)
-
-
-def _seen_in(scores: Sequence[dict[Face, Any]], face: Face) -> Hashable:
-    worth = tuple([one.get(face, 0) for one in scores])
-    return worth if any(worth) else None
+        seen = _seen_in(self._scores, face)
+        return (seen, [_seen_by(rule, face) for rule in self._rules]) if self._rules else seen
 
 
 def _add_scores(scores: dict[Face, Any], total: Any, face: Face, count: int) -> Any:
     return total + count * scores.get(face, 0)
 
 
-def _add_term(factor: int, rule: Rule, total: int, face: Face, counts: Sequence[int]) -> Any:
-    return total + factor * rule.read(0, face, *counts)
+def _add_term(factor: int, rule: Any, total: int, face: Face, *counts: int) -> Any:
+    return total + factor * rule.step(0, face, *counts)
+
+
+def _seen_by(rule: Rule, face: Face) -> Hashable:
+    return (face,) if rule.reads_face else True
 
 
 class _MeasureReader(Reader):
     def __init__(self, statistic: Measured, views: Views) -> None:
         measure = self._measure = statistic.measure
-        pools, read = views.gathered(list(map(views.of, statistic.pools))), measure.read
-        self.start, self.cost = measure.start, measure.steps
-        self.steps = [(pools, lambda state, face, counts: read(state, face, *counts))]
-        self._final = measure.final if isinstance(measure, Rule) else ()
-        self.can_be_final = bool(self._final)
+        pools = views.gathered(
+            list(map(views.of, statistic.pools)), every_face=measure == Straight()
+        )
+        self.start, self.steps = measure.start, [(pools, measure.read)]
 
-    def is_final(self, state: Any) -> bool:
-        return state in self._final
+    def sees(self, face: Face) -> Hashable:
+        return self._measure == Matches() or (face,)
 
     def result(self, state: Any) -> Any:
         return self._measure.result(state)
+
+
+class _RuleReader(Reader):
+    def __init__(self, rule: Rule, pools: Sequence[View], views: Views) -> None:
+        if rule.ordered:
+            require_numbers(set().union(*(pool.faces for pool in pools)))
+        self._rule, self.start, self.cost = rule, rule.start, rule.steps
+        self.steps = [(views.gathered(pools), rule.read if rule.final else rule.step)]
+        self.can_be_final = bool(rule.final)
+        if rule.tally:
+            self.spread, self.highest = _UNKNOWN_SPREAD, rule.tally.highest
+            if rule.tally.place is not None:
+                self.split = partial(_without_field, rule.tally.place)
+                self.join = partial(self._with_field, rule.tally.place, rule.tally.width)
+
+    def _with_field(self, place: int, width: int, state: Any, points: int) -> Any:
+        first = field(self.start, place)
+        value = max(first, points) if self.highest else first + points
+        fields = state or (0,) * width
+        return self.result(Record._make((*fields[:place], value, *fields[place + 1 :])))
+
+    def sees(self, face: Face) -> Hashable:
+        return _seen_by(self._rule, face)
+
+    def is_final(self, state: Any) -> bool:
+        return state in self._rule.final
+
+    def result(self, state: Any) -> Any:
+        return self._rule.result(state)
+
+
+def _without_field(place: int, state: Any) -> tuple[Any, int]:
+    if points := state and state[place]:
+        return Record._make((*state[:place], 0, *state[place + 1 :])), points
+    return state, 0
 
 
 class _CombinationReader(Reader):
@@ -123,18 +178,20 @@ class _CombinationReader(Reader):
     The state is each score so far, then how many terms are done, and then their result.
     """
 
-    cost = 12
+    cost, adds_counts = 12, True
 
     def __init__(self, statistic: Combination, views: Views) -> None:
         self._operation, self._terms, scores, self._final = statistic
         self.can_be_final = bool(self._final)
         pools = [views.of(score.pools[0]) for score in scores]
         self._scores = [_scores(s.measure, pool) for s, pool in zip(scores, pools, strict=True)]
+        self._work: dict[Face, tuple[list[tuple[int, int]], int, list[int]]] = {}
         self.start = (*[0] * len(scores), 0, None)
-        self.steps = [(views.gathered(pools), self._step)]
+        self.steps = [(views.gathered(pools, every_face=True), self._step)]
 
     def sees(self, face: Face) -> Hashable:
-        return _seen_in(self._scores, face)
+        seen = _seen_in(self._scores, face)
+        return seen and (seen, self._work.get(face))
 
     def prepare(self, faces: Sequence[Face]) -> None:
         turn = {face: at for at, face in enumerate(faces)}
@@ -152,7 +209,7 @@ class _CombinationReader(Reader):
             for face, at in turn.items()
         }
 
-    def _step(self, state: tuple[Any, ...], face: Face, counts: Sequence[int]) -> Any:
+    def _step(self, state: tuple[Any, ...], face: Face, *counts: int) -> Any:
         (added, done, forgotten), values = self._work[face], list(state)
         for place, worth in added:
             values[place] += worth * counts[place]
@@ -190,7 +247,8 @@ class _DependentCountReader(Reader):
     def __init__(self, statistic: DependentCount, views: Views) -> None:
         self._pool, self._deciding = views.of(statistic.pool), views.of(statistic.deciding)
         self._test_for = statistic.test_for
-        self.steps = [(self._pool, self._count), (views.gathered([self._deciding]), self._decide)]
+        deciding = views.gathered([self._deciding], every_face=True)
+        self.steps = [(self._pool, self._count), (deciding, self._decide)]
 
     def prepare(self, faces: Sequence[Face]) -> None:
         charge(3 * len(faces) ** 2, SMALLER_POOL)
@@ -211,11 +269,11 @@ class _DependentCountReader(Reader):
         pairs = zip(so_far, self._passes[face][-len(so_far) :], strict=True)
         return None, tuple([before + count * passes for before, passes in pairs])
 
-    def _decide(self, state: tuple[Any, Any], face: Face, shown: Sequence[int]) -> tuple[Any, Any]:
+    def _decide(self, state: tuple[Any, Any], face: Face, shown: int) -> tuple[Any, Any]:
         (passing, so_far), left = state, self._left[face]
         if passing is not None:
             return passing[-left:], so_far
-        if not shown[0]:
+        if not shown:
             return None, so_far[1:]
         passes, faces = self._passes, self._faces[-left:]
         return tuple([x in passes and passes[x][-left - 1] for x in faces]), so_far[0]

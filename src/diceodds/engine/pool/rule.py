@@ -1,16 +1,17 @@
 """Several statistics as the one rule that the fold runs, with small numbers for its states."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 from typing import Any, TypeVar
 
+from diceodds.engine.dist.outcome import Packing
 from diceodds.engine.pool.model import Face
-from diceodds.engine.pool.readers import Reader, Step
+from diceodds.engine.pool.readers import Reader
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 State = int  # the number of each reader's own state, `_BITS` bits apart
+Transition = dict[State, tuple[State, int]]  # to the next state, and the points that it scores
 _BITS = 32
 _MASK = (1 << _BITS) - 1
 
@@ -42,100 +43,129 @@ class Numbering(dict[K, int]):
         return number
 
 
-Transition = Memo[State, State] | None  # None leaves every state as it is
+class PointsOutOfRange(Exception):
+    """The points do not suit a row of slots, so they must be part of the state instead."""
 
 
 class JointRule:
-    """Runs all the readers at once.
+    """Runs all the readers at once. The table does the part of their work that needs no state.
 
-    What a sum gains at a face depends on no state, so the table adds up the `sums` for the rule.
-    The widest comes first, and is called the points. The `others` make up the rule's state.
+    One reader, `scoring`, gives points, for which the table has a slot for each total, up to about
+    `most_points`. The `sums` are packed into one number that the table adds up. The `others` make
+    up the rule's state, and `scoring` is among them if its points depend on its state.
     """
 
-    def __init__(self, readers: Sequence[Reader], faces: Sequence[Face]) -> None:
+    def __init__(self, readers: Sequence[Reader], faces: Sequence[Face], most_points: int) -> None:
         for reader in readers:
             reader.prepare(faces)
-        self.sums = sorted([one for one in readers if one.spread], key=lambda one: -one.spread)
-        self.others = [reader for reader in readers if not reader.spread]
+        widest = max(readers, key=lambda reader: reader.spread)
+        self.scoring = widest if widest.spread and most_points else None
+        self.highest = widest is self.scoring and widest.highest
+        self._stateless = None if widest.split else self.scoring
+        rest = [reader for reader in readers if reader is not self._stateless]
+        self.sums = [reader for reader in rest if reader.bounds]
+        self.others = [reader for reader in rest if not reader.bounds]
+        self.packing = Packing([reader.bounds for reader in self.sums if reader.bounds])
         self.cost = max([reader.cost for reader in readers])
-        self._states = [Numbering(reader.start) for reader in self.others]
-        self._last_turns = {
-            reader: max([turn for turn, face in enumerate(faces) if reader.sees(face)], default=0)
-            for reader in readers
-        }
+        self._readers, self._most_points = readers, most_points
+        self._states = [Numbering(self._split(one, one.start)[0]) for one in self.others]
+        self._seen = [[reader.sees(face) for face in faces] for reader in readers]
+        self._last_turns = [
+            max([turn for turn, seen in enumerate(own) if seen], default=-1) for own in self._seen
+        ]
         self._turn = -1
 
-    def turn_to(self, face: Face) -> None:
-        self._face, self._turn = face, self._turn + 1
+    def _split(self, reader: Reader, state: Any) -> tuple[Any, int]:
+        return reader.split(state) if reader is self.scoring and reader.split else (state, 0)
+
+    def turn_to(self, face: Face) -> bool:
+        """Go on to the next face, and say whether any reader can tell it from the last."""
+        self._turn += 1
+        turn = self._turn
+        if turn and all(own[turn] == own[turn - 1] for own in self._seen):
+            return False
+        self._face = face
         self._own_transitions = Memo(self._own_transition)
         self._transitions = Memo(self._transition)
+        return True
 
-    def gains(self, shown: Sequence[Any]) -> list[int]:
-        """What each sum gains when the views show these dice."""
-        gains = []
-        for reader in self.sums:
-            gain = 0
-            for view, step in reader.steps:
-                if counts := shown[view.index]:
-                    gain = step(gain, self._face, counts)
-            gains.append(gain)
-        return gains
+    def effect(self, shown: Sequence[Any]) -> tuple[int, int, Transition]:
+        """When the views show these dice: the packed sums' gain, the points, and the new states."""
+        gain = points = 0
+        if self._stateless:
+            points = self._checked(self._gain(self._stateless, shown))
+        for reader, place in zip(self.sums, self.packing.places, strict=True):
+            gain += self._gain(reader, shown) * place
+        seen = [shown[view.index] for reader in self.others for view, _ in reader.steps]
+        return gain, points, self._transitions[tuple(seen)]
 
-    def transition(self, shown: Sequence[Any]) -> Transition:
-        """What becomes of each state when the views show these dice."""
-        if not self.others:
-            return None
-        seen = [tuple([shown[view.index] for view, _ in reader.steps]) for reader in self.others]
-        return self._transitions[tuple(seen)]
+    def _gain(self, reader: Reader, shown: Sequence[Any]) -> int:
+        gain = reader.start
+        for view, step in reader.steps:
+            if counts := shown[view.index]:
+                gain = step(gain, self._face, *counts)
+        return gain or 0
 
-    def _transition(self, seen: tuple[tuple[Any, ...], ...]) -> Transition:
-        moved = [(_BITS * at, self._own_transitions[at, x]) for at, x in enumerate(seen) if any(x)]
-        if len(seen) == 1 or not moved:
-            return moved[0][1] if moved else None
+    def _checked(self, points: int, *, may_be_negative: bool = True) -> int:
+        least = -self._most_points if may_be_negative and not self.highest else 0
+        if not least <= points <= self._most_points:
+            raise PointsOutOfRange
+        return points
 
-        def after(state: State) -> State:
+    def _transition(self, seen: tuple[Any, ...]) -> Transition:
+        moved = []
+        for at, reader in enumerate(self.others):
+            own, seen = seen[: len(reader.steps)], seen[len(reader.steps) :]
+            moved.append((_BITS * at, self._own_transitions[at, own]))
+        if len(moved) == 1:
+            return moved[0][1]
+
+        def after(state: State) -> tuple[State, int]:
+            new = points = 0
             for shift, transition in moved:
-                own = state >> shift & _MASK
-                state += transition[own] - own << shift
-            return state
+                number, scored = transition[state >> shift & _MASK]
+                new, points = new + (number << shift), points + scored
+            return new, points
 
         return Memo(after)
 
-    def _own_transition(self, key: tuple[int, tuple[Any, ...]]) -> Memo[int, int]:
-        at, seen = key
-        pairs = zip(self.others[at].steps, seen, strict=True)
+    def _own_transition(self, key: tuple[int, tuple[Any, ...]]) -> Transition:
+        reader, states, face = self.others[key[0]], self._states[key[0]], self._face
+        pairs = zip(reader.steps, key[1], strict=True)
         steps = [(step, counts) for (_, step), counts in pairs if counts]
-        return Memo(partial(_stepped, self._states[at], steps, self._face))
+        split = reader.split if reader is self.scoring else None
+
+        def after(number: int) -> tuple[int, int]:
+            state = states.listed[number]
+            for step, counts in steps:
+                state = step(state, face, *counts)
+            if split is None:
+                return states[state], 0
+            state, points = split(state)
+            return states[state], points and self._checked(points, may_be_negative=False)
+
+        return Memo(after)
 
     def settled(self, spent: Sequence[bool]) -> Callable[[State], bool] | None:
         """A test for the states that no lower face can change, or None if there are none."""
         still_open = [
             reader
-            for reader, last in self._last_turns.items()
+            for reader, last in zip(self._readers, self._last_turns, strict=True)
             if last > self._turn and not all(spent[view.index] for view, _ in reader.steps)
         ]
-        if not still_open:
-            return lambda _: True
         if not all(reader.can_be_final for reader in still_open):
             return None
+        places = [self.others.index(reader) for reader in still_open]
 
         def is_final(state: State) -> bool:
-            own = self._own_states(state)
-            return all(reader.is_final(own[reader]) for reader in still_open)
+            return all(self.others[at].is_final(self._own(state, at)) for at in places)
 
-        return Memo(is_final).__getitem__
+        return Memo(is_final).__getitem__ if places else lambda _: True
 
-    def _own_states(self, state: State) -> dict[Reader, Any]:
-        pairs = enumerate(zip(self.others, self._states, strict=True))
-        return {reader: own.listed[state >> _BITS * at & _MASK] for at, (reader, own) in pairs}
+    def _own(self, state: State, at: int) -> Any:
+        return self._states[at].listed[state >> _BITS * at & _MASK]
 
     def results(self, state: State) -> tuple[Any, ...]:
-        """The result of each of the `others`."""
-        return tuple([reader.result(own) for reader, own in self._own_states(state).items()])
-
-
-def _stepped(states: Numbering[Any], steps: list[tuple[Step, Any]], face: Face, number: int) -> int:
-    state = states.listed[number]
-    for step, counts in steps:
-        state = step(state, face, counts)
-    return states[state]
+        """The result of each of the `others`. For one that scores, it is its state as it stands."""
+        owns = [(reader, self._own(state, at)) for at, reader in enumerate(self.others)]
+        return tuple([own if one is self.scoring else one.result(own) for one, own in owns])

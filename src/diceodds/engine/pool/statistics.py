@@ -93,25 +93,30 @@ class SortedRoll(Measure):
         return Rolled(state)
 
 
-class Rule(Measure):
-    """A caller's own measure. `step(state, face, *counts)` sees each face that some die shows.
+class Tally(NamedTuple):
+    """A whole number in a rule's state that each step only adds to, or only raises to its own.
 
-    Once the state is one of `final`, no later face changes it. If the rule is `ordered`, it needs
-    the faces from the highest down, so they must be numbers.
+    It is the whole state, or else the field of a record at `place`, which nothing else reads.
     """
 
-    def __init__(
-        self,
-        start: Hashable,
-        step: Callable[..., Hashable],
-        *,
-        finish: Callable[[Any], Hashable] | None = None,
-        final: Sequence[Hashable] = (),
-        ordered: bool = False,
-        steps: int = 8,
-    ) -> None:
-        self.start, self.step, self.finish = start, step, finish
-        self.final, self.ordered, self.steps = final, ordered, steps
+    highest: bool
+    place: int | None = None
+    width: int = 0  # of that record
+
+
+@dataclass(eq=False)
+class Rule(Measure):
+    """A caller's own measure. `step(state, face, *counts)` sees each face that some die shows."""
+
+    step: Callable[..., Hashable]
+    start: Hashable = 0
+    finish: Callable[[Any], Hashable] | None = None
+    final: Sequence[Hashable] = ()  # states that no later face changes
+    ordered: bool = False  # whether it needs the faces from the highest down, and so numbers
+    reads_face: bool = True
+    steps: int = 8
+    # What more is known of it, which lets the fold keep some of the state as points.
+    tally: Tally | None = None
 
     def read(self, state: Any, face: Face, *counts: int) -> Any:
         if not any(counts) or state in self.final:
@@ -122,33 +127,12 @@ class Rule(Measure):
         return self.finish(state) if self.finish else state
 
 
-class SumOverFaces(Rule):
-    """The sum of a whole number, `term(face, *counts)`, over the faces that some die shows."""
-
-    def __init__(self, term: Callable[..., int], *, steps: int = 8) -> None:
-        super().__init__(0, lambda total, *shown: total + term(*shown), steps=steps)
-
-
+@dataclass(eq=False)
 class Extreme(Rule):
-    """The highest or the lowest `value(face)` of any die, or `empty` if there are no dice."""
+    """A rule that gives the highest or the lowest `value(face)` of any die."""
 
-    def __init__(
-        self,
-        value: Callable[[Face], int],
-        *,
-        highest: bool,
-        empty: int = 0,
-        final: Sequence[int] = (),
-    ) -> None:
-        self.value, self.highest = value, highest
-        better = max if highest else min
-
-        def step(best: int | None, face: Face, *_: int) -> int:
-            return value(face) if best is None else better(best, value(face))
-
-        super().__init__(
-            None, step, finish=lambda best: empty if best is None else best, final=final
-        )
+    value: Callable[[Face], int] = number
+    highest: bool = True
 
 
 # A statistic is one of the values that are worked out jointly. Its pools are made of Named ones.
@@ -162,7 +146,7 @@ class Measured(NamedTuple):
 
 
 class LinearSum(NamedTuple):
-    """Scores and sums over faces, each times a factor, when only their total is wanted."""
+    """Scores, and rules that only add up, each times a factor, when only their total is wanted."""
 
     terms: tuple[tuple[int, Measured], ...]
 

@@ -10,8 +10,9 @@ from typing import Any
 from diceodds.engine.dist.bounded import sum_if_known
 from diceodds.engine.dist.outcome import require_numbers
 from diceodds.engine.pool import model
-from diceodds.engine.pool.dealer import Dealer, dealers_for
+from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer, dealers_for
 from diceodds.engine.pool.model import Deck, Face, Keep, PlainDice, Pool, Rolled
+from diceodds.limits import charge
 
 Memories = tuple[Any, ...]  # one for each view
 Dealers = int  # a set of dealers, with a bit for each
@@ -120,15 +121,20 @@ class _Beaten(View):
 
 
 class _Gathered(View):
-    """The whole counts of some pools as one tuple, once a face, when all of them are known."""
+    """The whole counts of some pools as one tuple, once a face, when all of them are known.
 
-    def __init__(self, *parts: View) -> None:
+    Unless it is for `every_face`, it shows nothing where no die of them shows the face.
+    """
+
+    def __init__(self, every_face: bool, *parts: View) -> None:
         super().__init__(*parts)
-        self.start = (0,) * len(parts)
+        self.start, self._every_face = (0,) * len(parts), every_face
 
     def show(self, memory: Any, counts: list[int], waiting: Dealers) -> tuple[Any, Any]:
         so_far = tuple(map(int.__add__, memory, counts))
-        return (so_far, None) if waiting & self.dealers else (self.start, so_far)
+        if waiting & self.dealers:
+            return so_far, None
+        return self.start, so_far if self._every_face or any(so_far) else None
 
 
 class Views:
@@ -164,8 +170,8 @@ class Views:
             self.dealers.append(dealer)
         return views[0] if len(views) == 1 else self._view(_Joined, *views)
 
-    def gathered(self, pools: Sequence[View]) -> View:
-        return self._view(_Gathered, *pools)
+    def gathered(self, pools: Sequence[View], *, every_face: bool = False) -> View:
+        return self._view(_Gathered, every_face, *pools)
 
     def _view(self, kind: type[View], *arguments: Any) -> View:
         """A view, which is made only once however many statistics read it."""
@@ -199,7 +205,11 @@ class Views:
     def deal(
         self, memories: Memories, dealer: int, count: int, waiting: Dealers
     ) -> tuple[Memories, list[Any]]:
-        """The new memories and what each view shows, when one dealer shows `count` dice."""
+        """The new memories and what each view shows, when one dealer shows `count` dice.
+
+        What a view shows is a tuple of counts, or None if there is nothing to read.
+        """
+        charge(8 * len(self.views), SMALLER_POOL)
         after, shown = list(memories), list[Any]()
         for view in self.views:
             own = view.dealers >> dealer & 1
@@ -211,7 +221,7 @@ class Views:
                 shown.append(new)
             else:
                 shown.append(0)
-        return tuple(after), shown
+        return tuple(after), [((x,) if type(x) is int else x) if x else None for x in shown]
 
     def spent(self, memories: Memories, finished: Dealers) -> tuple[bool, ...]:
         """Which views have no more dice to show, when these dealers have dealt all theirs."""

@@ -8,8 +8,9 @@ from math import prod
 from typing import Any, NamedTuple
 
 from diceodds import engine, limits
-from diceodds.engine import CutoffTooLow, Pool, Roll, Rolled, Rule, Value, certain
+from diceodds.engine import CutoffTooLow, Extreme, Pool, Roll, Rolled, Rule, Tally, Value, certain
 from diceodds.language.analysis import operators, optimise, plan
+from diceodds.language.analysis.tallies import tallies
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.measures import of_pools
 from diceodds.language.run.norms import with_norm
@@ -70,23 +71,32 @@ def _checked_body(node: plan.Loop, site: Site) -> plan.Node:
 
 
 def _plain_rule(node: plan.Loop, term: Callable[..., Any], is_number: bool, *start: Any) -> Rule:
-    steps = 6 + node.body.size // 4
+    reads_face = node.variables[len(start)] in node.body.free
+    rule = partial(Rule, reads_face=reads_face, steps=6 + node.body.size // 4)
     if start:
-        return Rule(start[0], term, ordered=True, steps=steps)
+        return rule(term, start[0], ordered=True, tally=_tally(node, start[0]))
     join, _, empty, final = REDUCTIONS[node.function]
     if node.function == "sum":
-        if is_number:
-            return engine.SumOverFaces(term, steps=steps)
-        return Rule(0, lambda total, *item: total + term(*item), steps=steps + 20)
-    if isinstance(node, plan.OverFaces) and node.body.free.isdisjoint(node.variables[1:]):
-        counts = [1] * len(node.sources)
-        highest = node.function in ("max", "any")
-        return engine.Extreme(lambda x: term(x, *counts), highest=highest, empty=empty, final=final)
+        tally = Tally(highest=False) if is_number else None
+        return rule(lambda total, *item: total + term(*item), tally=tally)
 
     def step(so_far: Any, *item: Any) -> Any:
         return term(*item) if so_far is None else join(so_far, term(*item))
 
-    return Rule(None, step, finish=lambda x: empty if x is None else x, final=final, steps=steps)
+    if isinstance(node, plan.OverFaces) and node.body.free.isdisjoint(node.variables[1:]):
+        counts, highest = [1] * len(node.sources), node.function in ("max", "any")
+        rule = partial(Extreme, **rule.keywords, value=lambda x: term(x, *counts), highest=highest)
+    tally = Tally(highest=True) if node.function == "max" else None
+    return rule(step, None, finish=lambda x: empty if x is None else x, final=final, tally=tally)
+
+
+def _tally(fold: plan.Loop, start: Any) -> Tally | None:
+    """A field of a fold's state that only adds up or rises, if it starts as a number from 0 up."""
+    for tally in tallies(fold):
+        first = start[tally.place] if isinstance(start, engine.Record) else start and None
+        if isinstance(first, int) and first >= 0:
+            return tally
+    return None
 
 
 def _rolling_rule(node: plan.Loop, term: Callable[..., Value], _: bool, *start: Any) -> Rule:
@@ -100,9 +110,9 @@ def _rolling_rule(node: plan.Loop, term: Callable[..., Value], _: bool, *start: 
         return roll if so_far is None else REDUCTIONS[node.function].on_rolls(so_far, roll)
 
     if start:
-        return Rule(certain(*start), fold_step, ordered=True, steps=100)
+        return Rule(fold_step, certain(*start), ordered=True, steps=100)
     empty = certain(REDUCTIONS[node.function].empty)
-    return Rule(None, step, finish=lambda roll: empty if roll is None else roll, steps=100)
+    return Rule(step, None, finish=lambda roll: empty if roll is None else roll, steps=100)
 
 
 def _with_norm(code: Code, site: Site) -> Code:
