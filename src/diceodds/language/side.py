@@ -1,7 +1,7 @@
 """One side of a program, from its tree to its distribution."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from operator import itemgetter
@@ -47,6 +47,12 @@ class Field:
     def __init__(self, name: str, node: plan.Field) -> None:
         self.name, self.node = name, node
         self.yes_no, self.labels = results.is_yes_no(node), results.labels(node)
+
+    def shown(self, values: list[Any]) -> Iterable[Any]:
+        """Its values with 1 and 0 as yes and no, or the other way round, as suits the field."""
+        if self.yes_no:
+            return map(bool, values)
+        return map(engine.as_number, values) if bool in set(map(type, values)) else values
 
 
 class Side:
@@ -149,20 +155,14 @@ def _joint(fields: list[Field], roll: Roll) -> Roll:
     if not isinstance(roll, Finite):
         return Bounded(engine.lift(partial(_joint, fields), roll))
     limits.charge(len(roll.weights) * (2 + len(fields)), engine.FEWER_DICE)
-    for outcome in roll.weights:
-        if type(outcome) is not engine.Record and outcome != 0:
-            raise DiceError(
-                f"This can be a record, and it can also be {quoted(outcome)}. Make every result a "
-                f"record, as in ({fields[0].name}: 1), or 0 for the empty one."
-            )
-    columns: list[Any] = []
-    for field in fields:
-        place = field.node.place
-        column = [outcome and outcome[place] for outcome in roll.weights]
-        if field.yes_no or bool in map(type, column):
-            column = list(map(bool if field.yes_no else engine.as_number, column))
-        columns.append(column)
-    named = map(
-        engine.record_type(tuple(field.name for field in fields)), zip(*columns, strict=True)
-    )
+    others = [x for x in roll.weights if type(x) is not engine.Record]
+    if wrong := [x for x in others if x != 0]:
+        raise DiceError(
+            f"This can be a record, and it can also be {quoted(wrong[0])}. Make every result a "
+            f"record, as in ({fields[0].name}: 1), or 0 for the empty one."
+        )
+    empty = (0,) * (fields[-1].node.place + 1)
+    records = [x or empty for x in roll.weights] if others else roll.weights
+    columns = [field.shown(list(map(itemgetter(field.node.place), records))) for field in fields]
+    named = map(engine.record_type(tuple(x.name for x in fields)), zip(*columns, strict=True))
     return engine.weighted(dict(zip(named, roll.weights.values(), strict=True)))

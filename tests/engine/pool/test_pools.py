@@ -144,7 +144,10 @@ def test_many_terms_on_counts(mine, theirs):
 @given(st.integers(0, 7), small, st.integers(0, 7), small)
 def test_paired_plain_dice_match_the_fold(count, first, other_count, second):
     mine, theirs = engine.dice(count, first), engine.dice(other_count, second)
-    assert counting.pairs_won(mine, theirs) == fold_measure(SIZE, engine.beaten(theirs, mine))
+    won, lost = of(SIZE, engine.beaten(SECOND, FIRST)), of(SIZE, engine.beaten(FIRST, SECOND))
+    net, costly = (engine.LinearSum(((k, won), (-1, lost))) for k in (1, -2))
+    for wanted in ([won], [lost], [won, lost], [net], [costly, won]):
+        assert engine.finite_statistics([mine, theirs], wanted) == fold([mine, theirs], wanted)
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), small | far_apart), min_size=3, max_size=3))

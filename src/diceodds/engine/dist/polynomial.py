@@ -2,7 +2,9 @@
 
 import struct
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from math import gcd
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 from flint import fmpz, fmpz_poly
@@ -63,9 +65,8 @@ def coefficients(value: int, slot: int) -> Sequence[int]:
     """The coefficients of a polynomial, from its value at 256 ** slot."""
     terms = value.bit_length() // (8 * slot) + 1
     raw = value.to_bytes(terms * slot, "little")
-    if slot == 8:
-        return struct.unpack(f"<{terms}Q", raw)
-    return [int.from_bytes(raw[at : at + slot], "little") for at in range(0, len(raw), slot)]
+    slots = map(itemgetter(0), struct.iter_unpack(f"{slot}s", raw))
+    return list(map(int.from_bytes, slots, repeat("little")))
 
 
 def product(a: WeightPolynomial, b: WeightPolynomial) -> WeightPolynomial:

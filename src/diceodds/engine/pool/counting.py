@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from math import comb
-from operator import lshift, mul, rshift
+from operator import add, lshift, mul, rshift
 
 from flint import fmpz
 
@@ -108,32 +108,62 @@ def drawn_total(count: int, cards: Finite[int]) -> Finite[int]:
     return weighted({low * count + place * step: weight for place, weight in weights if weight})
 
 
-def _pairs_won_cost(mine: int, theirs: int, faces: int, bits: int) -> Cost:
-    entries, size = (mine + 1) * (theirs + 1), bits * (min(mine, theirs) + 1)
+def _paired_cost(mine: int, theirs: int, faces: int, size: int) -> Cost:
+    entries = (mine + 1) * (theirs + 1)
     each_face = 20 + entries * (4 + (mine + theirs) * (2000 + size) // 12_000)
     return Cost(faces * each_face, entries * size // 2)
 
 
-def pairs_won(mine: PlainDice, theirs: PlainDice) -> Finite[int]:
-    """Two kinds of dice, paired high to low: how many pairs the first wins.
+_Table = list[Sequence[int]]
+
+
+def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -> Finite[int]:
+    """Two kinds of dice, paired high to low: the points, at so many for a pair won and one lost.
 
     Going down the faces, table[m][t] has the ways for m of mine and t of theirs to have shown, with
-    a slot for each number of wins. While m is above t, m - t of mine are waiting for a partner, and
+    a slot for each total of points. While m is above t, m - t of mine are waiting for a partner, and
     each that gets one is a win: so the wins at a face are how many fewer are waiting after it.
     """
     faces = sorted(mine.die.weights | theirs.die.weights, reverse=True)
     bits = sum(power_bits(x.die.denominator, x.count) + x.count // 16 for x in (mine, theirs))
-    charge(_pairs_won_cost(mine.count, theirs.count, len(faces), bits), SMALLER_POOL)
-    slot, columns = bits // 8 + 2, range(theirs.count + 1)
-    waiting = [[8 * slot * max(0, m - t) for t in columns] for m in range(mine.count + 1)]
-    table: list[Sequence[int]] = [[int(m == t == 0) for t in columns] for m in range(len(waiting))]
+    pairs, most = min(mine.count, theirs.count), max(mine.count, theirs.count)
+    least = min(0, win, loss) * (pairs + most)  # a shift for those waiting may go below the total
+    size = bits * (pairs * max(0, win, loss) - least + 1)
+    charge(
+        _paired_cost(mine.count, theirs.count, len(faces) * (1 + bool(loss)), size), SMALLER_POOL
+    )
+    slot, rows, columns = bits // 8 + 2, range(mine.count + 1), range(theirs.count + 1)
+    wins = [[8 * slot * win * max(0, m - t) for t in columns] for m in rows]
+    losses = [[8 * slot * loss * max(0, t - m) for m in rows] for t in columns]
+    table: _Table = [[(m == t == 0) << -8 * slot * least for t in columns] for m in rows]
     for face in faces:
-        for m, shifts in enumerate(waiting):
-            dealt = _deal(map(lshift, table[m], shifts), theirs.die.weights.get(face, 0))
-            table[m] = list(map(rshift, dealt, shifts))
-        by_column = [_deal(one, mine.die.weights.get(face, 0)) for one in zip(*table, strict=True)]
-        table = list(zip(*by_column, strict=True))
-    return Finite(dict(enumerate(coefficients(table[-1][-1], slot))))
+        own, other = mine.die.weights.get(face, 0), theirs.die.weights.get(face, 0)
+        if not loss:
+            table = _transposed(_deal_both(table, wins, other, own))
+            continue
+        # The side that is behind deals first.
+        ahead = [[x * (m >= t) for t, x in enumerate(row)] for m, row in enumerate(table)]
+        behind = [[x * (m < t) for t, x in enumerate(row)] for m, row in enumerate(table)]
+        first = _transposed(_deal_both(ahead, wins, other, own))
+        second = _deal_both(_transposed(behind), losses, own, other)
+        table = [list(map(add, *both)) for both in zip(first, second, strict=True)]
+    return Finite(dict(enumerate(coefficients(table[-1][-1], slot), least)))
+
+
+def _transposed(table: Sequence[Sequence[int]]) -> _Table:
+    return list(zip(*table, strict=True))
+
+
+def _deal_both(
+    table: Sequence[Sequence[int]], waiting: list[list[int]], first: int, second: int
+) -> _Table:
+    """One face along the rows, scoring those that no longer wait, and then along the columns."""
+    dealt = []
+    for row, shifts in zip(table, waiting, strict=True):
+        before, after = (lshift, rshift) if shifts[0] >= 0 else (rshift, lshift)
+        sizes = list(map(abs, shifts))
+        dealt.append(list(map(after, _deal(map(before, row, sizes), first), sizes)))
+    return [_deal(column, second) for column in _transposed(dealt)]
 
 
 def _deal(ways: Iterable[int], weight: int) -> list[int]:

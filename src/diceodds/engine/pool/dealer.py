@@ -42,10 +42,6 @@ class Dealer:
         """Equal at two faces where the moves are the same."""
         return self.weight, min(self.lower, self.size)
 
-    def choices(self, dealt: int) -> int:
-        counts = self.counts(dealt)
-        return counts.stop - counts.start
-
     def counts(self, dealt: int) -> range:
         """How many of those that are left can show the current face."""
         raise NotImplementedError

@@ -143,7 +143,7 @@ def _set_or_straight(pool: Pool, measure: Measure) -> Roll | None:
 def _pairs_won(pool: Pool, measure: Measure) -> Roll | None:
     match pool:
         case model.Beaten(PlainDice() as theirs, PlainDice() as mine) if measure == SIZE:
-            return counting.pairs_won(mine, theirs)
+            return counting.paired_points(mine, theirs, win=1)
     return None
 
 

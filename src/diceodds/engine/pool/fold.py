@@ -104,8 +104,11 @@ def _outcomes(table: Table, rule: JointRule, readers: list[Reader]) -> Weights:
                 map(partial(scoring.join, results[scoring]), points) if scoring.split else points
             )
         outcomes = zip(*[columns[reader] for reader in readers], strict=False)
-        for outcome, weight in zip(outcomes, weights, strict=False):
-            found[outcome] = found.get(outcome, 0) + weight
+        if scoring and scoring.split:  # only then can two ends have one outcome
+            for outcome, weight in zip(outcomes, weights, strict=False):
+                found[outcome] = found.get(outcome, 0) + weight
+        else:
+            found.update(zip(outcomes, weights, strict=False))
     return found
 
 

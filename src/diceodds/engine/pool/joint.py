@@ -8,17 +8,26 @@ from typing import Any
 
 from diceodds.engine.dist import records
 from diceodds.engine.dist.finite import Finite, certain, joint, weighted
-from diceodds.engine.dist.outcome import number, numeric
+from diceodds.engine.dist.outcome import Packing, number, numeric
 from diceodds.engine.dist.polynomial import power_bits
-from diceodds.engine.pool import model
+from diceodds.engine.pool import counting, model
 from diceodds.engine.pool.dealer import SMALLER_POOL
 from diceodds.engine.pool.expand import expand
 from diceodds.engine.pool.fold import fold
-from diceodds.engine.pool.model import Face, Keep, Kept, Named, PlainDice, Pool, Rolled
-from diceodds.engine.pool.statistics import TOTAL, Extreme, LinearSum, Measured, Score, Statistic
+from diceodds.engine.pool.model import Beaten, Face, Keep, Kept, Named, PlainDice, Pool, Rolled
+from diceodds.engine.pool.statistics import (
+    SIZE,
+    TOTAL,
+    Extreme,
+    LinearSum,
+    Measured,
+    Score,
+    Statistic,
+)
 from diceodds.limits import arithmetic_cost, charge
 
 Joint = Finite[tuple[Any, ...]]
+_MOST_PAIR_SLOTS = 1_000  # with more, most are empty and the fold is quicker
 
 
 def finite_statistics(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint:
@@ -29,7 +38,7 @@ def finite_statistics(pools: Sequence[Pool], statistics: Sequence[Statistic]) ->
 
 
 def _fixed_statistics(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint:
-    for method in (_of_rolled_dice, _scores_of_each_die, _extremes):
+    for method in (_of_rolled_dice, _scores_of_each_die, _extremes, _pairs):
         if (found := method(pools, statistics)) is not None:
             return found
     return fold(pools, statistics)
@@ -60,7 +69,7 @@ def _scores_of_each_die(pools: Sequence[Pool], statistics: Sequence[Statistic]) 
     # For each pool and each statistic, the scores that it takes of that pool, with their factors.
     sums: list[list[list[tuple[int, Score]]]] = [[[] for _ in statistics] for _ in pools]
     for at, one in enumerate(statistics):
-        for factor, term in one.terms if isinstance(one, LinearSum) else ((1, one),):
+        for factor, term in _terms(one):
             if not (isinstance(term, Measured) and isinstance(term.measure, Score)):
                 return None
             for part in model.parts_of(term.pools[0]):
@@ -78,6 +87,34 @@ def _scores_of_each_die(pools: Sequence[Pool], statistics: Sequence[Statistic]) 
 
 def _scored(sums: Sequence[Sequence[tuple[int, Score]]], face: Face) -> tuple[int, ...]:
     return tuple([sum([factor * score(face) for factor, score in terms]) for terms in sums])
+
+
+def _pairs(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:
+    """The pairs that two kinds of dice win and lose against each other."""
+    dice = [pool for pool in pools if isinstance(pool, PlainDice)]
+    if not len(dice) == len(pools) == 2:
+        return None
+    factors = [[0, 0] for _ in statistics]  # of the wins and of the losses, in each statistic
+    for own, one in zip(factors, statistics, strict=True):
+        for factor, term in _terms(one):
+            match term:
+                case Measured(measure, [Beaten(Named(loser), Named(winner))]) if (
+                    measure == SIZE and loser != winner
+                ):
+                    own[winner] += factor
+                case _:
+                    return None
+    pairs = min(kind.count for kind in dice)
+    packing = Packing([(pairs * min(0, *own), pairs * max(0, *own)) for own in factors])
+    if packing.size > _MOST_PAIR_SLOTS:
+        return None
+    model.require_order(model.Joined(tuple(dice)))
+    win, loss = map(packing.pack, zip(*factors, strict=True))
+    return counting.paired_points(dice[0], dice[1], win, loss).map(packing.unpack)
+
+
+def _terms(statistic: Statistic) -> Sequence[tuple[int, Statistic]]:
+    return statistic.terms if isinstance(statistic, LinearSum) else ((1, statistic),)
 
 
 def _extremes(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:

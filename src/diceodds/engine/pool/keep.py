@@ -94,18 +94,19 @@ def _highest_of_any(groups: Groups, keep: int, grid: range) -> Finite[int]:
     places = sorted({grid.index(face) for _, die in groups for face in die.weights})
     charge(_any_cost(groups, keep, len(places), keep * places[-1] + 1), _KEEP_FEWER)
     total = fmpz_poly()
+    weights = [[die.weights.get(face, 0) for face in grid] for _, die in groups]
+    dice = [(list(accumulate(own)), fmpz_poly(own)) for own in weights]
     for place, following in zip(places, [*places[1:], None], strict=True):
-        kinds = []
-        for count, die in groups:
-            under = sum(weight for face, weight in die.weights.items() if face <= grid[place])
-            over = fmpz_poly([die.weights.get(face, 0) for face in grid[place + 1 :]])
-            kinds.append((count, under, over))
+        kinds = [
+            (count, under[place], faces.right_shift(place + 1))
+            for (count, _), (under, faces) in zip(groups, dice, strict=True)
+        ]
         for above, poly in _totals_above(kinds, keep):
             total += poly.left_shift(keep * place + above)
             if following is not None:
                 total -= poly.left_shift(above * (place + 1) + (keep - above) * following)
-    weights = WeightPolynomial(grid.start * keep, grid.step, total)
-    return from_polynomial(weights.without_leading_zeros())
+    totals = WeightPolynomial(grid.start * keep, grid.step, total)
+    return from_polynomial(totals.without_leading_zeros())
 
 
 def _totals_above(kinds: list[_SplitDice], keep: int) -> Iterator[tuple[int, fmpz_poly]]:
@@ -124,6 +125,8 @@ def _totals_above(kinds: list[_SplitDice], keep: int) -> Iterator[tuple[int, fmp
     carried = [fmpz_poly()] * len(unsure)
     for above in range(sure, keep):
         yield above, term
+        if above + 1 == keep:
+            return
         pairs = zip(unsure, carried, strict=True)
         carried = [(term - earlier) / under * over for (_, under, over), earlier in pairs]
         scaled = (count * poly for (count, _, _), poly in zip(unsure, carried, strict=True))

@@ -1,6 +1,6 @@
 """Each kind of statistic as the fold runs it: a state, and the steps that change it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -44,7 +44,7 @@ class Reader:
     def prepare(self, faces: Sequence[Face]) -> None:
         """Learn the faces, in the order in which they will come."""
 
-    def sees(self, face: Face) -> Hashable:
+    def sees(self, face: Face) -> object:
         """All that it can tell of a face, or None if it takes no notice of it."""
         return (face,)
 
@@ -66,6 +66,8 @@ def reader_for(statistic: Statistic, views: Views) -> Reader:
             return _DependentCountReader(statistic, views)
         case Measured(Score()):
             return reader_for(LinearSum(((1, statistic),)), views)
+        case Measured(Straight(), [pool]):
+            return _StraightReader(views.of(pool), views)
         case Measured(Rule() as rule, pools):
             return _RuleReader(rule, list(map(views.of, pools)), views)
     return _MeasureReader(statistic, views)
@@ -76,7 +78,7 @@ def _scores(score: Any, view: View, factor: int = 1) -> dict[Face, Any]:
     return {face: factor * worth for face in view.faces if (worth := score(face))}
 
 
-def _seen_in(scores: Sequence[dict[Face, Any]], face: Face) -> Hashable:
+def _seen_in(scores: Sequence[dict[Face, Any]], face: Face) -> object:
     worth = tuple([one.get(face, 0) for one in scores])
     return worth if any(worth) else None
 
@@ -105,7 +107,7 @@ class SumReader(Reader):
             low, high = (sum([dice * end(worth) for dice, worth in worths]) for end in (min, max))
             self.bounds, self.spread = (low, high), high - low
 
-    def sees(self, face: Face) -> Hashable:
+    def sees(self, face: Face) -> object:
         seen = _seen_in(self._scores, face)
         return (seen, [_seen_by(rule, face) for rule in self._rules]) if self._rules else seen
 
@@ -118,23 +120,45 @@ def _add_term(factor: int, rule: Any, total: int, face: Face, *counts: int) -> A
     return total + factor * rule.step(0, face, *counts)
 
 
-def _seen_by(rule: Rule, face: Face) -> Hashable:
+def _seen_by(rule: Rule, face: Face) -> object:
     return (face,) if rule.reads_face else True
 
 
 class _MeasureReader(Reader):
     def __init__(self, statistic: Measured, views: Views) -> None:
         measure = self._measure = statistic.measure
-        pools = views.gathered(
-            list(map(views.of, statistic.pools)), every_face=measure == Straight()
-        )
+        pools = views.gathered(list(map(views.of, statistic.pools)))
         self.start, self.steps = measure.start, [(pools, measure.read)]
 
-    def sees(self, face: Face) -> Hashable:
+    def sees(self, face: Face) -> object:
         return self._measure == Matches() or (face,)
 
     def result(self, state: Any) -> Any:
         return self._measure.result(state)
+
+
+class _StraightReader(Reader):
+    """The longest run."""
+
+    start = (0, 0)  # the best run and the current one
+
+    def __init__(self, pool: View, views: Views) -> None:
+        require_numbers(pool.faces)
+        self._faces, self.steps = (
+            pool.faces,
+            [(views.gathered([pool], every_face=True), self._step)],
+        )
+
+    def sees(self, face: Face) -> object:
+        return (isinstance(face, int) and face + 1 in self._faces,)
+
+    def _step(self, state: tuple[int, int], face: Face, count: int) -> tuple[int, int]:
+        best, run = state
+        run = count and (run + 1 if face + 1 in self._faces else 1)
+        return max(best, run), run
+
+    def result(self, state: tuple[int, int]) -> int:
+        return state[0]
 
 
 class _RuleReader(Reader):
@@ -156,7 +180,7 @@ class _RuleReader(Reader):
         fields = state or (0,) * width
         return self.result(Record._make((*fields[:place], value, *fields[place + 1 :])))
 
-    def sees(self, face: Face) -> Hashable:
+    def sees(self, face: Face) -> object:
         return _seen_by(self._rule, face)
 
     def is_final(self, state: Any) -> bool:
@@ -189,7 +213,7 @@ class _CombinationReader(Reader):
         self.start = (*[0] * len(scores), 0, None)
         self.steps = [(views.gathered(pools, every_face=True), self._step)]
 
-    def sees(self, face: Face) -> Hashable:
+    def sees(self, face: Face) -> object:
         seen = _seen_in(self._scores, face)
         return seen and (seen, self._work.get(face))
 

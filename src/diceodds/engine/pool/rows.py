@@ -11,7 +11,7 @@ from typing import Any
 
 from diceodds.engine.dist.polynomial import coefficients
 
-# What is added to a row's key, the ways that it can happen, the points, and where each state goes
+# The ways that it can happen, what it adds to a row's key, the points, and where each state goes
 # with any points of its own.
 Move = tuple[int, int, int, dict[Any, tuple[Any, int]]]
 
@@ -27,7 +27,7 @@ class Row:
     def move(self, key: int, moves: Sequence[Move], rows: dict[int, "Row"], slot: int) -> None:
         """Add this row, after each move, to the row that the move leads to."""
         entries, low = self.weights.items(), self.low
-        for added, ways, points, after in moves:
+        for ways, added, points, after in moves:
             if (target := rows.get(key + added)) is None:
                 target = rows[key + added] = Row(low + points, {})
             weights, above = target.weights, low + points - target.low
@@ -54,7 +54,7 @@ class HighestRow(Row):
     def move(self, key: int, moves: Sequence[Move], rows: dict[int, Row], slot: int) -> None:
         first_slot = (1 << slot) - 1
         entries = [(state, weight, weight & first_slot) for state, weight in self.weights.items()]
-        for added, ways, points, after in moves:
+        for ways, added, points, after in moves:
             if (target := rows.get(key + added)) is None:
                 target = rows[key + added] = HighestRow(0, {})
             weights = target.weights

@@ -67,12 +67,14 @@ class JointRule:
         self.others = [reader for reader in rest if not reader.bounds]
         self.packing = Packing([reader.bounds for reader in self.sums if reader.bounds])
         self.cost = max([reader.cost for reader in readers])
-        self._readers, self._most_points = readers, most_points
+        self._most_points = most_points
         self._states = [Numbering(self._split(one, one.start)[0]) for one in self.others]
-        self._seen = [[reader.sees(face) for face in faces] for reader in readers]
-        self._last_turns = [
-            max([turn for turn, seen in enumerate(own) if seen], default=-1) for own in self._seen
-        ]
+        self._seen = {reader: [reader.sees(face) for face in faces] for reader in readers}
+        self._last_turns = {
+            reader: max([turn for turn, seen in enumerate(own) if seen], default=-1)
+            for reader, own in self._seen.items()
+        }
+        self._views_read = [view.index for reader in self.others for view, _ in reader.steps]
         self._turn = -1
 
     def _split(self, reader: Reader, state: Any) -> tuple[Any, int]:
@@ -80,14 +82,13 @@ class JointRule:
 
     def turn_to(self, face: Face) -> bool:
         """Go on to the next face, and say whether any reader can tell it from the last."""
-        self._turn += 1
-        turn = self._turn
-        if turn and all(own[turn] == own[turn - 1] for own in self._seen):
-            return False
+        turn = self._turn = self._turn + 1
+        told = {one for one, seen in self._seen.items() if not turn or seen[turn] != seen[turn - 1]}
         self._face = face
-        self._own_transitions = Memo(self._own_transition)
-        self._transitions = Memo(self._transition)
-        return True
+        if not turn or not told.isdisjoint(self.others):
+            self._own_transitions = Memo(self._own_transition)
+            self._transitions = Memo(self._transition)
+        return bool(told)
 
     def effect(self, shown: Sequence[Any]) -> tuple[int, int, Transition]:
         """When the views show these dice: the packed sums' gain, the points, and the new states."""
@@ -96,8 +97,7 @@ class JointRule:
             points = self._checked(self._gain(self._stateless, shown))
         for reader, place in zip(self.sums, self.packing.places, strict=True):
             gain += self._gain(reader, shown) * place
-        seen = [shown[view.index] for reader in self.others for view, _ in reader.steps]
-        return gain, points, self._transitions[tuple(seen)]
+        return gain, points, self._transitions[tuple(map(shown.__getitem__, self._views_read))]
 
     def _gain(self, reader: Reader, shown: Sequence[Any]) -> int:
         gain = reader.start
@@ -150,7 +150,7 @@ class JointRule:
         """A test for the states that no lower face can change, or None if there are none."""
         still_open = [
             reader
-            for reader, last in zip(self._readers, self._last_turns, strict=True)
+            for reader, last in self._last_turns.items()
             if last > self._turn and not all(spent[view.index] for view, _ in reader.steps)
         ]
         if not all(reader.can_be_final for reader in still_open):

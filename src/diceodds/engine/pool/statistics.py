@@ -67,17 +67,9 @@ class Matches(Measure):
 class Straight(Measure):
     """The length of the longest run of faces."""
 
-    start = (0, 0, 0)  # the best run, the current run, and the face that it has reached
-
-    def read(self, state: tuple[int, int, int], face: Face, *counts: int) -> tuple[int, int, int]:
-        best, run, reached = state
-        if not counts[0]:
-            return best, 0, 0
-        run = run + 1 if reached == number(face) + 1 else 1
-        return max(best, run), run, face
-
-    def result(self, state: tuple[int, int, int]) -> int:
-        return state[0]
+    def of(self, *rolls: Sequence[Face]) -> int:
+        faces = sorted(set(map(number, rolls[0])))
+        return max(Counter(face - at for at, face in enumerate(faces)).values(), default=0)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ it shows itself, with the help of a small memory, such as how many dice a keep h
 """
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from math import prod
+from typing import Any, NamedTuple
 
 from diceodds.engine.dist.bounded import sum_if_known
 from diceodds.engine.dist.outcome import require_numbers
@@ -16,6 +18,17 @@ from diceodds.limits import charge
 
 Memories = tuple[Any, ...]  # one for each view
 Dealers = int  # a set of dealers, with a bit for each
+_FEW_MOVES = 40  # with no more ways to deal one face, turns save less than they cost
+
+
+class Turn(NamedTuple):
+    """Some dealers that deal a face together, and the others that have yet to."""
+
+    dealers: range
+    waiting: Dealers
+
+
+Turns = tuple[Turn, ...]
 
 
 class View:
@@ -50,7 +63,7 @@ class _Dealt(View):
 
     def __init__(self, dealer: Dealer, place: int) -> None:
         super().__init__()
-        self.dealers, self.faces = 1 << place, set(dealer.weights)
+        self.place, self.dealers, self.faces = place, 1 << place, set(dealer.weights)
         self.most = self.size = dealer.size
 
 
@@ -149,6 +162,7 @@ class Views:
         self.views: list[View] = []
         self.unsized: list[View] = []
         self._assumed = assumed
+        self._spent: dict[object, tuple[bool, ...]] = {}
         self._made: dict[object, View] = {}
         self._named = [self.of(pool) for pool in pools]
 
@@ -194,39 +208,57 @@ class Views:
         """Whether some view needs to know which dice are equal."""
         return any(isinstance(view, _Cancelled | _Beaten) for view in self.views)
 
-    def turn_order(self, memories: Memories) -> tuple[int, ...]:
-        """The dealers, with those first that are behind in a pairing, so less is remembered."""
+    @cached_property
+    def _deal_together(self) -> bool:
+        """Turns let rows merge between them, unless the first's count must be remembered anyway."""
+        choices = [dealer.size + 1 for dealer in self.dealers if dealer.sorted_rolls > 1]
+        views = [view for view in self.views if isinstance(view, _Cancelled | _Gathered)]
+        is_joint = any(view.dealers.bit_count() > 1 for view in views)
+        return prod(choices) <= _FEW_MOVES or len(choices) < 2 or (len(choices) == 2 and is_joint)
+
+    @cached_property
+    def has_one_order(self) -> bool:
+        return self._deal_together or _Beaten not in map(type, self.views)
+
+    def turns(self, memories: Memories) -> Turns:
+        """Those who are behind in a pairing deal first, so that less is remembered."""
+        if self._deal_together:
+            return (Turn(range(len(self.dealers)), 0),)
         behind = 0
         for view in self.views:
             if isinstance(view, _Beaten) and memories[view.index][0]:
                 behind |= view.parts[0].dealers
-        return tuple(sorted(range(len(self.dealers)), key=lambda place: not behind >> place & 1))
+        order = sorted(range(len(self.dealers)), key=lambda place: not behind >> place & 1)
+        waiting = [sum([1 << later for later in order[at + 1 :]]) for at in range(len(order))]
+        return tuple([Turn(range(x, x + 1), w) for x, w in zip(order, waiting, strict=True)])
 
     def deal(
-        self, memories: Memories, dealer: int, count: int, waiting: Dealers
+        self, memories: Memories, turn: Turn, counts: Sequence[int]
     ) -> tuple[Memories, list[Any]]:
-        """The new memories and what each view shows, when one dealer shows `count` dice.
+        """The new memories and what each view shows, when a turn's dealers show so many dice.
 
         What a view shows is a tuple of counts, or None if there is nothing to read.
         """
-        charge(8 * len(self.views), SMALLER_POOL)
-        after, shown = list(memories), list[Any]()
-        for view in self.views:
-            own = view.dealers >> dealer & 1
-            if not view.parts:
-                shown.append(count if own else 0)
-            elif own or (isinstance(view, _Beaten) and not waiting):
-                counts = [shown[part.index] for part in view.parts]
-                after[view.index], new = view.show(memories[view.index], counts, waiting)
-                shown.append(new)
-            else:
-                shown.append(0)
+        (dealers, waiting), views = turn, self.views
+        charge(8 * len(views), SMALLER_POOL)
+        after, shown = list(memories), [0] * len(views)
+        dealing = (1 << dealers.stop) - (1 << dealers.start)
+        for at, view in enumerate(views):
+            if type(view) is _Dealt:
+                shown[at] = counts[view.place - dealers.start] if view.dealers & dealing else 0
+            elif view.dealers & dealing or (type(view) is _Beaten and not waiting):
+                parts = [shown[part.index] for part in view.parts]
+                after[at], shown[at] = view.show(memories[at], parts, waiting)
         return tuple(after), [((x,) if type(x) is int else x) if x else None for x in shown]
 
-    def spent(self, memories: Memories, finished: Dealers) -> tuple[bool, ...]:
-        """Which views have no more dice to show, when these dealers have dealt all theirs."""
-        spent: list[bool] = []
-        for view in self.views:
-            parts = [spent[part.index] for part in view.parts] or [bool(view.dealers & finished)]
-            spent.append(view.is_spent(memories[view.index], parts))
-        return tuple(spent)
+    def spent(self, memories: Memories, finished: tuple[bool, ...]) -> tuple[bool, ...]:
+        """Which views have no more dice to show, given which dealers have dealt all theirs."""
+        if (memories, finished) not in self._spent:
+            spent: list[bool] = []
+            for view, memory in zip(self.views, memories, strict=True):
+                parts = [spent[part.index] for part in view.parts]
+                spent.append(
+                    finished[view.place] if type(view) is _Dealt else view.is_spent(memory, parts)
+                )
+            self._spent[memories, finished] = tuple(spent)
+        return self._spent[memories, finished]

@@ -95,8 +95,8 @@ def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
             return body.over_any(env, split, partial(engine.then, together))
         if function is None:
             return body.over_finite(env, together)
-        known = [env[one] for one in outside]
-        return together.map(lambda values: function(*known, *values), steps=node.body.size // 4 + 3)
+        known = partial(function, *[env[one] for one in outside])
+        return together.map(lambda values: known(*values), steps=node.body.size // 4 + 3)
 
     return Code(with_error_span(node.span, rolling), False)
 

@@ -154,6 +154,9 @@ class Site:
     def _child(
         self, child: Node, context: Context, role: object, *, may_use_tails: bool = True
     ) -> Code:
+        if type(child) is plan.Constant:  # half of all nodes, so worth a short cut
+            value = child.value
+            return Code(lambda env: value, True)
         node = self.node
         # A part that uses fewer names than its parent will meet the same values again.
         names = len(node.free) + (len(node.binds) if child in node.branches else 0)

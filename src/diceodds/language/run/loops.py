@@ -72,7 +72,7 @@ def _checked_body(node: plan.Loop, site: Site) -> plan.Node:
 
 def _plain_rule(node: plan.Loop, term: Callable[..., Any], is_number: bool, *start: Any) -> Rule:
     reads_face = node.variables[len(start)] in node.body.free
-    rule = partial(Rule, reads_face=reads_face, steps=6 + node.body.size // 4)
+    rule: partial[Rule] = partial(Rule, reads_face=reads_face, steps=6 + node.body.size // 4)
     if start:
         return rule(term, start[0], ordered=True, tally=_tally(node, start[0]))
     join, _, empty, final = REDUCTIONS[node.function]
@@ -93,8 +93,8 @@ def _plain_rule(node: plan.Loop, term: Callable[..., Any], is_number: bool, *sta
 def _tally(fold: plan.Loop, start: Any) -> Tally | None:
     """A field of a fold's state that only adds up or rises, if it starts as a number from 0 up."""
     for tally in tallies(fold):
-        first = start[tally.place] if isinstance(start, engine.Record) else start and None
-        if isinstance(first, int) and first >= 0:
+        first = engine.field(start, tally.place or 0) if isinstance(start, engine.Record) else start
+        if isinstance(first, int) and first >= 0 and (start == 0 or type(start) is engine.Record):
             return tally
     return None
 
