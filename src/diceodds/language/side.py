@@ -71,18 +71,17 @@ class Side:
             self._fields = [
                 Field(resolver.fields[x], plan.Field(root.span, root, x)) for x in places
             ]
-            self._program = Program(self._is_finite(), not (kinds.labels or kinds.records))
+            self._program = Program(kinds.labels, kinds.records, self._has_explosions())
             self._root = with_statistics(root, self._program)
             for function in resolver.functions.values():
                 function.body = with_statistics(function.body, self._program)
         self.has_letter = bool(root.free)
         self.compiler = Compiler(kinds)
 
-    def _is_finite(self) -> bool:
+    def _has_explosions(self) -> bool:
         modified = [part for part in self.resolver.parts if isinstance(part, tree.Modified)]
         actions = [modifier.action for part in modified for modifier in part.modifiers]
-        recurses = any(function.group for function in self.resolver.functions.values())
-        return not recurses and engine.Explode not in map(type, actions)
+        return engine.Explode in map(type, actions)
 
     @cached_property
     def odds(self) -> engine.Odds:

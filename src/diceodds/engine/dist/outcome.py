@@ -127,10 +127,10 @@ def number(outcome: object) -> int:
             f"This can be the label {quoted(outcome)}, and labels allow only == and !=. They "
             'cannot be added up or ranked. Compare one, as in d{"hit", "miss"} == "hit".'
         )
-    if isinstance(outcome, Record):
+    if isinstance(outcome, Record | _NamedRecord):
         raise NoAnswer(
-            "This can be a record, and records have no order: they allow only +, -, times a "
-            "number, == and !=. Take one field, as in r.hits."
+            "This can be a record, but it is used as one number. Records allow only +, -, == and "
+            "!=, and can be multiplied by a number. Take one field, as in r.hits."
         )
     raise NoAnswer(f"This needs whole numbers, but the roll can be {quoted(outcome)}.")
 

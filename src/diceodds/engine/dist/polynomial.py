@@ -2,9 +2,7 @@
 
 import struct
 from collections.abc import Mapping, Sequence
-from itertools import repeat
 from math import gcd
-from operator import itemgetter
 from typing import NamedTuple, Self
 
 from flint import fmpz, fmpz_poly
@@ -65,8 +63,8 @@ def coefficients(value: int, slot: int) -> Sequence[int]:
     """The coefficients of a polynomial, from its value at 256 ** slot."""
     terms = value.bit_length() // (8 * slot) + 1
     raw = value.to_bytes(terms * slot, "little")
-    slots = map(itemgetter(0), struct.iter_unpack(f"{slot}s", raw))
-    return list(map(int.from_bytes, slots, repeat("little")))
+    read = int.from_bytes
+    return [read(one, "little") for (one,) in struct.iter_unpack(f"{slot}s", raw)]
 
 
 def product(a: WeightPolynomial, b: WeightPolynomial) -> WeightPolynomial:

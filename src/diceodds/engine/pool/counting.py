@@ -121,7 +121,7 @@ def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -
     """Two kinds of dice, paired high to low: the points, at so many for a pair won and one lost.
 
     Going down the faces, table[m][t] has the ways for m of mine and t of theirs to have shown, with
-    a slot for each total of points. While m is above t, m - t of mine are waiting for a partner, and
+    a slot for each total. While m is above t, m - t of mine are waiting for a partner, and
     each that gets one is a win: so the wins at a face are how many fewer are waiting after it.
     """
     faces = sorted(mine.die.weights | theirs.die.weights, reverse=True)

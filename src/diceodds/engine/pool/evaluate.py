@@ -88,6 +88,8 @@ def _sum_of_scores(pool: Pool, score: Measure) -> Roll | None:
             return die
         case Dice(count, die):
             return repeat(count, _scored(die, score))
+        case Deck(1, cards) if score == TOTAL:
+            return cards
         case model.Exploding(count, first, added):
             further = repeat(expand.further_explosions(added, 1), _scored(added.explode, score))
             exploded = add(_scored(first.explode, score), add(further, _scored(added.stop, score)))

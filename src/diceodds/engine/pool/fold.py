@@ -79,6 +79,7 @@ def _run_with(
     views: Views, readers: list[Reader], runs: list[list[Face]], most_points: int
 ) -> Weights:
     rule = JointRule(readers, [run[0] for run in runs], most_points)
+    views.read = rule.views
     table = Table(views, rule, most_points // 4)
     for dealer in views.dealers:
         dealer.rewind()

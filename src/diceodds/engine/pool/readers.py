@@ -1,7 +1,7 @@
 """Each kind of statistic as the fold runs it: a state, and the steps that change it."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from diceodds.engine.dist.outcome import Record, field, numeric, require_numbers
@@ -263,47 +263,47 @@ class _DependentCountReader(Reader):
     """Until the deciding die shows, it counts for every face that this die may yet have.
 
     The state is then None and those counts, with one more for no die at all. After that it is
-    whether each face from the current one down passes the test, and the one count.
+    whether each face that is still to come passes the test, or () if none does, and the one count.
     """
 
     can_be_final = True
 
     def __init__(self, statistic: DependentCount, views: Views) -> None:
         self._pool, self._deciding = views.of(statistic.pool), views.of(statistic.deciding)
-        self._test_for = statistic.test_for
+        self._test_for, self._views = statistic.test_for, views
         deciding = views.gathered([self._deciding], every_face=True)
         self.steps = [(self._pool, self._count), (deciding, self._decide)]
 
     def prepare(self, faces: Sequence[Face]) -> None:
         charge(3 * len(faces) ** 2, SMALLER_POOL)
-        self._faces, self._left = faces, {face: len(faces) - at for at, face in enumerate(faces)}
+        self._left = {face: len(faces) - at for at, face in enumerate(faces)}
         self.start, self.cost = (None, (0,) * (len(faces) + 1)), 6 + len(faces) // 4
-
-    @cached_property
-    def _passes(self) -> dict[Face, list[bool]]:
-        """For each face of the pool, whether it passes the test for each deciding face."""
-        possible = self._deciding.faces
-        tests = [self._test_for(x if x in possible else 0) for x in [*self._faces, 0]]
-        return {face: [test(face) for test in tests] for face in self._pool.faces}
+        deciding, own = self._deciding, self._pool
+        tests = [self._test_for(face if face in deciding.faces else 0) for face in [*faces, 0]]
+        # Whether each face passes each of those tests, and the same table the other way round.
+        self._passes = [[face in own.faces and test(face) for test in tests] for face in faces]
+        self._passing = list(zip(*self._passes, strict=True))
+        # Whether all the dice of a face are counted before `_decide` is called for it.
+        self._counts_first = self._views.deal_together or not own.dealers & ~deciding.dealers
 
     def _count(self, state: tuple[Any, Any], face: Face, count: int) -> tuple[Any, Any]:
-        passing, so_far = state
+        (passing, so_far), left = state, self._left[face]
         if passing is not None:
-            return passing, so_far + count * passing[-self._left[face]]
-        pairs = zip(so_far, self._passes[face][-len(so_far) :], strict=True)
+            return (passing, so_far + count) if passing and passing[-left] else state
+        pairs = zip(so_far, self._passes[-left][-len(so_far) :], strict=True)
         return None, tuple([before + count * passes for before, passes in pairs])
 
     def _decide(self, state: tuple[Any, Any], face: Face, shown: int) -> tuple[Any, Any]:
         (passing, so_far), left = state, self._left[face]
-        if passing is not None:
-            return passing[-left:], so_far
-        if not shown:
-            return None, so_far[1:]
-        passes, faces = self._passes, self._faces[-left:]
-        return tuple([x in passes and passes[x][-left - 1] for x in faces]), so_far[0]
+        if passing is None:
+            if not shown:
+                return None, so_far[1:]
+            passing, so_far = self._passing[-left - 1], so_far[0]
+        to_come = passing[len(passing) - left + self._counts_first :]
+        return (to_come if any(to_come) else ()), so_far
 
     def is_final(self, state: tuple[Any, Any]) -> bool:
-        return state[0] is not None and not any(state[0][1:])
+        return not state[0] and state[0] is not None
 
     def result(self, state: tuple[Any, Any]) -> Any:
         passing, so_far = state

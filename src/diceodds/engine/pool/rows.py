@@ -4,16 +4,17 @@ Those weights are the digits of one integer, `slot` bits each, so that a whole l
 moved with a shift or two.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 from diceodds.engine.dist.polynomial import coefficients
 
-# The ways that it can happen, what it adds to a row's key, the points, and where each state goes
-# with any points of its own.
-Move = tuple[int, int, int, dict[Any, tuple[Any, int]]]
+# The ways that it can happen, what it adds to a row's key, and the number of what it shows.
+Move = tuple[int, int, int]
+# At this face, what that adds to the key and to the points, and where it takes each state.
+Effects = Mapping[int, tuple[int, int, Mapping[Any, tuple[Any, int]]]]
 
 
 class Row:
@@ -24,12 +25,15 @@ class Row:
     def __init__(self, low: int, weights: dict[Any, Any]) -> None:
         self.low, self.weights = low, weights
 
-    def move(self, key: int, moves: Sequence[Move], rows: dict[int, "Row"], slot: int) -> None:
+    def move(
+        self, key: int, moves: Sequence[Move], effects: Effects, rows: dict[int, "Row"], slot: int
+    ) -> None:
         """Add this row, after each move, to the row that the move leads to."""
         entries, low = self.weights.items(), self.low
-        for ways, added, points, after in moves:
-            if (target := rows.get(key + added)) is None:
-                target = rows[key + added] = Row(low + points, {})
+        for ways, dealt, shown in moves:
+            gain, points, after = effects[shown]
+            if (target := rows.get(new_key := key + dealt + gain)) is None:
+                target = rows[new_key] = Row(low + points, {})
             weights, above = target.weights, low + points - target.low
             if above < 0:
                 for state, weight in weights.items():
@@ -51,12 +55,15 @@ class HighestRow(Row):
 
     __slots__ = ()
 
-    def move(self, key: int, moves: Sequence[Move], rows: dict[int, Row], slot: int) -> None:
+    def move(
+        self, key: int, moves: Sequence[Move], effects: Effects, rows: dict[int, Row], slot: int
+    ) -> None:
         first_slot = (1 << slot) - 1
         entries = [(state, weight, weight & first_slot) for state, weight in self.weights.items()]
-        for ways, added, points, after in moves:
-            if (target := rows.get(key + added)) is None:
-                target = rows[key + added] = HighestRow(0, {})
+        for ways, dealt, shown in moves:
+            gain, points, after = effects[shown]
+            if (target := rows.get(new_key := key + dealt + gain)) is None:
+                target = rows[new_key] = HighestRow(0, {})
             weights = target.weights
             for state, weight, whole in entries:
                 state, own = after[state]

@@ -74,7 +74,13 @@ class JointRule:
             reader: max([turn for turn, seen in enumerate(own) if seen], default=-1)
             for reader, own in self._seen.items()
         }
-        self._views_read = [view.index for reader in self.others for view, _ in reader.steps]
+        # The views that it reads: first for the state, and then for what the table adds up.
+        self._added = [*filter(None, [self._stateless]), *self.sums]
+        self.views = [view for one in [*self.others, *self._added] for view, _ in one.steps]
+        self._first_added = sum([len(reader.steps) for reader in self.others])
+        self._final: list[Transition] = [
+            {} for _ in self.others
+        ]  # the states that stay as they are
         self._turn = -1
 
     def _split(self, reader: Reader, state: Any) -> tuple[Any, int]:
@@ -90,21 +96,18 @@ class JointRule:
             self._transitions = Memo(self._transition)
         return bool(told)
 
-    def effect(self, shown: Sequence[Any]) -> tuple[int, int, Transition]:
-        """When the views show these dice: the packed sums' gain, the points, and the new states."""
-        gain = points = 0
-        if self._stateless:
-            points = self._checked(self._gain(self._stateless, shown))
-        for reader, place in zip(self.sums, self.packing.places, strict=True):
-            gain += self._gain(reader, shown) * place
-        return gain, points, self._transitions[tuple(map(shown.__getitem__, self._views_read))]
-
-    def _gain(self, reader: Reader, shown: Sequence[Any]) -> int:
-        gain = reader.start
-        for view, step in reader.steps:
-            if counts := shown[view.index]:
-                gain = step(gain, self._face, *counts)
-        return gain or 0
+    def effect(self, shown: tuple[Any, ...]) -> tuple[int, int, Transition]:
+        """When its views show these dice: the packed sums' gain, the points, and the new states."""
+        at, gains = self._first_added, []
+        for reader in self._added:
+            gain = reader.start
+            for _, step in reader.steps:
+                if shown[at]:
+                    gain = step(gain, self._face, *shown[at])
+                at += 1
+            gains.append(gain or 0)
+        points = self._checked(gains.pop(0)) if self._stateless else 0
+        return self.packing.pack(gains), points, self._transitions[shown[: self._first_added]]
 
     def _checked(self, points: int, *, may_be_negative: bool = True) -> int:
         least = -self._most_points if may_be_negative and not self.highest else 0
@@ -135,16 +138,23 @@ class JointRule:
         steps = [(step, counts) for (_, step), counts in pairs if counts]
         split = reader.split if reader is self.scoring else None
 
+        final, is_final = self._final[key[0]], reader.is_final if reader.can_be_final else None
+
         def after(number: int) -> tuple[int, int]:
-            state = states.listed[number]
+            state, points = states.listed[number], 0
             for step, counts in steps:
                 state = step(state, face, *counts)
-            if split is None:
-                return states[state], 0
-            state, points = split(state)
-            return states[state], points and self._checked(points, may_be_negative=False)
+            if split:
+                state, points = split(state)
+                self._checked(points, may_be_negative=False)
+            number = states[state]
+            if is_final and is_final(state):
+                final[number] = number, 0
+            return number, points
 
-        return Memo(after)
+        transition = Memo(after)
+        transition.update(final)
+        return transition
 
     def settled(self, spent: Sequence[bool]) -> Callable[[State], bool] | None:
         """A test for the states that no lower face can change, or None if there are none."""
@@ -156,11 +166,12 @@ class JointRule:
         if not all(reader.can_be_final for reader in still_open):
             return None
         places = [self.others.index(reader) for reader in still_open]
-
-        def is_final(state: State) -> bool:
-            return all(self.others[at].is_final(self._own(state, at)) for at in places)
-
-        return Memo(is_final).__getitem__ if places else lambda _: True
+        if not places:
+            return lambda _: True
+        if len(self.others) == 1:
+            return self._final[0].__contains__
+        finals = [(_BITS * at, self._final[at]) for at in places]
+        return lambda state: all(state >> shift & _MASK in final for shift, final in finals)
 
     def _own(self, state: State, at: int) -> Any:
         return self._states[at].listed[state >> _BITS * at & _MASK]

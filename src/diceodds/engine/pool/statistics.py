@@ -48,6 +48,8 @@ class Score(Measure):
         return [test for test in (self.success, self.failure) if test]
 
     def of(self, *rolls: Sequence[Face]) -> Any:
+        if self.success is None and len(rolls[0]) == 1:  # so a lone die may show a label
+            return rolls[0][0]
         return sum(map(self if self.success else summand, rolls[0]))
 
 

@@ -36,12 +36,13 @@ class Table:
         self._memories = Numbering[Memories](tuple([view.start for view in views.views]))
         # The views do not look at the face, so these hold for all of them.
         self._turns = Memo[int, Turns](lambda number: views.turns(self._memories.listed[number]))
-        self._shown, self._spent = Memo(self._show), Memo(self._spent_views)
+        self._shows, self._spent = Memo(self._show), Memo(self._spent_views)
+        self._shown = Numbering[tuple[Any, ...]](())
         is_long = rule.scoring and min(rule.scoring.spread, widest) * self._slot > _LONG_NUMBER
         first = (HighestRow if rule.highest else Row)(0, {0: fmpz(1) if is_long else 1})
         self.rows: Rows = {-rule.packing.least * self._sums_digit: first}
         self._ends: Rows = {}  # by the sums
-        self._results = Memo[State, tuple[Any, int]](lambda state: (rule.results(state), 0))
+        self._ending = {0: (0, 0, Memo[State, Any](lambda state: (rule.results(state), 0)))}
         self._dealing: object = None
 
     def deal(self, faces_left: int, *, new_face: bool) -> None:
@@ -49,7 +50,7 @@ class Table:
         if new_face:
             self._effects = Memo(self._effect)
         dealing = [dealer.likeness for dealer in self._dealers]
-        if new_face or dealing != self._dealing:
+        if dealing != self._dealing:
             self._moves = Memo[Turn, Any](lambda turn: Memo(partial(self._moves_from, turn)))
             self._choices = Memo[Turn, Any](lambda turn: Memo(partial(self._choices_from, turn)))
             self._dealing = dealing
@@ -73,11 +74,11 @@ class Table:
         cost = self._cost(rows, list(map(self._choices[turn].__getitem__, places)))
         check_budget(cost.steps * (1 + turns_left // 2), SMALLER_POOL)
         charge(cost, SMALLER_POOL)
-        slot, moves = self._slot, self._moves[turn].__getitem__
+        slot, effects, moves = self._slot, self._effects, self._moves[turn].__getitem__
         if slot > _SHORT_WEIGHTS and len(rows) == len(set(places)):
             moves = partial(self._moves_from, turn)
         for (key, row), place in zip(rows.items(), places, strict=True):
-            row.move(key, moves(place), following, slot)
+            row.move(key, moves(place), effects, following, slot)
 
     def _cost(self, rows: Rows, choices: list[int]) -> Cost:
         """Of a turn in which each row has so many moves."""
@@ -102,24 +103,23 @@ class Table:
 
     def _moves_from(self, turn: Turn, place: int) -> list[Move]:
         (dealer, dealt), *others = self._dealt(place, turn.dealers)
-        moves = [((count,), ways) for count, ways in dealer.moves(dealt)]
+        moves: list[tuple[tuple[int, ...], int]] = [((n,), ways) for n, ways in dealer.moves(dealt)]
         for dealer, dealt in others:
             own = dealer.moves(dealt)
             moves = [((*counts, n), ways * w) for counts, ways in moves for n, w in own]
-        effects, memories = self._effects, place // self._memories_digit
-        return [(ways, *effects[turn, memories, counts]) for counts, ways in moves]
+        shows, memories = self._shows, place // self._memories_digit
+        return [(ways, *shows[turn, memories, counts]) for counts, ways in moves]
 
-    def _effect(self, key: tuple[Turn, int, tuple[int, ...]]) -> tuple[int, int, Transition]:
-        """On the key, the points and the states."""
-        added, shown = self._shown[key]
-        gain, points, after = self._rule.effect(shown)
-        return added + gain * self._sums_digit, points, after
-
-    def _show(self, key: tuple[Turn, int, tuple[int, ...]]) -> tuple[int, list[Any]]:
+    def _show(self, key: tuple[Turn, int, tuple[int, ...]]) -> tuple[int, int]:
+        """What it adds to a key to deal these counts, and the number of what the views show."""
         turn, before, counts = key
         after, shown = self._views.deal(self._memories.listed[before], turn, counts)
         dealt = sum(map(mul, counts, self._digits[turn.dealers.start :]))
-        return (self._memories[after] - before) * self._memories_digit + dealt, shown
+        return (self._memories[after] - before) * self._memories_digit + dealt, self._shown[shown]
+
+    def _effect(self, shown: int) -> tuple[int, int, Transition]:
+        gain, points, after = self._rule.effect(self._shown.listed[shown])
+        return gain * self._sums_digit, points, after
 
     def _spent_views(self, key: int) -> tuple[bool, ...]:
         dealt = self._dealt(key, range(len(self._dealers)))
@@ -136,7 +136,7 @@ class Table:
             if states := list(filter(is_settled, row.weights)):
                 ended = type(row)(row.low, {state: row.weights.pop(state) for state in states})
                 ways = prod([dealer.rest(dealt) for dealer, dealt in self._dealt(key, everyone)])
-                ended.move(sums, [(ways, 0, 0, self._results)], self._ends, self._slot)
+                ended.move(sums, [(ways, 0, 0)], self._ending, self._ends, self._slot)
                 if not row.weights:
                     del self.rows[key]
 

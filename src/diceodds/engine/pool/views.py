@@ -161,6 +161,7 @@ class Views:
         self.dealers: list[Dealer] = []
         self.views: list[View] = []
         self.unsized: list[View] = []
+        self.read: list[View] = []  # by the rule
         self._assumed = assumed
         self._spent: dict[object, tuple[bool, ...]] = {}
         self._made: dict[object, View] = {}
@@ -209,7 +210,7 @@ class Views:
         return any(isinstance(view, _Cancelled | _Beaten) for view in self.views)
 
     @cached_property
-    def _deal_together(self) -> bool:
+    def deal_together(self) -> bool:
         """Turns let rows merge between them, unless the first's count must be remembered anyway."""
         choices = [dealer.size + 1 for dealer in self.dealers if dealer.sorted_rolls > 1]
         views = [view for view in self.views if isinstance(view, _Cancelled | _Gathered)]
@@ -218,11 +219,11 @@ class Views:
 
     @cached_property
     def has_one_order(self) -> bool:
-        return self._deal_together or _Beaten not in map(type, self.views)
+        return self.deal_together or _Beaten not in map(type, self.views)
 
     def turns(self, memories: Memories) -> Turns:
         """Those who are behind in a pairing deal first, so that less is remembered."""
-        if self._deal_together:
+        if self.deal_together:
             return (Turn(range(len(self.dealers)), 0),)
         behind = 0
         for view in self.views:
@@ -234,8 +235,8 @@ class Views:
 
     def deal(
         self, memories: Memories, turn: Turn, counts: Sequence[int]
-    ) -> tuple[Memories, list[Any]]:
-        """The new memories and what each view shows, when a turn's dealers show so many dice.
+    ) -> tuple[Memories, tuple[Any, ...]]:
+        """The new memories and what each `read` view shows, when dealers show so many dice.
 
         What a view shows is a tuple of counts, or None if there is nothing to read.
         """
@@ -249,7 +250,8 @@ class Views:
             elif view.dealers & dealing or (type(view) is _Beaten and not waiting):
                 parts = [shown[part.index] for part in view.parts]
                 after[at], shown[at] = view.show(memories[at], parts, waiting)
-        return tuple(after), [((x,) if type(x) is int else x) if x else None for x in shown]
+        read = [shown[view.index] for view in self.read]
+        return tuple(after), tuple([((x,) if type(x) is int else x) if x else None for x in read])
 
     def spent(self, memories: Memories, finished: tuple[bool, ...]) -> tuple[bool, ...]:
         """Which views have no more dice to show, given which dealers have dealt all theirs."""

@@ -17,7 +17,7 @@ _MOST_IN_A_TERM = 3  # a term with more scores is better taken apart itself
 def can_fail(node: Node) -> bool:
     """Whether some values of its names could make a part an error, which an `if` may prevent."""
     match node:
-        case plan.Call() | plan.Given() | plan.Field() | plan.Loop() | plan.Draw():
+        case plan.Call() | plan.Given() | plan.OverRange() | plan.OverSubsets() | plan.Draw():
             return True
         case plan.Operation() if node.operator in operators.DIVISIONS:
             numbers, least = node.operands[1:], 1

@@ -37,7 +37,7 @@ class Function:
 
 
 class Node(Tree["Node"]):
-    """`free` has the variables that it needs from outside, and `rolls` is whether it may roll."""
+    """`free` has the variables that it needs from outside. It `rolls` if it may roll dice."""
 
     span: Span
 
@@ -45,9 +45,11 @@ class Node(Tree["Node"]):
         super().__post_init__()
         self.free: frozenset[Variable] = frozenset()
         self.rolls: bool = isinstance(self, (Dice, Draw, Slot, Call, RollOf))
+        self.loops: bool = isinstance(self, Loop)
         for child in self.children:
             self.free |= child.free.difference(self.binds)
             self.rolls |= child.rolls
+            self.loops |= child.loops
 
     @property
     def binds(self) -> Sequence[Variable]:
@@ -177,6 +179,10 @@ class Loop(Node):
 class OverFaces(Loop):
     """Its sources are pools."""
 
+    @property
+    def face(self) -> Variable:
+        return self.variables[len(self.start)]
+
 
 class OverRange(Loop):
     """Its sources are the first number and the last."""
@@ -227,9 +233,8 @@ class Query(NamedTuple):
         match self.asks:
             case Count(symbol):
                 return Score(Test(symbol, number)), ()
-            case Best(high) if number < 0:
-                name = "highest" if high else "lowest"
-                raise DiceError(f"{name} cannot keep {number} dice. Use max(0, ...).")
+            case Best() if number < 0:
+                raise DiceError(f"This would keep {number} dice. Use max(0, ...).")
             case Best(high):
                 return TOTAL, (Keep(high, int(number)),)
             case Nth() if number > 1:

@@ -278,6 +278,9 @@ class Resolver:
             advice = did_you_mean(name, [*BUILT_IN, *self.functions])
             if name == "round":
                 advice = " Write ceil(a / b) or floor(a / b)."
+            elif name in functions.LOOPS:
+                total = " A pool by itself is its total." if name == "sum" else ""
+                advice = f" It takes a 'for', as in {functions.LOOPS[name]}.{total}"
             advice = advice or f" Define it with def {name}(a) = ...;"
             place = node.span._replace(end=node.span.start + len(name))
             raise Mistake(f"Unknown function {quoted(name)}.{advice}", place)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from diceodds.engine import Explode
 from diceodds.language.analysis import operators, plan
-from diceodds.language.analysis.plan import Constant, Node, Reference
+from diceodds.language.analysis.plan import Constant, Function, Node, Reference
 from diceodds.language.analysis.records import field_alone
 
 _RECORDS = -1  # in place of a field: only whole records are wanted
@@ -34,6 +35,31 @@ def is_yes_no(node: Node, assumed: frozenset[object] = frozenset()) -> bool:
             found = list(_origins(node, None, set()))
             return bool(found) and all(is_yes_no(one, assumed) for one in found)
     return bool(node.branches) and all(is_yes_no(branch, assumed) for branch in node.branches)
+
+
+def may_be_endless(node: Node, *, names_may_be: bool) -> bool:
+    """Whether a part may have no end: by exploding dice, by a loop that adds up, or by its names."""
+    if names_may_be and any(not one.is_pool for one in node.free):
+        return True
+    waiting, called = [node], set()
+    while waiting:
+        part = waiting.pop()
+        waiting += part.children if part.rolls else ()
+        if isinstance(part, plan.Modified) and Explode in map(type, part.modifiers):
+            return True
+        if isinstance(part, plan.Call) and part.function not in called:
+            called.add(function := part.function)
+            waiting.append(function.body)
+            if not only_tail_calls(function.body, function.group):
+                return True
+    return False
+
+
+def only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) -> bool:
+    """Whether every call of a function in the group is the last thing that a body does."""
+    if isinstance(node, plan.Call) and node.function in group and not last:
+        return False
+    return all(only_tail_calls(one, group, last and one in node.branches) for one in node.children)
 
 
 def labels(node: Node) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from diceodds.engine import Keep
 from diceodds.language.analysis import merging, optimise, plan, records
 from diceodds.language.analysis.merging import can_fail
 from diceodds.language.analysis.plan import Measure, Node, Reference, Variable
+from diceodds.language.analysis.results import may_be_endless
 from diceodds.language.syntax.source import Span
 
 _QUESTIONS = Measure, plan.OverFaces
@@ -19,10 +20,11 @@ _LONGEST_SUBSTITUTE = 30  # nodes, in the value of a name that is written out wh
 
 
 class Program(NamedTuple):
-    """What holds for a whole program."""
+    """What a whole program has in it."""
 
-    finite: bool  # no roll in it can be without end
-    only_numbers: bool  # it has no label and no record
+    labels: bool
+    records: bool
+    explosions: bool
 
 
 def with_statistics(node: Node, program: Program) -> Node:
@@ -30,7 +32,8 @@ def with_statistics(node: Node, program: Program) -> Node:
     if isinstance(node, plan.Field):
         node = records.field_alone(node.span, node.record, node.place)
     if isinstance(node, plan.NamePool):
-        named = _Pools(_pools_that_meet(node), {}, 0, [])
+        endless = _may_be_endless(node.value, program)
+        named = _Pools(_pools_that_meet(node, program), endless, {}, 0, [])
         node = _in_stages(node, named, program) or _listed(node)
         return with_statistics(node, program)
     return optimise.rebuilt(node, [with_statistics(child, program) for child in node.children])
@@ -48,13 +51,22 @@ def _pools_in(node: Node) -> set[Variable]:
     return {one for child in node.children if child.is_pool for one in _pools_in(child)}
 
 
-def _pools_that_meet(node: plan.NamePool) -> frozenset[Variable]:
-    """This pool, and those named inside its body that it meets in a question or in another pool."""
-    named: set[Variable] = set()
+def _may_be_endless(pool: Node, program: Program) -> bool:
+    """Whether a pool's dice, or their number, may have no end."""
+    return may_be_endless(pool, names_may_be=program.explosions)
+
+
+def _pools_that_meet(node: plan.NamePool, program: Program) -> frozenset[Variable]:
+    """This pool, and those named inside its body that it meets in a question or in another pool.
+
+    A finite pool never joins one with no end, whose exact methods take one pool at a time.
+    """
+    endless, named = _may_be_endless(node.value, program), set[Variable]()
     meetings = []
     for part in node.walk():
         if isinstance(part, plan.NamePool):
-            named.update(part.variables)
+            if _may_be_endless(part.value, program) == endless:
+                named.update(part.variables)
             meetings.append({*part.variables, *_pools_in(part.value)})
         elif isinstance(part, _QUESTIONS):
             meetings.append(set(part.free))
@@ -68,6 +80,7 @@ class _Pools(NamedTuple):
     """The pools that are asked together, as they stand between two stages."""
 
     variables: frozenset[Variable]
+    endless: bool
     values: dict[Variable, Node]  # of those named so far: made of Slots, once they have been asked
     slots: int
     known: list[Node]  # the variable that holds the earlier answers, if there are any
@@ -82,14 +95,16 @@ def _in_stages(node: Node, pools: _Pools, program: Program) -> Node | None:
         return _in_stages(node.body, pools._replace(values=values), program)
     users = [child for child in node.children if not child.free.isdisjoint(pools.values)]
     exclusive = len(users) == 1 or all(user in node.branches for user in users)
-    is_inside = not any(user.is_pool or user is node.repeated for user in users)
+    is_inside = not any(
+        x.is_pool or x is node.repeated or type(x) is plan.Statistics for x in users
+    )
     if exclusive and is_inside and not _names(node, pools) and not isinstance(node, Reference):
         children = [_in_stages(x, pools, program) if x in users else x for x in node.children]
         done = [child for child in children if child is not None]
         return optimise.rebuilt(node, done) if len(done) == len(children) else None
     if node.is_pool:
         return None
-    for needed_only in (True, False):
+    for needed_only in [False] if pools.endless else [True, False]:
         stage = _Stage(node, pools, program, needed_only=needed_only)
         if stage.asked:
             return stage.binding()
@@ -116,7 +131,7 @@ class _Place(NamedTuple):
     """Where a part stands, seen from the start of a stage."""
 
     guarded: bool = False  # it may not be reached
-    repeated: bool = False  # it may be reached many times
+    repeated: bool = False  # its dice are its own: it is reached many times, or under 'given'
     needed: bool = False  # another question needs its value
 
 
@@ -149,7 +164,7 @@ class _Stage:
         """The node with a variable in place of each question that this stage asks."""
         if isinstance(node, plan.NamePool) and self._can_join(node, place):
             self._pools.values[node.variables[0]] = node.value
-            self._unknown.remove(node.variables[0])
+            self._unknown.discard(node.variables[0])
             return self._taken_out(node.body, place)
         if not self._mentions_pools(node):
             return node
@@ -161,7 +176,7 @@ class _Stage:
         return optimise.rebuilt(node, children)
 
     def _place_of(self, child: Node, node: Node, place: _Place) -> _Place:
-        repeated = child is node.repeated
+        repeated = child is node.repeated or isinstance(node, plan.Given)
         guarded = repeated or (isinstance(node, plan.If) and child is not node.condition)
         if isinstance(node, plan.Binding):
             needed = child is node.value and not self._needed.isdisjoint(node.variables)
@@ -214,13 +229,21 @@ class _Stage:
             return False
         if question.rolls and place.repeated:
             return False
-        if self._program.finite:
-            return not (place.guarded and can_fail(question))
-        # Exploding dice are exact only if all is asked at once, and no number is rolled for it.
-        numbers = [one for one in others if one is not question.repeated]
-        is_simple = isinstance(question, Measure) and not question.rolls
-        is_safe = is_simple or not (place.guarded and can_fail(question))
-        return is_safe and not any(one.rolls for one in numbers)
+        is_conditional = place.guarded or self._earlier.known
+        if is_conditional and isinstance(question, plan.OverFaces) and self._may_fail(question):
+            return False
+        if self._pools.endless:  # its tails can be taken whole only for numbers that are known
+            is_apt = not any(one.rolls for one in others if one is not question.repeated)
+        else:
+            is_apt = not any(
+                _may_be_endless(one, self._program) for one in question.children if one.rolls
+            )
+        return is_apt and not (place.guarded and can_fail(question))
+
+    def _may_fail(self, loop: plan.OverFaces) -> bool:
+        """A loop is run on every roll, and so on those that an `if` would have kept from it."""
+        meets_labels = self._program.labels and loop.face in loop.body.free
+        return meets_labels or can_fail(loop.body)
 
     def _as_dependent_count(self, question: Node) -> Node | None:
         """A count whose target follows from one high die, which needs no stage of its own."""
@@ -276,9 +299,11 @@ class _Stage:
         known = [Variable("known", self._source)] if self._mentions_pools(body) else []
         if not known and not self._earlier.known and (alone := self._lone_question()):
             return optimise.bind([*self._numbers, alone], body)
-        if self._program.finite or len(self._new_pools) > 1:
-            outside = self._unknown - self.asked.keys()
-            body = merging.merged(body, self.asked, outside, totals=self._program.only_numbers)
+        if known and self._pools.endless:
+            return None
+        if not self._pools.endless or len(self._new_pools) > 1:  # or it would lose exact tails
+            unknown = {*self._unknown, *self._pools.values} - self.asked.keys()
+            body = merging.merged(body, self.asked, unknown, totals=not self._program.records)
         slots = self._earlier.slots + len(self._new_pools)
         later = self._pools._replace(slots=slots, known=[Reference(span, one) for one in known])
         if (rest := _in_stages(body, later, self._program)) is None:

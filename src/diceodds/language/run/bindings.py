@@ -5,7 +5,7 @@ from functools import cache, partial
 from typing import Any
 
 from diceodds import engine
-from diceodds.engine import FEWER_DICE, Finite, Pending, Tail, Value
+from diceodds.engine import FEWER_DICE, Finite, Pending, Tail, Value, certain
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
@@ -66,11 +66,12 @@ def _let(node: plan.Let, site: Site) -> Code:
             env[variable] = outcome
             return run(env)
 
-        if isinstance(roll, Finite) and plain_body:
+        # With a loop, the cost is not known ahead: `then` judges it by the first outcomes.
+        if isinstance(roll, Finite) and plain_body and not node.body.loops:
             return roll.map(under, steps=node.body.size // 4 + 3)
         if isinstance(roll, Finite):
             charge(body.steps * len(roll.weights), FEWER_DICE)
-            return engine.then(roll, under)
+            return engine.then(roll, (lambda x: certain(under(x))) if plain_body else under)
 
         def split(cutoff: int) -> Finite[Any] | None:
             cases = None if isinstance(roll, Pending) else engine.split_tails(roll, cutoff)
@@ -85,7 +86,7 @@ def _let(node: plan.Let, site: Site) -> Code:
 def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
     statistics, body = site.operand(node.value).run, _Body(node, site)
     outside = list(node.body.free.difference(node.variables))
-    is_plain = not site.may_roll(node.body)
+    is_plain = not site.may_roll(node.body) and not node.body.loops
     function = site.compiler.function(node.body, [*outside, *node.variables]) if is_plain else None
 
     def rolling(env: Env) -> Value:

@@ -223,8 +223,10 @@ class Site:
             rolls = [values[at] for at in rolled]
 
             def made(outcomes: Sequence[Any]) -> Any:
-                chosen = dict(enumerate(values)) | dict(zip(rolled, outcomes, strict=True))
-                return make(*chosen.values())
+                chosen = values.copy()
+                for at, outcome in zip(rolled, outcomes, strict=True):
+                    chosen[at] = outcome
+                return make(*chosen)
 
             if plain and all(isinstance(roll, Finite) for roll in rolls):
                 return engine.joint(rolls).map(made, steps=10)

@@ -9,7 +9,7 @@ from diceodds import engine
 from diceodds.engine import CutoffTooLow, Finite, NotLinear, Pending, Roll, Tail, Value, certain
 from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.plan import Reference, Variable
-from diceodds.language.run.compiler import Code, Site, compile_node
+from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
 from diceodds.language.run.plain import by_zero
 from diceodds.language.run.tails import Env
@@ -131,12 +131,17 @@ def _divide(node: plan.Operation, a: Roll, b: Roll) -> Roll:
 
 @compile_node.register
 def _record(node: plan.Record, site: Site) -> Code:
-    def make(*values: Any) -> Any:
-        by_place = dict(zip(node.places, values, strict=True))
-        return engine.Record._make([by_place.get(place, 0) for place in range(node.width)])
+    values = [site.number(value, engine.field_value).as_roll() for value in node.values]
 
-    run = site.apply(make, *[site.number(value, engine.field_value) for value in node.values]).run
-    return Code(lambda env: with_norm(run(env), site, env), False)
+    def making(env: Env) -> Value:
+        rolls: list[Any] = [certain(0)] * node.width
+        for place, value in zip(node.places, values, strict=True):
+            rolls[place] = value(env)
+        if all(isinstance(roll, Finite) for roll in rolls):
+            return engine.joint(rolls, engine.Record._make)
+        return with_norm(then_all(rolls, lambda x: certain(engine.Record._make(x))), site, env)
+
+    return Code(making, False)
 
 
 @compile_node.register

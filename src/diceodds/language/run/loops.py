@@ -3,7 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from math import prod
 from typing import Any, NamedTuple
 
@@ -72,7 +72,8 @@ def _checked_body(node: plan.Loop, site: Site) -> plan.Node:
 
 def _plain_rule(node: plan.Loop, term: Callable[..., Any], is_number: bool, *start: Any) -> Rule:
     reads_face = node.variables[len(start)] in node.body.free
-    rule: partial[Rule] = partial(Rule, reads_face=reads_face, steps=6 + node.body.size // 4)
+    known: dict[str, Any] = {"reads_face": reads_face, "steps": 6 + node.body.size // 4}
+    rule: Callable[..., Rule] = partial(Rule, **known)
     if start:
         return rule(term, start[0], ordered=True, tally=_tally(node, start[0]))
     join, _, empty, final = REDUCTIONS[node.function]
@@ -85,7 +86,7 @@ def _plain_rule(node: plan.Loop, term: Callable[..., Any], is_number: bool, *sta
 
     if isinstance(node, plan.OverFaces) and node.body.free.isdisjoint(node.variables[1:]):
         counts, highest = [1] * len(node.sources), node.function in ("max", "any")
-        rule = partial(Extreme, **rule.keywords, value=lambda x: term(x, *counts), highest=highest)
+        rule = partial(Extreme, **known, value=lambda x: term(x, *counts), highest=highest)
     tally = Tally(highest=True) if node.function == "max" else None
     return rule(step, None, finish=lambda x: empty if x is None else x, final=final, tally=tally)
 
@@ -167,15 +168,51 @@ def _over_range(node: plan.OverRange, site: Site) -> Code:
 
 @compile_node.register
 def _over_subsets(node: plan.OverSubsets, site: Site) -> Code:
-    return _over_items(node, site, subsets)
+    outside = list(node.body.free.difference(node.variables))
+    is_shared = not any(one.is_pool for one in outside) and not site.context.tails
+    if node.function == "sum" or node.body.rolls or not is_shared:
+        return _over_items(node, site, subsets)
+    (maker,), solved = rule_of(node, site), dict[tuple[Any, ...], Callable[[Rolled], Any]]()
+
+    def solver(env: Env) -> Callable[[Rolled], Any]:
+        if (key := tuple([env[one] for one in outside])) not in solved:
+            solved[key] = _over_smaller_pools(maker.run(env)(), REDUCTIONS[node.function].on_values)
+        return solved[key]
+
+    return site.apply(operator.call, Code(solver, True), site.operand(*node.sources))
+
+
+def _over_smaller_pools(rule: Rule, join: Callable[[Any, Any], Any]) -> Callable[[Rolled], Any]:
+    """A subset is the whole pool, or a subset of the pool with one die fewer.
+
+    Rolls share those smaller pools, and max, min, any and all do not mind meeting one twice.
+    """
+
+    @cache
+    def over(faces: tuple[Any, ...]) -> Any:
+        limits.charge(rule.steps + 4 * len(faces), _FEWER_TERMS)
+        result = rule.step(None, Rolled(faces))
+        for at, face in enumerate(faces):
+            if result not in rule.final and (not at or face != faces[at - 1]):
+                result = join(result, over(faces[:at] + faces[at + 1 :]))
+        return result
+
+    def checked(pool: Rolled) -> Any:
+        limits.check_budget(20 * _how_many_subsets(pool), _FEWER_TERMS)
+        return over(pool.faces)
+
+    return checked
+
+
+def _how_many_subsets(pool: Rolled) -> int:
+    return prod([shown + 1 for shown in Counter(pool.faces).values()])
 
 
 def subsets(pool: Rolled) -> list[Rolled]:
     """Each different part of some dice."""
-    tally = Counter(pool.faces)
-    count = prod(shown + 1 for shown in tally.values())
+    count = _how_many_subsets(pool)
     limits.charge(limits.Cost(6 * count, count * (150 + 4 * len(pool.faces))), _FEWER_TERMS)
     parts: list[tuple[Any, ...]] = [()]
-    for face, shown in tally.items():
+    for face, shown in Counter(pool.faces).items():
         parts = [part + (face,) * taken for part in parts for taken in range(shown, -1, -1)]
     return list(map(Rolled, parts))

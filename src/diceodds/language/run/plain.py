@@ -34,7 +34,7 @@ class Kinds:
         self._variables: dict[Variable, bool] = {}
 
     def is_number(self, node: Node) -> bool:
-        """Whether a part is sure to give a number."""
+        """Whether a part is sure to give a number, or a pool of them."""
         if not (self.labels or self.records):
             return True
         match node:
@@ -50,8 +50,10 @@ class Kinds:
             case plan.Field():
                 return not self.labels
             case plan.Measure():
-                return node.query != plan.Query() or isinstance(node.pool, plan.NumberedDice)
-            case plan.Operation():
+                return node.query != plan.Query() or self.is_number(node.pool)
+            case plan.NewPool() if not isinstance(node, plan.Slot):
+                return all(map(self.is_number, node.members))
+            case plan.Operation() | plan.FaceRange():
                 return True
         return bool(node.branches) and all(map(self.is_number, node.branches))
 
@@ -191,4 +193,7 @@ def _product(a: Any, b: Any) -> Any:
 def by_zero(division: plan.Operation) -> NoReturn:
     divisor = division.operands[1].span
     problem = "This can be 0, and nothing can be divided by 0."
-    raise Mistake(f"{problem} Write max(1, {divisor.text}).", divisor)
+    advice = (
+        "Divide by another number." if divisor.text == "0" else f"Write max(1, {divisor.text})."
+    )
+    raise Mistake(f"{problem} {advice}", divisor)
