@@ -38,7 +38,7 @@ def is_yes_no(node: Node, assumed: frozenset[object] = frozenset()) -> bool:
 
 
 def may_be_endless(node: Node, *, names_may_be: bool) -> bool:
-    """Whether a part may have no end: by exploding dice, by a loop that adds up, or by its names."""
+    """Whether a part may have no end, through exploding dice, a loop that adds up or a name."""
     if names_may_be and any(not one.is_pool for one in node.free):
         return True
     waiting, called = [node], set()

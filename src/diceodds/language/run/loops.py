@@ -8,13 +8,13 @@ from math import prod
 from typing import Any, NamedTuple
 
 from diceodds import engine, limits
-from diceodds.engine import CutoffTooLow, Extreme, Pool, Roll, Rolled, Rule, Tally, Value, certain
+from diceodds.engine import Extreme, Pool, Roll, Rolled, Rule, Tally, Value, certain
 from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.tallies import tallies
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.measures import of_pools
 from diceodds.language.run.norms import with_norm
-from diceodds.language.run.tails import Env
+from diceodds.language.run.tails import Env, cutoff_too_low
 
 _FEWER_TERMS = "Use a shorter range, or take the subsets of fewer dice"
 
@@ -43,7 +43,7 @@ def rule_of(node: plan.Loop, site: Site) -> list[Code]:
     outside = list(body.free.difference(node.variables))
     make = _rolling_rule if body.rolls else _plain_rule
     if not site.context.tails.isdisjoint(outside):  # every term would be a use of its own
-        return [Code(_cutoff_too_low, True)]
+        return [Code(cutoff_too_low, True)]
     function = site.compiler.function(body, [*outside, *node.variables])
     is_number = site.compiler.kinds.is_number(body)
 
@@ -52,10 +52,6 @@ def rule_of(node: plan.Loop, site: Site) -> list[Code]:
         return partial(make, node, term, is_number)
 
     return [Code(maker, True), *map(site.operand, node.start)]
-
-
-def _cutoff_too_low(env: Env) -> None:
-    raise CutoffTooLow
 
 
 def _checked_body(node: plan.Loop, site: Site) -> plan.Node:

@@ -1,17 +1,18 @@
 """Code for the statistics of named pools, asked together and in stages."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial, singledispatch
 from typing import Any, NamedTuple
 
 from diceodds import engine
-from diceodds.engine import Bounded, CutoffTooLow, Finite, Measured, Pool, Roll, Statistic, Test
+from diceodds.engine import Bounded, Finite, Measured, Pool, Roll, Statistic, Test
 from diceodds.language.analysis import operators, plan
 from diceodds.language.analysis.plan import Node, Variable
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.loops import REDUCTIONS, rule_of
 from diceodds.language.run.measures import measured, number_of
-from diceodds.language.run.tails import Env, Split
+from diceodds.language.run.tails import Env, Split, cutoff_too_low
 from diceodds.limits import charge
 
 Values = tuple[Any, ...]  # one for each statistic
@@ -46,18 +47,18 @@ def _statistics(node: plan.Statistics, site: Site) -> Code:
     asked = [_statistic(one, site).run for one in node.asked]
     if not node.earlier and not node.known:
         return Code(lambda env: _together([x(env) for x in pools], [x(env) for x in asked]), False)
+    if site.context.tails:  # stages are only for finite pools
+        return Code(cutoff_too_low, False)
     known_of = site.operand(*node.earlier).run if node.earlier else lambda _: _NOTHING_KNOWN
-    inputs_of = site.compiler.inputs([*node.pools, *node.asked]) if not site.context.tails else None
-    stages: dict[object, _Stage] = {}
+    inputs_of = site.compiler.inputs([*node.pools, *node.asked])
+    stages: dict[object, dict[Values, Finite[Values]]] = {}
 
     def given_earlier(env: Env) -> Roll:
-        if inputs_of is None:
-            raise CutoffTooLow
         earlier, values = known_of(env)
         if (key := (earlier, inputs_of(env))) not in stages:
             new = [run(env) for run in pools], [run(env) for run in asked]
-            stages[key] = _Stage(earlier, *new, known=node.known)
-        return stages[key].given(values)
+            stages[key] = _by_earlier_values(earlier, *new, known=node.known)
+        return stages[key][values]
 
     return Code(given_earlier, False)
 
@@ -73,38 +74,18 @@ def _together(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Roll:
     return exploding
 
 
-class _Stage:
-    """More statistics of the same rolls. They are worked out with the earlier ones, and sorted."""
-
-    def __init__(
-        self, earlier: _Asked, pools: list[Pool], statistics: list[Statistic], *, known: bool
-    ) -> None:
-        self._earlier, self._statistics, self._known = earlier, statistics, known
-        self._by_earlier: dict[int, dict[Values, Finite[Values]]] = {}  # for each truncation
-        self._joint = engine.over_finite_pools(pools, self._work_out)
-
-    def _work_out(self, pools: list[Pool]) -> Roll:
-        before = len(self._earlier.statistics)
-        asked = _Asked(
-            [*self._earlier.pools, *pools], [*self._earlier.statistics, *self._statistics]
-        )
-        joint = engine.finite_statistics(asked.pools, asked.statistics)
-        charge(12 * len(joint.weights), engine.SMALLER_POOL)
-        found: dict[Values, dict[Values, int]] = {}
-        for values, weight in joint.weights.items():
-            new = (*values[before:], _Known(asked, values)) if self._known else values[before:]
-            found.setdefault(values[:before], {})[new] = weight
-        self._by_earlier[id(joint)] = {old: engine.weighted(new) for old, new in found.items()}
-        return joint
-
-    def given(self, values: Values) -> Roll:
-        """The new statistics, knowing the values of the earlier ones."""
-
-        def knowing(joint: Finite[Values]) -> Finite[Values]:
-            return self._by_earlier[id(joint)][values]
-
-        joint = self._joint
-        return knowing(joint) if isinstance(joint, Finite) else Bounded(engine.lift(knowing, joint))
+def _by_earlier_values(
+    earlier: _Asked, pools: list[Pool], statistics: list[Statistic], *, known: bool
+) -> dict[Values, Finite[Values]]:
+    """More statistics of the same rolls, which are worked out with the earlier ones and sorted."""
+    asked = _Asked([*earlier.pools, *pools], [*earlier.statistics, *statistics])
+    joint, before = engine.finite_statistics(asked.pools, asked.statistics), len(earlier.statistics)
+    charge(8 * len(joint.weights), engine.SMALLER_POOL)
+    found: dict[Values, dict[Values, int]] = defaultdict(dict)
+    for values, weight in joint.weights.items():
+        new = (*values[before:], _Known(asked, values)) if known else values[before:]
+        found[values[:before]][new] = weight
+    return {old: engine.weighted(new) for old, new in found.items()}
 
 
 @singledispatch
@@ -115,12 +96,8 @@ def _statistic(node: Node, site: Site) -> Code:
 
 def _made(site: Site, node: Node, make: Callable[..., Statistic], *operands: Code) -> Code:
     if not all(code.plain for code in operands):  # a number is a tail
-        return Code(_cutoff_too_low, True)
+        return Code(cutoff_too_low, True)
     return site.at(node).apply(make, *operands)
-
-
-def _cutoff_too_low(env: Env) -> None:
-    raise CutoffTooLow
 
 
 @_statistic.register
@@ -150,7 +127,7 @@ def _function(node: Node, variables: Sequence[Variable], site: Site) -> Code:
     """The code whose value is a part as a function of some variables."""
     outside = list(node.free.difference(variables))
     if not site.context.tails.isdisjoint(outside):
-        return Code(_cutoff_too_low, True)
+        return Code(cutoff_too_low, True)
     function = site.compiler.function(node, [*outside, *variables])
     return Code(lambda env: partial(function, *[env[one] for one in outside]), True)
 

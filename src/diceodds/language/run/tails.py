@@ -8,7 +8,7 @@ still depends on it: in `if x > 10 then x else 0`, the test is certain once the 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
-from typing import Any
+from typing import Any, NoReturn
 
 from diceodds import engine, limits
 from diceodds.engine import Bounded, CutoffTooLow, Finite, Pending, Roll, Tail, Value
@@ -127,3 +127,8 @@ def exact_over(cases: Finite[Any] | None, body: Body) -> Value:
     # If a tail is going to fail, it should do so before the other work.
     tails_first = sorted(cases.weights.items(), key=lambda case: Tail not in map(type, case[0]))
     return engine.then(engine.weighted(dict(tails_first)), exact)
+
+
+def cutoff_too_low(env: Env) -> NoReturn:
+    """The code for a part that cannot take a tail whole."""
+    raise CutoffTooLow
