@@ -86,6 +86,7 @@ class _Flow:
     def ends(self) -> Finite[Any]:
         with limits.one_question() as meter:
             allowance = meter.spent + _ALLOWANCES * limits.scaled(limits.OPEN_ENDED_STEPS)
+            halfway = (meter.spent + meter.ceiling) // 2
             while self._order:
                 self._distance = heappop(self._order)
                 rows = self._layer(0).rows
@@ -94,6 +95,8 @@ class _Flow:
                 self._charge(runs)
                 if meter.spent > allowance and self._has_many_states():
                     raise limits.too_large(self._advice)
+                if meter.spent > halfway:  # few states but very long weights: a Chain may fit
+                    raise Irregular
                 self._pass_on(runs)
         weights = {end: own * (self._scale // scale) for end, (own, scale) in self._ends.items()}
         ends = in_lowest_terms(weights)
