@@ -4,7 +4,7 @@ A counter is an argument that goes up or down, such as hit points, and a point h
 counter. A step that asks only `a <= 0` and `min(a, 3)` treats every a from 3 up in the same way.
 """
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Sequence
 from math import gcd, inf
 from operator import mul
@@ -55,7 +55,10 @@ class Cells:
         self.point: Point = (0,) * counters  # at which a step is being traced
         self.forms = [tuple([int(i == j) for j in range(counters)]) for i in range(counters)]
         self.thresholds: list[list[Any]] = [[-inf, inf] for _ in self.forms]
-        self.count = 0  # of the thresholds
+        self.bounds: list[list[Any]] = []  # on each form, within which the step goes the same way
+
+    def start_trace(self, point: Point) -> None:
+        self.point, self.bounds = point, [[-inf, inf] for _ in self.forms]
 
     def values(self, point: Point) -> Point:
         """The value of each form."""
@@ -69,30 +72,37 @@ class Cells:
         return tuple([(known[at - 1], known[at]) for known, at in pairs])
 
     def at_least(self, number: Linear | int, least: int) -> bool:
-        """Whether a number is at least this much. From now on that holds all through its cell."""
+        """Whether a number is at least this much. The bounds narrow until that always holds."""
         if isinstance(number, int):
             return number >= least
-        form = number.slope
-        if form not in self.forms:  # a counter with one value in the cell needs no place in it
-            sides = zip(form, self.around(self.point), strict=False)
+        value, form = number
+        if form not in self.forms:  # a counter that is read exactly needs no place in it
+            sides = zip(form, self.bounds, strict=False)
             form = tuple([0 if above == low + 1 else k for k, (low, above) in sides])
         if any(form):
-            self._divide(form, least - number.value + dot(form, self.point))
-        return number.value >= least
+            self._divide(form, least - value)
+        return value >= least
 
-    def _divide(self, form: Slope, threshold: int) -> None:
+    def _divide(self, form: Slope, gap: int) -> None:
+        """Note a threshold that is `gap` above the form's present value."""
         if form not in self.forms:
-            form, threshold = _in_lowest_terms(form, threshold)
+            form, gap = _in_lowest_terms(form, gap)
         if form not in self.forms:
             self.forms.append(form)
             self.thresholds.append([-inf, inf])
-        known = self.thresholds[self.forms.index(form)]
-        if known[(at := bisect_right(known, threshold)) - 1] != threshold:
-            known.insert(at, threshold)
-            self.count += 1
+            self.bounds.append([-inf, inf])
+        index = self.forms.index(form)
+        point, known, bounds = self.point, self.thresholds[index], self.bounds[index]
+        threshold = gap + (point[index] if index < len(point) else dot(form, point))
+        if threshold not in known:
+            insort(known, threshold)
+        if gap > 0:
+            bounds[1] = min(bounds[1], threshold)
+        else:
+            bounds[0] = max(bounds[0], threshold)
 
     def read(self, value: Any) -> Any:
-        """A value that is needed exactly. From now on it is the same all through its cell."""
+        """A value that is needed exactly. The bounds narrow until it is always the same."""
         if type(value) is not Linear:
             return value
         self.at_least(value, value.value)

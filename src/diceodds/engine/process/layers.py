@@ -4,14 +4,12 @@ Every move leads to a later layer. The weights of a row are a polynomial, so a r
 move alike is moved by one product, and the step is traced only once for each cell.
 """
 
-from collections.abc import Iterator
 from heapq import heappop, heappush
 from math import lcm, prod
-from operator import add, mul
+from operator import add
 from typing import Any
 
 from flint import fmpz, fmpz_poly
-from flint.utils.flint_exceptions import DomainError
 
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain
@@ -51,8 +49,7 @@ def solve_by_layers(start: Finite[Any], tracer: Tracer, advice: str) -> Finite[A
     return None
 
 
-# States that move alike: their rule, weights, row, the row's point at 0, and the last one's place.
-_Run = tuple[Rule, Weights, RowKey, Point, int]
+_Run = tuple[Rule, Weights, RowKey, int]  # states that move alike, with the last one's place
 
 
 class _Flow:
@@ -69,14 +66,14 @@ class _Flow:
         self._ahead: dict[RowKey, Ahead] = {}
         self._ends: dict[Any, tuple[fmpz, fmpz]] = {}  # a weight, and the scale that it is out of
         self._scale, self._advice = fmpz(1), advice
-        self._states = self._moves = 0
+        self._moves = self._unpaid = 0
         points = [[*[state[at] for at in signs], *[0] * spare] for state in start.weights]
         columns = zip(self._signs, zip(*points, strict=True), strict=True)
         self._origin = [max(column) if sign < 0 else min(column) for sign, column in columns]
         states = prod([abs(x) if abs(x) > 1 else _RISES for x in self._origin[: len(signs)]])
         if states <= _FEW_STATES:
             raise Irregular
-        self._rules = Rules(tracer, self._signs, states, advice)
+        self._rules = Rules(tracer, self._origin, self._signs, states, advice)
         slots = {at: Slot(counter) for counter, at in enumerate(signs)}
         for (state, weight), point in zip(start.weights.items(), points, strict=True):
             gone = [abs(x - first) for x, first in zip(point, self._origin, strict=True)]
@@ -91,7 +88,9 @@ class _Flow:
                 self._distance = heappop(self._order)
                 rows = self._layer(0).rows
                 del self._layers[self._distance]
-                runs = [run for key, row in rows.items() for run in self._runs(key, row)]
+                runs: list[_Run] = []
+                for key, row in rows.items():
+                    self._split(key, row, runs)
                 self._charge(runs)
                 if meter.spent > allowance and self._has_many_states():
                     raise limits.too_large(self._advice)
@@ -106,7 +105,7 @@ class _Flow:
 
     def _has_many_states(self) -> bool:
         """Whether a Chain would have given up the search for them by now."""
-        return search_steps(self._states, self._moves) > limits.scaled(limits.OPEN_ENDED_STEPS)
+        return search_steps(self._rules.uses, self._moves) > limits.scaled(limits.OPEN_ENDED_STEPS)
 
     def _layer(self, later: int) -> Layer:
         """The layer this many after the present one, on the present scale."""
@@ -115,52 +114,44 @@ class _Flow:
             layer = self._layers[distance] = Layer(self._scale)
             heappush(self._order, distance)
         elif layer.scale is not self._scale:
-            layer.rescale(self._scale)
+            self._unpaid += layer.rescale(self._scale)
         return layer
 
-    def _point(self, first: Point, at: int) -> Point:
-        """The point at a place in a row, from the one at place 0."""
-        return (first[0] - self._signs[0] * at, first[1] + self._signs[1] * at, *first[2:])
-
-    def _runs(self, key: RowKey, row: Row) -> Iterator[_Run]:
-        """A row, taken apart into runs and single states."""
-        mode, later = key
-        gone = self._distance - sum(later), 0, *later
-        first = tuple(map(add, self._origin, map(mul, self._signs, gone)))
-        row.gather()
-        for at, weight in row.singles.items():
-            yield self._rules.at(mode, self._point(first, at)), weight, key, first, at
+    def _split(self, key: RowKey, row: Row, runs: list[_Run]) -> None:
+        """Take a row apart into runs and single states."""
+        find, gone = self._rules.find, self._distance - sum(key[1])
+        if row.singles and (row.poly is not None or len(row.singles) >= SHORTEST_RUN):
+            row.gather()
+        for place, weight in row.singles.items():
+            runs.append((find(key, gone, place)[0], weight, key, place))
         poly = row.poly
         while poly:
-            at = poly.degree()
-            rule = self._rules.at(mode, point := self._point(first, at))
-            length = self._rules.run_length(rule, point, at + 1) if rule.takes_runs else 1
-            if length < SHORTEST_RUN:
-                yield rule, poly[at], key, first, at
-                poly[at] = 0
+            rule, lowest = find(key, gone, place := poly.degree())
+            if place - lowest < SHORTEST_RUN or not rule.takes_runs:
+                runs.append((rule, poly[place], key, place))
+                poly[place] = 0
             else:
-                rest = poly.truncate(at + 1 - length)
-                yield rule, poly - rest if rest else poly, key, first, at
+                rest = poly.truncate(lowest)
+                runs.append((rule, poly - rest if rest else poly, key, place))
                 poly = rest
 
     def _pass_on(self, runs: list[_Run]) -> None:
         """Share out the weight of a layer, on a scale that keeps every share whole."""
         self._ahead.clear()
-        shares = [_exact_quotient(run[1], run[0].total) for run in runs]
-        uneven = [run for run, share in zip(runs, shares, strict=True) if share is None]
-        factor = lcm(*[run[0].total for run in uneven])
+        factor = _missing_factor(runs)
         if factor > 1:
             self._scale *= factor
-        for (rule, weights, key, first, at), share in zip(runs, shares, strict=True):
-            share, times = (weights, factor // rule.total) if share is None else (share, factor)
-            if times > 1:
-                share *= times
+        for rule, share, key, place in runs:
+            if factor % rule.total:
+                share = share // rule.total * factor
+            elif factor > rule.total:
+                share *= factor // rule.total
             if type(share) is fmpz:
-                self._move_one(rule, share, key[1], at)
+                self._move_one(rule, share, key[1], place)
             else:
                 self._move_run(rule, share, key[1])
             if rule.ends or rule.stops:
-                self._finish(rule, share, first, at)
+                self._finish(rule, share, key, place)
 
     def _rows_ahead(self, row: RowKey, later: Point) -> Ahead:
         key = (row[0], tuple(map(add, later, row[1]))) if later else row
@@ -170,7 +161,7 @@ class _Flow:
 
     def _move_one(self, rule: Rule, share: fmpz, later: Point, at: int) -> None:
         for row, firsts, seconds in rule.blocks:
-            rows = self._rows_ahead(row, later)
+            rows = (not later and self._ahead.get(row)) or self._rows_ahead(row, later)
             for shift, own in seconds:
                 part, to = share * own if own > 1 else share, at + shift
                 for layers, weight in firsts:
@@ -184,15 +175,16 @@ class _Flow:
                 moved = (shares * factor).left_shift(shift) if shift else shares * factor
                 row.poly = moved if row.poly is None else row.poly + moved
 
-    def _finish(self, rule: Rule, shares: Weights, first: Point, last: int) -> None:
+    def _finish(self, rule: Rule, shares: Weights, key: RowKey, last: int) -> None:
         """Give the ends their part of the shares."""
         single = type(shares) is fmpz
         for end, weight in rule.ends:
             self._add_to_end(end, (shares if single else shares(1)) * weight)
         if rule.stops:
+            gone = self._distance - sum(key[1])
             for at, share in [(last, shares)] if single else enumerate(shares.coeffs()):
                 for stop, weight in rule.stops if share else ():
-                    self._add_to_end(stop.at(self._point(first, at)), share * weight)
+                    self._add_to_end(stop.at(self._rules.point(key, gone - at, at)), share * weight)
 
     def _add_to_end(self, end: Any, weight: fmpz) -> None:
         if known := self._ends.get(end):
@@ -202,31 +194,31 @@ class _Flow:
 
     def _charge(self, runs: list[_Run]) -> None:
         """Pay for a layer. The ends count as memory, at the size that they have in the answer."""
-        steps, products, weight_bits = 100, 0, 0
-        for rule, weights, _, _, _ in runs:
+        steps, states, moves, products, total = 100 + self._unpaid, 0, 0, 0, 1
+        for rule, weights, _, place in runs:
             if type(weights) is fmpz:
-                states, passes = 1, 3 * rule.size + 6
-                steps += 70 + 5 * rule.size
+                count, passes = 1, 3 * rule.size + 6
+                steps += rule.steps
             else:
-                states, passes = len(weights), rule.size // 2 + 2 * len(rule.targets)
-                steps += 100 + 80 * len(rule.targets)
-            self._states += states
-            self._moves += states * rule.size
-            steps += 40 * states * len(rule.stops)
-            products += states * passes
-            weight_bits = max(weight_bits, rule.total.bit_length())
-        bits = self._scale.bit_length() + weight_bits
-        limits.charge(steps + product_steps(products, bits, weight_bits), FEWER_STATES)
+                count, passes = place + 1, rule.size // 2 + 2 * len(rule.targets)
+                steps += 100 + 80 * len(rule.targets) + 40 * count * len(rule.stops)
+            states, moves = states + count, moves + count * rule.size
+            products += count * passes
+            total |= rule.total
+        self._rules.uses += states
+        self._moves, self._unpaid = self._moves + moves, 0
+        bits = self._scale.bit_length() + total.bit_length()
+        limits.charge(steps + product_steps(products, bits, total.bit_length()), FEWER_STATES)
         if (memory := len(self._ends) * bits // 4) > limits.MEMORY:
             limits.check_budget(limits.Cost(memory=memory), self._advice)
 
 
-def _exact_quotient(weights: Weights, total: int) -> Weights | None:
-    if total == 1:
-        return weights
-    if type(weights) is fmpz:
-        return None if weights % total else weights // total
-    try:
-        return None if weights.leading_coefficient() % total else weights / total
-    except DomainError:
-        return None
+def _missing_factor(runs: list[_Run]) -> int:
+    """What all weights must be multiplied by, so that each run's divide by its rule's total."""
+    factor = 1
+    for rule, weights, _, place in runs:
+        if factor % (total := rule.total):
+            single = type(weights) is fmpz
+            if (weights if single else weights[place]) % total or (not single and weights % total):
+                factor = lcm(factor, total)
+    return factor

@@ -11,9 +11,7 @@ from typing import Any
 
 from flint import fmpz, fmpz_poly
 
-from diceodds import limits
 from diceodds.engine.process.cells import Point
-from diceodds.engine.process.chain import FEWER_STATES
 from diceodds.engine.process.moves import Mode
 
 SHORTEST_RUN = 6  # states that are worth a polynomial
@@ -37,12 +35,14 @@ class Row:
 
     def gather(self) -> None:
         """Move into the polynomial the single weights that will not leave it mostly zeros."""
-        if self.poly is None and len(self.singles) < SHORTEST_RUN:
-            return
+        singles = self.singles
         poly = self.poly = fmpz_poly() if self.poly is None else self.poly
-        limit = len(poly) + 8 * len(self.singles)
-        for place in [place for place in self.singles if place < limit]:
-            poly[place] += self.singles.pop(place)
+        limit, self.singles = len(poly) + 8 * len(singles), {}
+        for place, weight in singles.items():
+            if place < limit:
+                poly[place] += weight
+            else:
+                self.singles[place] = weight
 
 
 class Layer:
@@ -54,7 +54,8 @@ class Layer:
         self.rows: defaultdict[RowKey, Row] = defaultdict(Row)
         self.scale = scale
 
-    def rescale(self, scale: fmpz) -> None:
+    def rescale(self, scale: fmpz) -> int:
+        """Put the weights on a larger scale, and say how many steps that took."""
         factor, self.scale, count = scale // self.scale, scale, 0
         for row in self.rows.values():
             if row.poly is not None:
@@ -63,8 +64,7 @@ class Layer:
             for place in row.singles:
                 row.singles[place] *= factor
             count += 2 * len(row.singles)
-        steps = product_steps(count, scale.bit_length(), factor.bit_length())
-        limits.charge(steps + 15 * len(self.rows), FEWER_STATES)
+        return product_steps(count, scale.bit_length(), factor.bit_length()) + 15 * len(self.rows)
 
 
 class Ahead(dict[int, Row]):

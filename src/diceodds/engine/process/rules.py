@@ -1,12 +1,12 @@
 """The rule for each cell: its table of moves, as distances from one row to others."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from math import gcd, inf, prod
-from typing import Any, NamedTuple
+from operator import add, mul
+from typing import NamedTuple
 
 from flint import fmpz_poly
 
@@ -18,6 +18,8 @@ from diceodds.engine.process.rows import RowKey
 
 _LONGEST_SHIFT = 1000  # of a polynomial, which has to be filled with zeros
 _FACTOR_TERMS = 6  # FLINT multiplies by more terms with a method that is slow for small weights
+_BOXES = 24  # that are tried for a state before any slower search
+_FAR = 2**29  # stands for no bound on a distance; beyond it, the slower search is used
 _TRACE_STEPS = 22  # ordinary steps that take as long as one that is traced
 _MANY_MOVES = 1000  # from one state, beside which the time to trace them is small
 
@@ -47,6 +49,7 @@ class Rule:
 
     def __init__(self, table: Table, cell: Cell, signs: Sequence[int]) -> None:
         self.cell = cell
+        self.is_shared = any(above != least + 1 for least, above in cell[: len(signs)])
         common = gcd(*table.ends.values(), *[moves.weight for moves in table.moves])
         ends = [(end, weight // common) for end, weight in table.ends.items()]
         self.stops = [(end, weight) for end, weight in ends if type(end) is Stop]
@@ -60,6 +63,7 @@ class Rule:
                 self.total -= firsts[0][1] * seconds[0][1]
         if not self.total:  # it never ends
             raise Irregular
+        self.steps = 70 + 5 * self.size + 40 * len(self.stops)  # for one state, but for products
         self.takes_runs = all(block.seconds[-1][0] <= _LONGEST_SHIFT for block in self.blocks)
 
     @cached_property
@@ -110,31 +114,65 @@ def _short_polynomials(weights: dict[int, int]) -> Iterator[tuple[int, fmpz_poly
             yield shift, fmpz_poly([weights.get(k, 0) for k in range(shift, done)])
 
 
+# Where a rule holds, as the least and greatest distances of the first two counters.
+_Box = tuple[int, int, int, int, Rule]
+
+
 class Rules:
-    """Finds the rule for a state, and traces a step if its cell has none yet.
+    """Finds the rule for a state, and traces a step if no rule holds there yet.
 
     `states` is a guess at how many there are. If tracing will not pay, the process is Irregular.
     """
 
-    def __init__(self, tracer: Tracer, signs: Sequence[int], states: int, advice: str) -> None:
-        self._tracer, self._signs, self._states, self._advice = tracer, signs, states, advice
-        self._cells = Cells(len(signs))
+    def __init__(
+        self, tracer: Tracer, origin: Sequence[int], signs: Sequence[int], states: int, advice: str
+    ) -> None:
+        self._tracer, self._origin, self._signs = tracer, origin, signs
+        self._cells, self._states, self._advice = Cells(len(signs)), states, advice
+        self._by_mode: defaultdict[Mode, list[Rule]] = defaultdict(list)
         self._by_cell: dict[tuple[Mode, Cell], Rule] = {}
-        self._by_place: dict[tuple[Any, ...], Rule] = {}  # quicker, but stale once a cell splits
-        self._traces = self._uses = 0
+        self._boxes: defaultdict[RowKey, list[_Box]] = defaultdict(list)  # the latest first
+        self._traces = self.uses = 0
         self._has_many_moves = False
 
-    def at(self, mode: Mode, point: Point) -> Rule:
-        cells = self._cells
-        self._uses += 1
-        key = mode, cells.count, *map(bisect_right, cells.thresholds, cells.values(point))
-        if (rule := self._by_place.get(key)) is None:
-            rule = self._by_cell.get((mode, cells.around(point))) or self._traced(mode, point)
-            if (mode, rule.cell) in self._by_cell:
-                self._by_place[key] = rule
-        return rule
+    def point(self, key: RowKey, first: int, second: int) -> Point:
+        """The counters of a state in a row, from the distances of the first two."""
+        return tuple(map(add, self._origin, map(mul, self._signs, (first, second, *key[1]))))
 
-    def run_length(self, rule: Rule, point: Point, most: int) -> int:
+    def find(self, key: RowKey, gone: int, place: int) -> tuple[Rule, int]:
+        """The rule at a place in a row, and the lowest place down to which it holds.
+
+        `gone` is the distance that the first two counters share.
+        """
+        first = gone - place
+        for least_first, most_first, least, most, rule in self._boxes[key]:
+            if least <= place <= most and least_first <= first <= most_first:
+                return rule, max(least, gone - most_first, 0)
+        point = self.point(key, first, place)
+        rule = self._at(key[0], point)
+        if rule.is_shared and all(ends == (-inf, inf) for ends in rule.cell[len(point) :]):
+            self._boxes[key][_BOXES:] = []
+            self._boxes[key].insert(0, (*self._distances(rule, 0), *self._distances(rule, 1), rule))
+        return rule, place + 1 - self._run_length(rule, point, place + 1)
+
+    def _distances(self, rule: Rule, counter: int) -> tuple[int, int]:
+        (least, above), origin = rule.cell[counter], self._origin[counter]
+        low = -_FAR if least == -inf else least - origin
+        high = _FAR if above == inf else above - 1 - origin
+        return (low, high) if self._signs[counter] > 0 else (-high, -low)
+
+    def _at(self, mode: Mode, point: Point) -> Rule:
+        key = mode, self._cells.around(point)
+        if rule := self._by_cell.get(key):
+            return rule
+        values = self._cells.values(point)
+        for rule in self._by_mode[mode]:
+            if all(low <= x < above for x, (low, above) in zip(values, rule.cell, strict=False)):
+                self._by_cell[key] = rule
+                return rule
+        return self._traced(mode, point)
+
+    def _run_length(self, rule: Rule, point: Point, most: int) -> int:
         """How many states of a row, from this one down, are in the rule's cell."""
         cells, first, second = self._cells, self._signs[0], self._signs[1]
         forms = zip(cells.forms, cells.values(point), rule.cell, strict=False)
@@ -144,19 +182,16 @@ class Rules:
                 most = min(most, (above - 1 - value) // rate + 1)
             elif rate < 0 and least != -inf:
                 most = min(most, (value - least) // -rate + 1)
-        self._uses += most
         return most
 
     def _traced(self, mode: Mode, point: Point) -> Rule:
-        self._cells.point = point
+        self._cells.start_trace(point)
         table = table_at(mode, self._tracer, self._cells)
-        rule = Rule(table, self._cells.around(point), self._signs)
-        limits.charge(
-            1500 + 50 * sum([len(x) for moves in table.moves for x in moves.changes]), FEWER_STATES
-        )
-        shared = [above != least + 1 for least, above in rule.cell[: len(point)]]
-        if any(shared):
-            self._by_cell[mode, rule.cell] = rule
+        rule = Rule(table, tuple(map(tuple, self._cells.bounds)), self._signs)
+        entries = sum([len(one) for moves in table.moves for one in moves.changes])
+        limits.charge(1500 + 50 * entries, FEWER_STATES)
+        if rule.is_shared:
+            self._by_mode[mode].append(rule)
             if table.moves and table.moves[0].mode == mode:
                 self._check_repeats(rule, point, table.moves[0])
         self._traces += 1
@@ -170,7 +205,7 @@ class Rules:
         if self._traces == 1:
             cells = prod([len(known) - 1 for known in self._cells.thresholds])
             return self._states > _TRACE_STEPS * cells
-        return self._traces <= max(20, self._uses // 4)
+        return self._traces <= max(20, self.uses // 4)
 
     def _check_repeats(self, rule: Rule, point: Point, moves: Moves) -> None:
         """Refuse at once if one move can be made more often than there is time for, or for ever."""
