@@ -64,6 +64,7 @@ def by_layers(monkeypatch):
 def eager(monkeypatch):
     """Layers are used even where they do not pay."""
     monkeypatch.setattr(layers, "_FEW_STATES", 0)
+    monkeypatch.setattr(layers, "_SHORT_BITS", 20)
     monkeypatch.setattr(rules, "_MANY_MOVES", 0)
 
 

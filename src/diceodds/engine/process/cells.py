@@ -75,13 +75,9 @@ class Cells:
         """Whether a number is at least this much. The bounds narrow until that always holds."""
         if isinstance(number, int):
             return number >= least
-        value, form = number
-        if form not in self.forms:  # a counter that is read exactly needs no place in it
-            sides = zip(form, self.bounds, strict=False)
-            form = tuple([0 if above == low + 1 else k for k, (low, above) in sides])
-        if any(form):
-            self._divide(form, least - value)
-        return value >= least
+        if any(form := self._unread(number.slope)):
+            self._divide(form, least - number.value)
+        return number.value >= least
 
     def _divide(self, form: Slope, gap: int) -> None:
         """Note a threshold that is `gap` above the form's present value."""
@@ -105,9 +101,17 @@ class Cells:
         """A value that is needed exactly. The bounds narrow until it is always the same."""
         if type(value) is not Linear:
             return value
-        self.at_least(value, value.value)
-        self.at_least(value, value.value + 1)
+        if any(form := self._unread(value.slope)):
+            self._divide(form, 0)
+            self._divide(form, 1)
         return value.value
+
+    def _unread(self, form: Slope) -> Slope:
+        """A form without the counters that have been read exactly, and so cannot vary."""
+        if form in self.forms[: len(form)]:
+            return form
+        sides = zip(form, self.bounds, strict=False)
+        return tuple([0 if above == low + 1 else k for k, (low, above) in sides])
 
 
 def _in_lowest_terms(form: Slope, threshold: int) -> tuple[Slope, int]:

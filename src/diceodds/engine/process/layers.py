@@ -9,7 +9,7 @@ from math import lcm, prod
 from operator import add
 from typing import Any
 
-from flint import fmpz, fmpz_poly
+from flint import fmpz
 
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain
@@ -22,6 +22,7 @@ from diceodds.errors import DiceError, TooLarge
 
 _FEW_STATES = 100  # which a Chain is done with before tracing would pay
 _ALLOWANCES = 4  # times OPEN_ENDED_STEPS, for more states than a Chain could search
+_SHORT_BITS = 1500  # up to which a longer scale costs less than a test for divisibility
 _RISES = 200  # a guess at how far a counter goes from 0 or 1
 
 Weights = Any  # an fmpz for one state, or an fmpz_poly for a run of them
@@ -88,15 +89,13 @@ class _Flow:
                 self._distance = heappop(self._order)
                 rows = self._layer(0).rows
                 del self._layers[self._distance]
-                runs: list[_Run] = []
-                for key, row in rows.items():
-                    self._split(key, row, runs)
-                self._charge(runs)
+                singles, runs = self._split(rows)
+                self._charge(singles, runs)
                 if meter.spent > allowance and self._has_many_states():
                     raise limits.too_large(self._advice)
                 if meter.spent > halfway:  # few states but very long weights: a Chain may fit
                     raise Irregular
-                self._pass_on(runs)
+                self._pass_on(singles, runs)
         weights = {end: own * (self._scale // scale) for end, (own, scale) in self._ends.items()}
         ends = in_lowest_terms(weights)
         if Finite in map(type, weights):
@@ -117,41 +116,47 @@ class _Flow:
             self._unpaid += layer.rescale(self._scale)
         return layer
 
-    def _split(self, key: RowKey, row: Row, runs: list[_Run]) -> None:
-        """Take a row apart into runs and single states."""
-        find, gone = self._rules.find, self._distance - sum(key[1])
-        if row.singles and (row.poly is not None or len(row.singles) >= SHORTEST_RUN):
-            row.gather()
-        for place, weight in row.singles.items():
-            runs.append((find(key, gone, place)[0], weight, key, place))
-        poly = row.poly
-        while poly:
-            rule, lowest = find(key, gone, place := poly.degree())
-            if place - lowest < SHORTEST_RUN or not rule.takes_runs:
-                runs.append((rule, poly[place], key, place))
-                poly[place] = 0
-            else:
-                rest = poly.truncate(lowest)
-                runs.append((rule, poly - rest if rest else poly, key, place))
-                poly = rest
+    def _split(self, rows: dict[RowKey, Row]) -> tuple[list[_Run], list[_Run]]:
+        """Some rows, taken apart into single states and runs."""
+        find, singles, runs = self._rules.find, [], []
+        for key, row in rows.items():
+            gone, loose = self._distance - sum(key[1]), row.singles
+            if len(loose) >= SHORTEST_RUN:
+                row.gather()
+            poly = row.poly
+            while poly is not None and (place := poly.degree()) >= 0:
+                rule, lowest = find(key, gone, place)
+                if place - lowest < SHORTEST_RUN or not rule.takes_runs:
+                    weight, poly[place] = poly[place], 0
+                    weight = weight + loose.pop(place) if place in loose else weight
+                    singles.append((rule, weight, key, place))
+                elif lowest:
+                    rest = poly.truncate(lowest)
+                    runs.append((rule, poly - rest, key, place))
+                    poly = rest
+                else:
+                    runs.append((rule, poly, key, place))
+                    break
+            for place, weight in loose.items():
+                singles.append((find(key, gone, place)[0], weight, key, place))
+        return singles, runs
 
-    def _pass_on(self, runs: list[_Run]) -> None:
+    def _pass_on(self, singles: list[_Run], runs: list[_Run]) -> None:
         """Share out the weight of a layer, on a scale that keeps every share whole."""
         self._ahead.clear()
-        factor = _missing_factor(runs)
+        if self._scale.bit_length() < _SHORT_BITS:
+            factor = lcm(*[part[0].total for part in singles + runs])
+        else:
+            factor = _missing_factor(singles, runs)
         if factor > 1:
             self._scale *= factor
-        for rule, share, key, place in runs:
-            if factor % rule.total:
-                share = share // rule.total * factor
-            elif factor > rule.total:
-                share *= factor // rule.total
-            if type(share) is fmpz:
-                self._move_one(rule, share, key[1], place)
-            else:
-                self._move_run(rule, share, key[1])
-            if rule.ends or rule.stops:
-                self._finish(rule, share, key, place)
+        for move, parts in (self._move_run, runs), (self._move_one, singles):
+            for rule, share, key, place in parts:
+                if factor % rule.total:
+                    share = share // rule.total * factor
+                elif factor > rule.total:
+                    share *= factor // rule.total
+                move(rule, share, key, place)
 
     def _rows_ahead(self, row: RowKey, later: Point) -> Ahead:
         key = (row[0], tuple(map(add, later, row[1]))) if later else row
@@ -159,32 +164,33 @@ class _Flow:
             rows = self._ahead[key] = Ahead(key, self._layer)
         return rows
 
-    def _move_one(self, rule: Rule, share: fmpz, later: Point, at: int) -> None:
-        for row, firsts, seconds in rule.blocks:
-            rows = (not later and self._ahead.get(row)) or self._rows_ahead(row, later)
-            for shift, own in seconds:
-                part, to = share * own if own > 1 else share, at + shift
-                for layers, weight in firsts:
-                    singles = rows[layers + shift].singles
-                    singles[to] = singles[to] + part * weight if to in singles else part * weight
+    def _move_one(self, rule: Rule, share: Weights, key: RowKey, place: int) -> None:
+        for row, moves in rule.moves:
+            rows = (not key[1] and self._ahead.get(row)) or self._rows_ahead(row, key[1])
+            for layers, shift, weight in moves:
+                singles, to = rows[layers].singles, place + shift
+                singles[to] = singles[to] + share * weight if to in singles else share * weight
+        for end, weight in rule.ends:
+            self._add_to_end(end, share * weight)
+        if rule.stops:
+            self._stop(rule, share, key, place)
 
-    def _move_run(self, rule: Rule, shares: fmpz_poly, later: Point) -> None:
-        for key, layers, factors in rule.targets:
-            row = self._rows_ahead(key, later)[layers]
+    def _move_run(self, rule: Rule, shares: Weights, key: RowKey, last: int) -> None:
+        for target, layers, factors in rule.targets:
+            row = self._rows_ahead(target, key[1])[layers]
             for shift, factor in factors:
                 moved = (shares * factor).left_shift(shift) if shift else shares * factor
                 row.poly = moved if row.poly is None else row.poly + moved
-
-    def _finish(self, rule: Rule, shares: Weights, key: RowKey, last: int) -> None:
-        """Give the ends their part of the shares."""
-        single = type(shares) is fmpz
         for end, weight in rule.ends:
-            self._add_to_end(end, (shares if single else shares(1)) * weight)
-        if rule.stops:
-            gone = self._distance - sum(key[1])
-            for at, share in [(last, shares)] if single else enumerate(shares.coeffs()):
-                for stop, weight in rule.stops if share else ():
-                    self._add_to_end(stop.at(self._rules.point(key, gone - at, at)), share * weight)
+            self._add_to_end(end, shares(1) * weight)
+        for place in range(last + 1) if rule.stops else ():
+            if share := shares[place]:
+                self._stop(rule, share, key, place)
+
+    def _stop(self, rule: Rule, share: fmpz, key: RowKey, place: int) -> None:
+        point = self._rules.point(key, self._distance - sum(key[1]) - place, place)
+        for stop, weight in rule.stops:
+            self._add_to_end(stop.at(point), share * weight)
 
     def _add_to_end(self, end: Any, weight: fmpz) -> None:
         if known := self._ends.get(end):
@@ -192,33 +198,29 @@ class _Flow:
             weight += earlier if scale is self._scale else earlier * (self._scale // scale)
         self._ends[end] = weight, self._scale
 
-    def _charge(self, runs: list[_Run]) -> None:
+    def _charge(self, singles: list[_Run], runs: list[_Run]) -> None:
         """Pay for a layer. The ends count as memory, at the size that they have in the answer."""
-        steps, states, moves, products, total = 100 + self._unpaid, 0, 0, 0, 1
-        for rule, weights, _, place in runs:
-            if type(weights) is fmpz:
-                count, passes = 1, 3 * rule.size + 6
-                steps += rule.steps
-            else:
-                count, passes = place + 1, rule.size // 2 + 2 * len(rule.targets)
-                steps += 100 + 80 * len(rule.targets) + 40 * count * len(rule.stops)
-            states, moves = states + count, moves + count * rule.size
-            products += count * passes
-            total |= rule.total
+        states, moves = len(singles), sum([single[0].size for single in singles])
+        steps, products = 100 + self._unpaid + 60 * states + 8 * moves, 6 * states + 3 * moves
+        for rule, _, _, last in runs:
+            states, moves = states + last + 1, moves + (last + 1) * rule.size
+            steps += 100 + 80 * len(rule.targets) + 40 * last * len(rule.stops)
+            products += last * (rule.size // 2 + 2 * len(rule.targets))
         self._rules.uses += states
         self._moves, self._unpaid = self._moves + moves, 0
-        bits = self._scale.bit_length() + total.bit_length()
-        limits.charge(steps + product_steps(products, bits, total.bit_length()), FEWER_STATES)
+        bits, by = self._scale.bit_length(), self._rules.weight_bits
+        limits.charge(steps + product_steps(products, bits + by, by), FEWER_STATES)
         if (memory := len(self._ends) * bits // 4) > limits.MEMORY:
             limits.check_budget(limits.Cost(memory=memory), self._advice)
 
 
-def _missing_factor(runs: list[_Run]) -> int:
-    """What all weights must be multiplied by, so that each run's divide by its rule's total."""
+def _missing_factor(singles: list[_Run], runs: list[_Run]) -> int:
+    """What all weights must be multiplied by, so that each divides by its rule's total."""
     factor = 1
-    for rule, weights, _, place in runs:
-        if factor % (total := rule.total):
-            single = type(weights) is fmpz
-            if (weights if single else weights[place]) % total or (not single and weights % total):
-                factor = lcm(factor, total)
+    for rule, weights, _, last in runs:
+        if factor % (total := rule.total) and (weights[last] % total or weights % total):
+            factor = lcm(factor, total)
+    for rule, weight, _, _ in singles:
+        if factor % rule.total and weight % rule.total:
+            factor = lcm(factor, rule.total)
     return factor

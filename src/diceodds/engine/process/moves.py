@@ -115,19 +115,17 @@ def _moves_of(
 ) -> tuple[int, list[Moves]]:
     """A jump as moves to each mode that it may lead to, after their total weight."""
     slots, changes, total = _slots(mode, jump.parts, counters), [{0: 1}] * len(counters), 1
-    options: list[dict[Any, int]] = []
-    for place, part in enumerate(jump.parts):
-        if slot := slots.get(place):
-            own = changes[slot.counter] = _changes(counters[slot.counter], part, cells)
-            options.append({slot: 1})
-        else:
-            options.append(own := part)
-        total *= sum(own.values())
-    ways = prod(map(len, options))
+    options: list[dict[Any, int]] = list(jump.parts)
+    for place, slot in slots.items():
+        own = changes[slot.counter] = _changes(counters[slot.counter], options[place], cells)
+        options[place], total = {slot: 1}, total * sum(own.values())
+    if (ways := prod(map(len, options))) == 1:
+        return total, [Moves(tuple([cells.read(*one) for one in options]), 1, changes)]
     limits.charge(limits.Cost(100 * ways, 1000 * ways), FEWER_STATES)
     modes = [tuple(map(cells.read, parts)) for parts in product(*options)]
-    weights = map(prod, product(*map(dict.values, options)))
-    return total, [Moves(after, w, changes) for after, w in zip(modes, weights, strict=True)]
+    weights = list(map(prod, product(*map(dict.values, options))))
+    moves = [Moves(after, weight, changes) for after, weight in zip(modes, weights, strict=True)]
+    return total * sum(weights), moves
 
 
 def _slots(mode: Mode, parts: Sequence[dict[Any, int]], counters: list[Linear]) -> dict[int, Slot]:

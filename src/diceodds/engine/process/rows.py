@@ -37,12 +37,9 @@ class Row:
         """Move into the polynomial the single weights that will not leave it mostly zeros."""
         singles = self.singles
         poly = self.poly = fmpz_poly() if self.poly is None else self.poly
-        limit, self.singles = len(poly) + 8 * len(singles), {}
-        for place, weight in singles.items():
-            if place < limit:
-                poly[place] += weight
-            else:
-                self.singles[place] = weight
+        limit = len(poly) + 8 * len(singles)
+        for place in [place for place in singles if place < limit]:
+            poly[place] += singles.pop(place)
 
 
 class Layer:
@@ -71,7 +68,6 @@ class Ahead(dict[int, Row]):
     """The rows with one key in later layers, by how many later, each looked up only once."""
 
     def __init__(self, key: RowKey, layer_at: Callable[[int], Layer]) -> None:
-        self[0] = Row()  # takes the move that changes nothing, and is never read
         self._key, self._layer_at = key, layer_at
 
     def __missing__(self, layers: int) -> Row:

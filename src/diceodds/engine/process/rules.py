@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import product
 from math import gcd, inf, prod
 from operator import add, mul
 from typing import NamedTuple
@@ -28,14 +27,6 @@ class WrongWay(Exception):
     """The counter with this number has moved against its sign."""
 
 
-class Block(NamedTuple):
-    """Moves in which the first two counters go independent distances, each with a weight."""
-
-    row: RowKey  # with the changes in the later counters' distances
-    firsts: list[tuple[int, int]]  # with those changes added, so these are layers
-    seconds: list[tuple[int, int]]
-
-
 class Target(NamedTuple):
     """The moves from a row into one other, as short polynomials that each have a shift."""
 
@@ -54,55 +45,54 @@ class Rule:
         ends = [(end, weight // common) for end, weight in table.ends.items()]
         self.stops = [(end, weight) for end, weight in ends if type(end) is Stop]
         self.ends = [(end, weight) for end, weight in ends if type(end) is not Stop]
-        self.blocks = _blocks(table.moves, signs, common)
-        self.size, self.total = len(ends), sum([weight for _, weight in ends])
-        for _, firsts, seconds in self.blocks:
-            self.size += len(firsts) * len(seconds)
-            self.total += sum([w for _, w in firsts]) * sum([w for _, w in seconds])
-            if firsts[0][0] == seconds[0][0] == 0:  # trying again keeps the others' ratios
-                self.total -= firsts[0][1] * seconds[0][1]
+        # For each row, its moves as the layers that they go, their shift along it and their weight.
+        self.moves = _by_row(table.moves, signs, common)
+        weights = [weight for _, moves in self.moves for _, _, weight in moves]
+        self.size = len(ends) + len(weights)
+        self.total = sum(weights) + sum([weight for _, weight in ends])
         if not self.total:  # it never ends
             raise Irregular
-        self.steps = 70 + 5 * self.size + 40 * len(self.stops)  # for one state, but for products
-        self.takes_runs = all(block.seconds[-1][0] <= _LONGEST_SHIFT for block in self.blocks)
+
+    @cached_property
+    def takes_runs(self) -> bool:
+        return all(shift <= _LONGEST_SHIFT for _, moves in self.moves for _, shift, _ in moves)
 
     @cached_property
     def targets(self) -> list[Target]:
-        cost = limits.arithmetic_cost(10 * self.size, self.total.bit_length(), kept=self.size)
-        limits.charge(cost, FEWER_STATES)
         rows: defaultdict[tuple[RowKey, int], dict[int, int]] = defaultdict(dict)
-        for row, firsts, seconds in self.blocks:
-            for (first, weight), (shift, own) in product(firsts, seconds):
-                if first or shift:
-                    shifts = rows[row, first + shift]
-                    shifts[shift] = shifts.get(shift, 0) + weight * own
+        for row, moves in self.moves:
+            for layers, shift, weight in moves:
+                rows[row, layers][shift] = weight
         return [Target(*key, list(_short_polynomials(shifts))) for key, shifts in rows.items()]
 
 
-def _blocks(all_moves: list[Moves], signs: Sequence[int], common: int) -> list[Block]:
-    """Moves as blocks, with the distances in order. Those that differ only in the first merge."""
-    merged: dict[tuple[RowKey, tuple[tuple[int, int], ...]], dict[int, int]] = {}
-    for moves in all_moves:
-        distances = []
-        for counter, changes in enumerate(moves.changes):
-            sign = signs[counter]
-            distances.append(sorted([(sign * change, w) for change, w in changes.items()]))
-            if distances[-1][0][0] < 0:
+def _by_row(
+    all_moves: list[Moves], signs: Sequence[int], common: int
+) -> list[tuple[RowKey, list[tuple[int, int, int]]]]:
+    """A row's key here has the changes in the later counters' distances."""
+    ways = sum([prod(map(len, moves.changes)) for moves in all_moves])
+    limits.charge(limits.Cost(1500 + 100 * len(all_moves) + 6 * ways, 500 * ways), FEWER_STATES)
+    rows: defaultdict[RowKey, dict[tuple[int, int], int]] = defaultdict(dict)
+    for mode, weight, changes in all_moves:
+        for counter, sign in enumerate(signs):
+            if (min(changes[counter]) < 0) if sign > 0 else (max(changes[counter]) > 0):
                 raise WrongWay(counter)
-        firsts, seconds, *others = distances
-        if others:
-            ways = prod(map(len, others)) * (20 + len(firsts) + len(seconds))
-            limits.charge(limits.Cost(3 * ways, 100 * ways), FEWER_STATES)
-        for chosen in product(*others):
-            later, weights = zip(*chosen, strict=True) if chosen else ((), ())
-            known = merged.setdefault(((moves.mode, later), tuple(seconds)), {})
-            gone, scale = sum(later), moves.weight // common * prod(weights)
-            for first, weight in firsts:
-                known[gone + first] = known.get(gone + first, 0) + scale * weight
-    return [
-        Block(row, sorted(firsts.items()), list(seconds))
-        for (row, seconds), firsts in merged.items()
-    ]
+        for later, scale in _later_distances(changes[2:], weight // common):
+            known, gone = rows[mode, later], sum(later)
+            for second, second_weight in changes[1].items():
+                shift, part = abs(second), scale * second_weight
+                for first, own in changes[0].items():
+                    key = gone + shift + abs(first), shift
+                    known[key] = known.get(key, 0) + part * own
+    # Trying again changes nothing, so without that move the others keep their ratios.
+    return [(row, [(*to, w) for to, w in known.items() if to[0]]) for row, known in rows.items()]
+
+
+def _later_distances(changes: Sequence[dict[int, int]], weight: int) -> list[tuple[Point, int]]:
+    ways: list[tuple[Point, int]] = [((), weight)]
+    for one in changes:
+        ways = [((*gone, abs(x)), w * own) for gone, w in ways for x, own in one.items()]
+    return ways
 
 
 def _short_polynomials(weights: dict[int, int]) -> Iterator[tuple[int, fmpz_poly]]:
@@ -132,7 +122,7 @@ class Rules:
         self._by_mode: defaultdict[Mode, list[Rule]] = defaultdict(list)
         self._by_cell: dict[tuple[Mode, Cell], Rule] = {}
         self._boxes: defaultdict[RowKey, list[_Box]] = defaultdict(list)  # the latest first
-        self._traces = self.uses = 0
+        self._traces = self.uses = self.weight_bits = 0
         self._has_many_moves = False
 
     def point(self, key: RowKey, first: int, second: int) -> Point:
@@ -147,7 +137,7 @@ class Rules:
         first = gone - place
         for least_first, most_first, least, most, rule in self._boxes[key]:
             if least <= place <= most and least_first <= first <= most_first:
-                return rule, max(least, gone - most_first, 0)
+                return rule, least if least > gone - most_first else gone - most_first
         point = self.point(key, first, place)
         rule = self._at(key[0], point)
         if rule.is_shared and all(ends == (-inf, inf) for ends in rule.cell[len(point) :]):
@@ -159,7 +149,7 @@ class Rules:
         (least, above), origin = rule.cell[counter], self._origin[counter]
         low = -_FAR if least == -inf else least - origin
         high = _FAR if above == inf else above - 1 - origin
-        return (low, high) if self._signs[counter] > 0 else (-high, -low)
+        return (max(0, low), high) if self._signs[counter] > 0 else (max(0, -high), -low)
 
     def _at(self, mode: Mode, point: Point) -> Rule:
         key = mode, self._cells.around(point)
@@ -188,8 +178,7 @@ class Rules:
         self._cells.start_trace(point)
         table = table_at(mode, self._tracer, self._cells)
         rule = Rule(table, tuple(map(tuple, self._cells.bounds)), self._signs)
-        entries = sum([len(one) for moves in table.moves for one in moves.changes])
-        limits.charge(1500 + 50 * entries, FEWER_STATES)
+        self.weight_bits = max(self.weight_bits, rule.total.bit_length())
         if rule.is_shared:
             self._by_mode[mode].append(rule)
             if table.moves and table.moves[0].mode == mode:

@@ -25,7 +25,7 @@ from diceodds.engine import (
 from diceodds.language.analysis import operators, plan
 from diceodds.language.analysis.plan import Constant, Function, Node, Reference, Variable
 from diceodds.language.run.compiler import Compiler, Context
-from diceodds.language.run.tails import Env
+from diceodds.language.run.tails import Env, Run
 from diceodds.limits import charge
 
 _ARITHMETIC = Reference, plan.Sum, plan.Operation, plan.If
@@ -44,6 +44,7 @@ class Tracer:
         branches = [branch for node in self._going_on for branch in node.branches]
         self._decided = set(filter(_only_tests, branches))
         self._results: dict[Node, Callable[..., Any]] = {}
+        self._codes: dict[tuple[Node, frozenset[Variable]], tuple[list[Node], Run]] = {}
         # These belong to the step that is being traced.
         self._cells, self._jumps, self._branches = Cells(0), dict[object, Jump](), list[Branch]()
 
@@ -168,15 +169,18 @@ class Tracer:
         return value
 
     def _truth(self, value: Any) -> bool:
-        if type(value) not in NUMBERS:
+        if isinstance(value, int):
+            return bool(value)
+        if type(value) is not Linear:
             raise Irregular
         return self._cells.at_least(value, 1) or not self._cells.at_least(value, 0)
 
     def _operate(self, operator: operators.Operator, operands: Sequence[Any]) -> Any:
         cells, first, last = self._cells, operands[0], operands[-1]
         if operator.comparison:
+            difference = plus(first, -1, last)
             for threshold in _THRESHOLDS[operator.comparison]:
-                cells.at_least(plus(first, -1, last), threshold)
+                cells.at_least(difference, threshold)
         elif operator.on_values in (min, max):
             if type(first) is not Linear:  # at a tie, min(a, 3) is then 3 and max(0, a) is a
                 first, last = last, first
@@ -197,10 +201,13 @@ class Tracer:
 
     def _ordinary(self, node: Node, env: Env) -> Finite[Any]:
         """A part as ordinary code, once the numbers that go into it are read exactly."""
-        varying = {one for one in node.free if type(env[one]) is Linear}
-        for part in _inputs(node, varying, node.free):
+        varying = frozenset([one for one in node.free if type(env[one]) is Linear])
+        if (node, varying) not in self._codes:
+            run = self._compiler.code(node, self._context, memoise=True).as_roll()
+            self._codes[node, varying] = list(_inputs(node, varying, node.free)), run
+        inputs, run = self._codes[node, varying]
+        for part in inputs:
             self._cells.read(self._value(part, env))
-        run = self._compiler.code(node, self._context, memoise=True).as_roll()
         return _finite(run({one: _present(env[one]) for one in node.free}))
 
 
@@ -229,7 +236,7 @@ def _bound(node: plan.Binding, value: Any, env: Env) -> Env:
     return env | dict(zip(node.variables, values, strict=True))
 
 
-def _inputs(node: Node, varying: set[Variable], known: frozenset[Variable]) -> Iterator[Node]:
+def _inputs(node: Node, varying: frozenset[Variable], known: frozenset[Variable]) -> Iterator[Node]:
     """The largest pieces of arithmetic through which some variables reach a node."""
     for child in node.children:
         if varying.isdisjoint(child.free):
