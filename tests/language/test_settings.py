@@ -7,8 +7,6 @@ import pytest
 from enumeration import chances
 
 from diceodds import DiceError, calc, die
-from diceodds.language.settings import _as_die
-from diceodds.language.syntax import tree
 
 COUNT_DOWN = "def f(n) = if n == 0 then 0 else {} + f(n - 1);"
 
@@ -52,10 +50,21 @@ def test_a_dist_keeps_its_labels_and_its_yes_or_no():
 
 def test_named_tuples_are_records():
     face = namedtuple("face", "Hits kind")
-    roll = _as_die("x", die([face(2, "crit")]))
-    (record,) = [part for part in roll.walk() if isinstance(part, tree.Record)]
-    assert [name.name for name in record.names] == ["hits", "kind"]
-    assert [value.value for value in record.values] == [2, "crit"]
+    roll = die({face(2, "crit"): 1, face(1, "hit"): 2, face(0, "miss"): 3})
+    doubled = calc('if x.kind == "crit" then 2 * x.hits else x.hits', x=roll)
+    assert chances(doubled) == {4: Fraction(1, 6), 1: Fraction(1, 3), 0: Fraction(1, 2)}
+    assert chances(calc("x", x=roll)) == chances(roll)
+    assert {(one.hits, one.kind) for one in calc("x", x=roll).outcomes()} == set(roll.outcomes())
+
+
+def test_a_joint_result_can_be_given_to_another_program():
+    pair = calc("(hits: d2, crits: 1)")
+    total = calc("def attack() = 0; 2d(attack())", attack=pair)
+    assert chances(total) == {
+        (2, 2): Fraction(1, 4),
+        (3, 2): Fraction(1, 2),
+        (4, 2): Fraction(1, 4),
+    }
 
 
 @pytest.mark.parametrize(
