@@ -4,9 +4,10 @@ A pool is a tuple of dice, highest first. An explosion is followed only so far, 
 is simply lost, so the chances that remain are lower bounds and fall short of 1 by the error.
 """
 
+import operator
 from collections import Counter
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, product
 from math import prod
 
 from enumeration import gathered, mapped, sure, then, together
@@ -18,6 +19,40 @@ class TooSlow(Exception):
     """There are too many rolls to list."""
 
 
+class Impossible(Exception):
+    """The condition of a `given` can never hold."""
+
+
+class Record(frozenset):
+    """The names and values of the fields that are not 0. A record with no such field is 0."""
+
+    def __add__(self, other):
+        names = {name for name, _ in (*self, *(other or ()))}
+        return record({name: field(self, name) + field(other, name) for name in names})
+
+    def __mul__(self, factor):
+        return record({name: value * factor for name, value in self})
+
+    def __neg__(self):
+        return self * -1
+
+    def __sub__(self, other):
+        return self + -other
+
+    def __rsub__(self, other):
+        return -self + other
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def record(fields):
+    return Record((name, value) for name, value in fields.items() if value != 0) or 0
+
+
+def field(value, name):
+    return dict(value or ()).get(name, 0)
+
+
 def lost(roll):
     """The chance of the rolls that were not followed to their end."""
     return 1 - sum(roll.values(), Fraction(0))
@@ -27,11 +62,20 @@ def combined(function, rolls):
     """A function of independent rolls."""
     if prod(map(len, rolls)) > 4000:
         raise TooSlow
+    if all(list(roll.values()) == [1] for roll in rolls):  # the usual case, so it has a quick way
+        return sure(function(*(outcome for roll in rolls for outcome in roll)))
     return mapped(together(rolls), lambda values: function(*values))
 
 
 def ordered(dice):
-    return tuple(sorted(dice, reverse=True))
+    """Labels and records have no order, so any fixed one will do for them."""
+
+    def rank(face):
+        if isinstance(face, Record):
+            return 2, [(name, rank(value)) for name, value in sorted(face)]
+        return isinstance(face, str), face
+
+    return tuple(sorted(dice, key=rank, reverse=True))
 
 
 def merged(pools):
@@ -45,11 +89,11 @@ def each_die(roll, change):
     return then(roll, lambda dice: merged([change(face) for face in dice]))
 
 
-def rerolled_ones(roll, fresh, *, once):
-    """A pool whose 1s are replaced by the `fresh` die: once, or until it is not a 1."""
-    clear = {face: p for face, p in fresh.items() if once or face != 1}
+def rerolled(roll, fresh, test, *, once):
+    """A pool whose dice that pass a test are replaced by the `fresh` die: once, or until clear."""
+    clear = {face: p for face, p in fresh.items() if once or not test(face)}
     again = gathered(((face,), p / sum(clear.values())) for face, p in clear.items())
-    return each_die(roll, lambda face: again if face == 1 else sure((face,)))
+    return each_die(roll, lambda face: again if test(face) else sure((face,)))
 
 
 def exploded(roll, fresh, mark, test, depth=DEPTH):
@@ -73,6 +117,13 @@ def exploded(roll, fresh, mark, test, depth=DEPTH):
     return each_die(roll, grown)
 
 
+def exploded_once(roll, fresh, test):
+    def grown(face):
+        return mapped(fresh, lambda new: (face, new)) if test(face) else sure((face,))
+
+    return each_die(roll, grown)
+
+
 def longest_run(dice):
     runs = groupby(enumerate(sorted(set(dice))), key=lambda pair: pair[1] - pair[0])
     return max((len(list(run)) for _, run in runs), default=0)
@@ -88,3 +139,42 @@ def cancelled(dice, others):
 
 def pairs_won(dice, others):
     return sum(a > b for a, b in zip(dice, others, strict=False))
+
+
+def nth(dice, k):
+    return dice[k - 1] if 1 <= k <= len(dice) else 0
+
+
+def faces(*pools):
+    """Each face that any pool shows, highest first, with how many dice of each pool show it."""
+    shown = ordered(set().union(*pools))
+    return [(face, *(dice.count(face) for dice in pools)) for face in shown]
+
+
+def subsets(dice):
+    parts = [[(face,) * kept for kept in range(n + 1)] for face, n in faces(dice)]
+    if prod(map(len, parts)) > 100:
+        raise TooSlow
+    return [sum(chosen, ()) for chosen in product(*parts)]
+
+
+def reduced(function, rolls):
+    """The sum, max, min, any or all of independent rolls."""
+    join, found = {
+        "sum": (operator.add, sure(0)),
+        "max": (max, rolls[0] if rolls else sure(0)),
+        "min": (min, rolls[0] if rolls else sure(0)),
+        "any": (lambda a, b: bool(a or b), sure(False)),
+        "all": (lambda a, b: bool(a and b), sure(True)),
+    }[function]
+    for roll in rolls[1:] if function in ("max", "min") else rolls:
+        found = combined(join, [found, roll])
+    return found
+
+
+def knowing(roll):
+    """A roll without the outcome None, which stands for a condition that failed."""
+    held = 1 - roll.get(None, Fraction(0))
+    if not held:
+        raise Impossible
+    return {outcome: p / held for outcome, p in roll.items() if outcome is not None}

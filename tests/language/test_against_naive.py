@@ -5,11 +5,16 @@ import re
 from collections import Counter
 from fractions import Fraction
 from functools import cache, partial
+from itertools import islice
 
 import pytest
-from enumeration import chance, chances, mean
-from naive import TooSlow, lost
-from random_programs import ExactPrograms, Programs
+from enumeration import chance, chances, mapped, mean
+from naive import Impossible, TooSlow, lost, record
+from random_programs.basic import Programs
+from random_programs.exact import ExactPrograms
+from random_programs.exploding import ExplodingLoops
+from random_programs.named_pools import NamedPoolPrograms
+from random_programs.settings import FullPrograms
 
 from diceodds import DiceError, Dist, Rational, TooLarge, calc
 
@@ -18,6 +23,29 @@ FEATURES = [
     *("label result", "label from if", "die of labels", "label ==", "label !=", "named label"),
     *("number argument", "pool argument", "label argument", "no argument"),
     *("call in a function", "recursion", "constant", "named number", "named pool", "vs"),
+]
+LOOP_FEATURES = [
+    *("sum", "max", "min", "any", "all", "fold", "over one pool", "over several pools"),
+    *(
+        "over a range",
+        "over subsets",
+        "dice in a loop",
+    ),
+]
+FULL_FEATURES = [
+    *LOOP_FEATURES,
+    *("size", "nth", "%", "test(n)"),
+    *("loop in a loop", "loop of records", "cs(n)", "keep(n)", "!o"),
+    *("range of faces", "set roll", "record result", "field", "label field", "record =="),
+    *("record sum", "record times", "0 as a record", "symbol dice", "named record"),
+    *("record argument", "statistic of label_pool", "statistic of record_pool"),
+    *("over a label_pool", "over a record_pool", "cancelled symbols", "drawn symbols"),
+]
+NAMED_POOL_FEATURES = [
+    *("mixed", "deck", "rolled count", "keep", "cancel", "keep after cancel", "chain", "guard"),
+    *("dependent count", "dice counted from a pool", "intermediate number", "intermediate pool"),
+    *("beats both ways", "given", "question inside d()", "pool argument", "recursion"),
+    "named pool in a loop",
 ]
 
 
@@ -28,12 +56,36 @@ def listed(writer, seeds, deepest):
         program = writer(chooser).program(chooser.randint(1, deepest))
         try:
             yield program, program.roll({})
-        except TooSlow:
+        except (TooSlow, Impossible):
             continue
 
 
 def count_features(found):
     return Counter(feature for program, _ in found for feature in program.features)
+
+
+def rare_features(found, features, least):
+    """A program with one outcome can be right by accident, so it does not count."""
+    seen = count_features(case for case in found if len(case[1]) > 1)
+    return [feature for feature in features if seen[feature] < least]
+
+
+def answer(program):
+    return calc(program.text, **dict(program.settings))
+
+
+def as_listed(outcome):
+    """An outcome as the naive interpreter holds it."""
+    if isinstance(outcome, tuple):
+        return record(dict(zip(outcome._fields, outcome, strict=True)))
+    return outcome
+
+
+def assert_same(program, expected):
+    got = answer(program)
+    assert mapped(chances(got), as_listed) == expected, program
+    fields = getattr(got.outcomes()[0], "_fields", ())
+    assert sorted(fields, key=lambda name: program.text.index(f"{name}: ")) == [*fields], program
 
 
 def assert_narrow_and_right(figure, least, most, text):
@@ -63,11 +115,23 @@ def test_finite_programs_agree_exactly(batch):
     seeds = range(batch * 400, batch * 400 + 400)
     found = list(listed(partial(Programs, exploding=False), seeds, deepest=4))
     assert len(found) > 350
-    # A program with one outcome can be right by accident, so it does not count.
-    seen = count_features(case for case in found if len(case[1]) > 1)
-    assert [feature for feature in FEATURES if seen[feature] < 10] == []
+    assert rare_features(found, FEATURES, least=10) == []
     for program, expected in found:
-        assert chances(calc(program.text)) == expected, program.text
+        assert_same(program, expected)
+
+
+def test_programs_with_loops_and_records_agree_exactly():
+    found = list(listed(partial(FullPrograms, exploding=False), range(600), deepest=3))
+    assert rare_features(found, FULL_FEATURES, least=4) == []
+    for program, expected in found:
+        assert_same(program, expected)
+
+
+def test_many_questions_of_named_pools_agree_exactly():
+    found = list(listed(partial(NamedPoolPrograms, exploding=False), range(250), deepest=2))
+    assert rare_features(found, NAMED_POOL_FEATURES, least=3) == []
+    for program, expected in found:
+        assert_same(program, expected)
 
 
 @cache
@@ -88,6 +152,29 @@ def test_explosions_meet_every_feature():
     found = [case for batch in range(3) for case in exploding_programs(batch) if lost(case[1])]
     seen = count_features(found)
     assert [feature for feature in FEATURES if seen[feature] < 3] == []
+
+
+def assert_mean_agrees(got, expected, text):
+    """The bounds on a mean agree with each other, and roughly with the rolls that were listed."""
+    try:
+        bounds = list(islice(got.mean().enclosures(), 2))
+    except DiceError as error:
+        assert "No bound on the mean" in str(error), text
+        return
+    low, high = max(low for low, _ in bounds), min(high for _, high in bounds)
+    slack = 20 * lost(expected) * (5 + max(map(abs, expected)))
+    assert low <= high and low - slack <= mean(expected) <= high + slack, text
+
+
+def test_loops_over_exploding_dice_agree_within_what_the_listing_lost():
+    found = listed(ExplodingLoops, range(150, 300), deepest=1)
+    found = [case for case in found if 0 < lost(case[1]) < Fraction(1, 10)]
+    assert rare_features(found, LOOP_FEATURES, least=1) == []
+    for program, expected in found:
+        got = answer(program)
+        assert_agrees(got, expected, program.text)
+        if got.numeric:
+            assert_mean_agrees(got, expected, program.text)
 
 
 def test_explosions_are_exact_where_the_manual_promises_it():
@@ -116,6 +203,9 @@ PIECES = [
     *("min2", "0", "1", "3", "x", "y", "f("),
     *("def", "if", "then", "else", "and", "or", "not", "given", "vs", '"a"', '"', "#"),
     *("highest(", "count(", "pool(", "draw(", "cancel(", "beats(", "abs(", "matches("),
+    *("sum(", "any(", "fold(", "s = 0,", "subsets("),
+    *(" for ", " in ", " for k in ", " for x, n in "),
+    *("size(", "nth(", "(a:", "(a: 1)", "b:", ".a", ".", "..", "1..3", "%", "!o", "kh(", "cs>=("),
     *("4+", "×", "é", "\\", "\n"),
 ]
 
@@ -162,7 +252,9 @@ def test_random_text_gives_an_answer_or_a_clear_error():
 
 
 def sound_programs(count):
-    return [Programs(random.Random(seed), exploding=False).program(2).text for seed in range(count)]
+    writers = (FullPrograms(random.Random(seed), exploding=False) for seed in range(2 * count))
+    programs = (writer.program(2) for writer in writers)
+    return list(islice((program.text for program in programs if not program.settings), count))
 
 
 def test_damaged_programs_give_an_answer_or_a_clear_error():

@@ -1,7 +1,4 @@
-"""Random programs, each written twice: as text, and as a function that lists every roll.
-
-Nothing here uses the package.
-"""
+"""Random programs of numbers, labels, pools and functions."""
 
 import operator
 from collections.abc import Callable
@@ -11,41 +8,31 @@ from typing import NamedTuple
 
 import naive
 from enumeration import mapped, sure, then, uniform
-from naive import TooSlow, combined, ordered
+from naive import TooSlow, ordered
 
-COMPARE = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-SUMS = [("({} + {})", operator.add), ("({} - {})", operator.sub)]
-EXTREMES = [("max({}, {})", max), ("min({}, {})", min)]
-PRODUCTS = [("({} * {})", operator.mul), ("({} / max(1, {}))", lambda a, b: a // max(1, b))]
-LOGIC = [
-    ("({} and {})", lambda a, b: bool(a and b)),
-    ("({} or not {})", lambda a, b: bool(a or not b)),
-]
-SCALINGS = [
-    ("(-{})", operator.neg),
-    ("({} / 2)", lambda a: a // 2),
-    ("ceil({} / 3)", lambda a: -(-a // 3)),
-    ("({} * 3)", lambda a: a * 3),
-]
-
-
-class Term(NamedTuple):
-    """Part of a program. `roll` takes the values of the names in scope, and gives its chances."""
-
-    text: str
-    roll: Callable
-    features: frozenset = frozenset()  # such as "vs", so that a test can count what it has seen
+from random_programs.terms import (
+    COMPARE,
+    EXTREMES,
+    LOGIC,
+    PRODUCTS,
+    SCALINGS,
+    SUMS,
+    Term,
+    applied,
+    bracketed,
+    choice,
+    fixed,
+    literal,
+    marked,
+    named,
+    slots,
+    term,
+    versus,
+)
 
 
 class Function(NamedTuple):
-    """A `def`. A type is "number", "pool" or "label"."""
+    """A `def`. A type, such as "number" or "pool", is the name of the method that writes one."""
 
     name: str
     parameter_types: tuple
@@ -54,42 +41,17 @@ class Function(NamedTuple):
     features: frozenset
 
 
-def term(template, roll, *parts):
-    """The term whose text is the template filled with the parts, and which has their features."""
-    features = frozenset().union(*(part.features for part in parts))
-    return Term(template.format(*(part.text for part in parts)), roll, features)
-
-
-def marked(part, *features):
-    return part._replace(features=part.features.union(features))
-
-
-def fixed(text, chances):
-    """A term that uses no names."""
-    return Term(text, lambda env: chances)
-
-
-def applied(template, function, *parts):
-    return term(template, lambda env: combined(function, [p.roll(env) for p in parts]), *parts)
-
-
-def choice(test, yes, no):
-    def roll(env):
-        return then(mapped(test.roll(env), bool), lambda holds: (yes if holds else no).roll(env))
-
-    return term("(if {} then {} else {})", roll, test, yes, no)
-
-
-def versus(first, second):
-    return marked(applied("{} vs {}", operator.sub, first, second), "vs")
-
-
 class Programs:
     """Writes one program. A `scope` gives the type of each name that a term may use."""
+
+    TYPES = ("number", "number", "number", "pool", "pool", "label")
+    RESULT_TYPES = ("number", "number", "number", "label", "pool")
+    MOST_WORK = 3000  # bodies of functions, loops and named rolls that are listed for one program
 
     def __init__(self, random, *, exploding):
         self.random, self.exploding = random, exploding
         self.constants, self.functions = {}, []
+        self.set_values = ()  # each setting's name and value, in the case that is being listed
         self.names_made = self.bodies_listed = 0
 
     def pick(self, *options):
@@ -101,37 +63,46 @@ class Programs:
 
     def count_work(self, bodies):
         self.bodies_listed += bodies
-        if self.bodies_listed > 3000:
+        if self.bodies_listed > self.MOST_WORK:
             raise TooSlow
 
     def program(self, depth):
-        """Constants and functions, and then a number, a label or a `vs`. It takes no names."""
+        """Constants and functions, and then a result. It takes no names."""
         for _ in range(self.pick(0, 0, 1, 2)):
             self.constants[self.new_name("c")] = self.random.randint(0, 4)
         statements = [f"{name} = {value}; " for name, value in self.constants.items()]
         for _ in range(self.pick(0, 0, 1, 2, 3, 4)):
             define = self.pick(self.define, self.define, self.define, self.define_countdown)
             statements.append(define(min(depth, 2)))
-        match self.pick("number", "number", "number", "number", "label", "vs"):
-            case "number":
-                result = self.number(depth, {})
-            case "label":
-                result = marked(self.label(depth, {}), "label result")
-            case "vs":
-                result = versus(self.number(depth - 1, {}), self.number(depth - 1, {}))
+        result = self.result(depth)
         return result._replace(text="".join(statements) + result.text)
+
+    def result(self, depth):
+        match self.pick("number", "number", "number", "number", "label", "vs"):
+            case "label":
+                return marked(self.side("label", depth), "label result")
+            case "vs":
+                return versus(self.side("number", depth - 1), self.side("number", depth - 1))
+        return self.side("number", depth)
+
+    def side(self, kind, depth):
+        return self.of_type(kind, depth, {})
 
     # Functions
 
+    def remembered(self, function):
+        cached = cache(lambda set_values, *values: function(*values))
+        return lambda *values: cached(self.set_values, *values)
+
     def define(self, depth):
-        types = self.random.choices(["number", "pool", "label"], [3, 2, 2], k=self.pick(0, 1, 1, 2))
+        types = self.random.choices([*self.TYPES, "label"], k=self.pick(0, 1, 1, 2))
         parameters = {self.new_name(): kind for kind in types}
-        result_type = self.pick("number", "number", "number", "label", "pool")
+        result_type = self.pick(*self.RESULT_TYPES)
         body = self.of_type(result_type, depth, parameters)
         if "call" in body.features:
             body = marked(body, "call in a function")
 
-        @cache
+        @self.remembered
         def roll(*values):
             self.count_work(1)
             return body.roll(dict(zip(parameters, values, strict=True)))
@@ -144,16 +115,16 @@ class Programs:
         """A function that calls itself with a smaller number, until that is 0 or less."""
         name, n = self.new_name("f"), self.new_name()
         last, each = (self.number(depth - 1, {n: "number"}) for _ in range(2))
-        step = self.pick(fixed("1", sure(1)), fixed("d2", uniform((1, 2))))
+        step = self.pick(literal(1), fixed("d2", uniform((1, 2))))
 
-        @cache
+        @self.remembered
         def roll(value):
             self.count_work(20)
             if value > 12:
                 raise TooSlow
             return body.roll({n: value})
 
-        smaller = applied("{} - {}", operator.sub, Term(n, lambda env: sure(env[n])), step)
+        smaller = applied("{} - {}", operator.sub, named(n), step)
         again = term(name + "({})", lambda env: then(smaller.roll(env), roll), smaller)
         done = Term(f"{n} <= 0", lambda env: sure(env[n] <= 0))
         body = choice(done, last, applied(*self.pick(*SUMS, *EXTREMES), each, again))
@@ -163,7 +134,7 @@ class Programs:
 
     def call(self, function, depth, scope):
         arguments = [self.of_type(kind, depth - 1, scope) for kind in function.parameter_types]
-        template = f"{function.name}({', '.join('{}' for _ in arguments)})"
+        template = f"{function.name}({slots(len(arguments))})"
         values = applied(template, lambda *values: values, *arguments)
         passed = [f"{kind} argument" for kind in function.parameter_types] or ["no argument"]
         return Term(
@@ -175,7 +146,7 @@ class Programs:
     # Terms of any type
 
     def of_type(self, kind, depth, scope):
-        return {"number": self.number, "pool": self.pool, "label": self.label}[kind](depth, scope)
+        return getattr(self, kind)(depth, scope)
 
     def reference(self, kind, depth, scope):
         """Often a name or a call of this type, where there is one; otherwise None."""
@@ -183,23 +154,25 @@ class Programs:
         functions = [function for function in self.functions if function.result_type == kind]
         if names and self.random.random() < (0.25 if depth > 0 else 0.65):
             name = self.pick(*names)
-            return marked(Term(name, lambda env: sure(env[name])), f"named {kind}")
+            return marked(named(name), f"named {kind}")
         if functions and depth >= 0 and self.random.random() < 0.35:
             return self.call(self.pick(*functions), depth, scope)
         return None
 
     def let(self, kind, depth, scope):
         """A term of this type that names a roll, of any type."""
-        name, named = self.new_name(), self.pick(*["number"] * 3, "pool", "pool", "label")
-        value = self.of_type(named, depth - 1, scope)
-        body = self.of_type(kind, depth - 1, scope | {name: named})
+        name, its_type = self.new_name(), self.pick(*self.TYPES)
+        value = self.of_type(its_type, depth - 1, scope)
+        body = self.of_type(kind, depth - 1, scope | {name: its_type})
+        return bracketed(self.naming(name, value, body))
 
+    def naming(self, name, value, body):
         def roll(env):
             chances = value.roll(env)
             self.count_work(len(chances))
             return then(chances, lambda outcome: body.roll(env | {name: outcome}))
 
-        return term(f"({name} = {{}}; {{}})", roll, value, body)
+        return term(f"{name} = {{}}; {{}}", roll, value, body)
 
     def conditional(self, kind, depth, scope):
         yes, no = (self.of_type(kind, depth - 1, scope) for _ in range(2))
@@ -276,8 +249,7 @@ class Programs:
         if self.constants and self.random.random() < 0.7:
             name = self.pick(*self.constants)
             return marked(fixed(name, sure(self.constants[name])), "constant")
-        value = self.random.randint(0, 5)
-        return fixed(str(value), sure(value))
+        return literal(self.random.randint(0, 5))
 
     def comparison(self, first, second):
         symbol = self.pick(*COMPARE)
@@ -350,7 +322,7 @@ class Programs:
 
     def dice(self, depth, number):
         many, top = self.random.randint(0, 3), self.random.randint(2, 4)
-        count, die = fixed(str(many), sure(many)), fixed(f"d{top}", uniform(range(1, top + 1)))
+        count, die = literal(many), fixed(f"d{top}", uniform(range(1, top + 1)))
         if depth > 0 and self.random.random() < 0.25:
             count = applied("(min(3, abs({})))", lambda n: min(3, abs(n)), number())
         modifiers = [self.plain_modifier() for _ in range(self.pick(0, 0, 1, 2))]
@@ -390,56 +362,11 @@ class Programs:
 
     def reroll(self):
         text = self.pick("ro1", "rr1")
-        return text, lambda pool, fresh: naive.rerolled_ones(pool, fresh, once=text == "ro1")
+        once = text == "ro1"
+        return text, lambda pool, fresh: naive.rerolled(pool, fresh, lambda x: x == 1, once=once)
 
     def explosion(self, top):
         mark, least = self.pick("!", "!", "!!", "!!", "!p"), self.pick(top, top, top, top - 1)
         text = f"{mark}>={least}" if 1 < least < top else mark
         least = max(2, least)
         return text, lambda pool, fresh: naive.exploded(pool, fresh, mark, lambda x: x >= least)
-
-
-class ExactPrograms(Programs):
-    """Only those uses of exploding dice for which docs/calc.md promises an exact answer."""
-
-    def __init__(self, random):
-        super().__init__(random, exploding=True)
-
-    def program(self, depth):
-        first = self.number(depth, {})
-        match self.pick("number", "number", "threshold", "vs"):
-            case "threshold":
-                return marked(self.comparison(first, self.constant()), "threshold")
-            case "vs":
-                return versus(first, self.exploding_dice())
-        return first
-
-    def number(self, depth, scope):
-        match self.pick("sum", "extreme", "scaled") if depth else "dice":
-            case "sum":
-                parts = self.number(depth - 1, scope), self.exploding_dice()
-                return marked(applied(*self.pick(*SUMS), *parts), "sum")
-            case "extreme":
-                parts = self.number(depth - 1, scope), self.exploding_dice()
-                return marked(applied(*self.pick(*EXTREMES), *parts), "max or min")
-            case "scaled":
-                return marked(
-                    applied(*self.pick(*SCALINGS), self.number(depth - 1, scope)), "scaled"
-                )
-        return self.exploding_dice()
-
-    def exploding_dice(self):
-        """Followed so far that each die loses less than one chance in ten million."""
-        count, sides, mark = self.pick(1, 1, 2), self.pick(3, 4, 5), self.pick("!", "!!", "!p")
-        fresh = uniform(range(1, sides + 1))
-        depth = next(depth for depth in range(99) if sides**depth > 10**7)
-        one = naive.exploded(mapped(fresh, lambda x: (x,)), fresh, mark, sides.__eq__, depth)
-        dice = Term(f"{count}d{sides}{mark}", lambda env: naive.merged([one] * count))
-        match self.pick("total", "total", "count", "keep"):
-            case "count":
-                hits = applied("count({}, 3+)", lambda pool: sum(x >= 3 for x in pool), dice)
-                return marked(hits, "count")
-            case "keep":
-                k = self.pick(1, 2)
-                return marked(applied(f"{{}}kh{k}", lambda pool: sum(pool[:k]), dice), "keep")
-        return applied("({})", sum, dice)
