@@ -17,6 +17,8 @@ from .games.scatter.question import scatter_friendly as scatter_friendly
 from .games.shattered.question import shattered as shattered
 from .language.program import calc as calc
 from .limits import budget as budget
+from .pools import Pool as Pool
+from .pools import fold as fold
 from .questions.report import Report as Report
 
 __version__: str

@@ -62,20 +62,18 @@ class Odds(ShownInNotebooks):
 
     def exactly(self, /, outcome: Any) -> Any:
         """The chance of this outcome."""
-        return self._odds.exactly(_outcome(outcome))
+        return self._odds.exactly(as_outcome(outcome))
 
     def chance(self, test: Test = bool) -> Any:
         """The chance that the outcome passes a test; by default, that it is yes."""
         _require_test(test, "chance")
         if test is bool and not isinstance(self._odds, Finite):
             return 1 - self.exactly(0)
-        return engine.chance(_roll(self), test)
+        return engine.chance(as_roll(self), test)
 
     def total(self, count: int | Odds) -> Any:
         """The sum of `count` such rolls. The count may itself be a roll."""
-        if not isinstance(count, int | Odds) or engine.can_be_negative(_roll(count)):
-            given = "a roll that can be less" if isinstance(count, Odds) else quoted(count)
-            raise DiceError(f"A number of dice is a whole number from 0 up, not {given}.")
+        as_count(count)
         return _apply(engine.repeat, count, self)
 
     def keep(self, count: int, *, highest: int = 0, lowest: int = 0) -> Any:
@@ -116,7 +114,7 @@ class Odds(ShownInNotebooks):
 
     def explode(self, test: Test | None = None) -> Odds:
         """The total when the top face, or any that passes a test, adds another roll without end."""
-        roll = _roll(self)
+        roll = as_roll(self)
         test = engine.Test("==", self.span()[1]) if test is None else test
         _require_test(test, "explode")
         return public(engine.exploded_total(roll, roll, test))
@@ -209,7 +207,7 @@ class Dist(Odds, Generic[T]):
 
     def map(self, change: Callable[[T], U]) -> Dist[U]:
         _require_function(change, "map", "lambda x: x // 2")
-        changed = self._odds.map(lambda outcome: _outcome(change(outcome)))
+        changed = self._odds.map(lambda outcome: as_outcome(change(outcome)))
         return public(Finite(changed.weights))  # which refuses floats
 
     def __repr__(self) -> str:
@@ -222,7 +220,7 @@ class Dist(Odds, Generic[T]):
 def die(faces: int | Iterable[Any] | Mapping[Any, int]) -> Dist[Any]:
     """A die with this many sides, these faces, or these faces and weights."""
     if isinstance(faces, Iterable) and not isinstance(faces, Mapping | range | str):
-        faces = map(_outcome, faces)
+        faces = map(as_outcome, faces)
     finite: Finite[Hashable] = engine.die(faces)
     return public(finite)
 
@@ -255,7 +253,7 @@ def _require_test(test: object, method: str) -> None:
     _require_function(test, method, f"lambda x: x == {face}")
 
 
-def _outcome(value: U) -> U:
+def as_outcome(value: U) -> U:
     """A caller's value, which must be hashable to be an outcome."""
     try:
         hash(value)
@@ -265,19 +263,27 @@ def _outcome(value: U) -> U:
     return value
 
 
-def _roll(value: Odds | Hashable) -> engine.Roll:
+def as_roll(value: Odds | Hashable) -> engine.Roll:
     """The engine's roll for a distribution, or for one outcome."""
     if not isinstance(value, Odds):
-        return Finite({_outcome(value): 1})
+        return Finite({as_outcome(value): 1})
     if not engine.is_roll(value._odds):
         problem = "A formula, or a distance with square roots, is no roll to calculate with."
         raise DiceError(f"{problem} Ask it for mean(), at_least(2) or the like.")
     return value._odds
 
 
+def as_count(count: int | Odds) -> engine.Roll:
+    """The engine's roll for a number of dice."""
+    if not isinstance(count, int | Odds) or engine.can_be_negative(as_roll(count)):
+        given = "a roll that can be less" if isinstance(count, Odds) else quoted(count)
+        raise DiceError(f"A number of dice is a whole number from 0 up, not {given}.")
+    return as_roll(count)
+
+
 def _apply(operation: Callable[..., object], *arguments: object) -> Odds:
     """An operation of the engine, on callers' distributions and any other arguments."""
-    rolls = [_roll(one) if isinstance(one, Odds) else one for one in arguments]
+    rolls = [as_roll(one) if isinstance(one, Odds) else one for one in arguments]
     with limits.one_question():
         roll = cast("engine.Roll", operation(*rolls))
     return public(roll, (_apply, (operation, *arguments)))
@@ -295,12 +301,12 @@ def _kept_total(die: engine.Roll, count: int, highest: int, lowest: int) -> engi
 
 
 def _then(first: engine.Roll, second: Callable[[Any], Odds | Hashable]) -> engine.Value:
-    return engine.then(first, lambda outcome: _roll(second(outcome)))
+    return engine.then(first, lambda outcome: as_roll(second(outcome)))
 
 
 def _combine(a: engine.Roll, b: engine.Roll, join: Callable[[Any, Any], Hashable]) -> engine.Value:
     if isinstance(a, Finite) and isinstance(b, Finite):
-        return Finite(a.combine(b, lambda first, second: _outcome(join(first, second))).weights)
+        return Finite(a.combine(b, lambda first, second: as_outcome(join(first, second))).weights)
     return engine.then(a, lambda first: _then(b, lambda second: join(first, second)))
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from diceodds.engine.dist.bounded import FIRST_CUTOFF, Bounded, Roll, is_roll, lift
     from diceodds.engine.dist.bounded import product_if_known, sum_if_known
     from diceodds.engine.dist.operations import absolute, add, add_all, divide, multiply, repeat
-    from diceodds.engine.dist.operations import compare, maximum, minimum
+    from diceodds.engine.dist.operations import compare, maximum, minimum, remainder
     from diceodds.engine.dist.operations import chance, conditional, reroll, reroll_until_clear
     from diceodds.engine.dist.operations import can_be_negative, can_be_zero
     from diceodds.engine.dist.tails import CutoffTooLow, Tail, split_tails

@@ -6,7 +6,7 @@ there is a method, and otherwise gives a Bounded roll.
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from math import isqrt, prod
 from typing import Any
 
@@ -20,7 +20,7 @@ from diceodds.engine.dist.records import has_records
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.engine.numbers.real import Number
 from diceodds.errors import DiceError
-from diceodds.limits import Cost, arithmetic_cost, charge
+from diceodds.limits import Cost, arithmetic_cost, charge, check_budget, metered
 
 Predicate = Callable[[Any], object]
 _FEW_FACTORS = 20  # or divisors; with more, trying each costs more than bounds do
@@ -76,16 +76,44 @@ def divide(a: Roll, b: Roll) -> Roll:
             beyond = max(map(abs, a.span())) + 1  # every larger divisor gives the same
             return divide(a, b.clamp(-beyond, beyond))
 
+    low = None
+    if (lows := bounded.least_outcomes(a, b)) and min(lows) >= 0:
+        low = lows[0] // most if (most := b.span()[1]) else 0
+    return Bounded(_divided(operator.floordiv, a, b), a.norm, low)
+
+
+def remainder(a: Roll, b: Roll) -> Roll:
+    """What is left by a division that rounds down. The caller has checked `can_be_zero(b)`."""
+    match a, b:
+        case Finite(), Finite():
+            return a.as_numbers().combine(b.as_numbers(), operator.mod)
+        case Infinite(), Finite():
+            return b.as_numbers().then(partial(_residues, a))
+        case Finite(), Infinite() if not (can_be_negative(a) or can_be_negative(b)):
+            return remainder(a, b.clamp(0, a.span()[1] + 1))  # every larger divisor gives the same
+
+    return Bounded(_divided(operator.mod, a, b), b.norm)
+
+
+def _divided(division: Callable[[int, int], int], a: Roll, b: Roll) -> bounded.Truncate:
     def of_truncations(top: Finite[int], bottom: Finite[int]) -> Roll:
         if not b.exact and bottom.exactly(0):  # further out than `can_be_zero` looks
             raise DiceError("The divisor can be 0, and nothing can be divided by 0.")
         # Otherwise a 0 is only where a tail was cut off, and the error covers any value there.
-        return divide(top, bottom.map(lambda divisor: divisor or 1))
+        return top.as_numbers().combine(bottom.as_numbers(), lambda x, y: division(x, y or 1))
 
-    low = None
-    if (lows := bounded.least_outcomes(a, b)) and min(lows) >= 0:
-        low = lows[0] // most if (most := b.span()[1]) else 0
-    return Bounded(lift(of_truncations, a, b), a.norm, low)
+    return lift(of_truncations, a, b)
+
+
+def _residues(roll: Infinite, divisor: int) -> Roll:
+    """(x - r) / m is 1 more than (x - r - 1) / m just where x % m is r, so their means give it."""
+    if divisor < 0:
+        return -_residues(-roll, -divisor)
+    advice = "Use a smaller divisor"
+    check_budget(divisor * divisor, advice)
+    shifts = metered(range(divisor + 1), advice)
+    means = [((roll - shift) // divisor).mean() for shift in shifts]
+    return finite.mix_by_chance([(means[r] - means[r + 1], certain(r)) for r in range(divisor)])
 
 
 def _highest_cost(groups: Sequence[tuple[int, Finite[int]]], faces: int) -> Cost:

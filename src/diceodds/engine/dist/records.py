@@ -19,9 +19,13 @@ def has_records(roll: object) -> bool:
 def _example(rolls: Sequence[Finite[Any]]) -> tuple[Any, ...]:
     """One of the records, which all have the same number of fields."""
     found = [outcome for roll in rolls for outcome in roll.weights if isinstance(outcome, tuple)]
-    if len(set(map(len, found))) > 1:
-        raise NoAnswer("Only records with the same fields add up, as (1, 0) and (0, 2) do.")
-    return next((one for one in found if type(one) is not tuple), found[0])
+    kinds = {(len(one), getattr(one, "_fields", None)): one for one in found}
+    named = [one for (_, fields), one in kinds.items() if fields]
+    if len({size for size, _ in kinds}) > 1 or len(named) > 1:
+        raise NoAnswer(
+            "Only records with the same fields, in the same order, add up, as (1, 0) and (0, 2) do."
+        )
+    return named[0] if named else found[0]
 
 
 def total(groups: Sequence[tuple[Finite[int], Finite[Any]]]) -> Finite[Any]:
