@@ -7,6 +7,7 @@ machine. A step is about one multiply-and-add of small numbers in a Python loop.
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from math import log
 from typing import TypeVar
 
 from diceodds.errors import DiceError, TooLarge, quoted
@@ -148,6 +149,28 @@ def charge(cost: Cost | int, advice: str) -> None:
     meter.spent += steps
     if meter.notify:
         meter.notify(steps)
+
+
+def check_trend(earlier: tuple[int, int], later: tuple[int, int], passes: int, advice: str) -> None:
+    """Refuse a loop that will not fit, if its work so far grows as a power of the passes made.
+
+    Each pair is some number of passes, and the steps that they take in all.
+    """
+    (first, before), (done, steps) = earlier, later
+    if steps > STEPS // 25 and before and first < done < passes:  # enough work to show a trend
+        power = min(6, log(steps / before) / log(done / first)) if first > 1 else 2
+        check_budget(int(steps * ((passes / done) ** power - 1)), advice)
+
+
+def growing(items: Collection[T], advice: str) -> Iterator[T]:
+    """As `metered`, for a loop in which each pass builds on the last, and so may cost more."""
+    meter = _meter.get() or Meter()
+    start, earlier = meter.spent, (0, 0)
+    for done, item in enumerate(metered(items, advice)):
+        if 4 * done > 5 * earlier[0]:
+            check_trend(earlier, later := (done, meter.spent - start), len(items), advice)
+            earlier = later
+        yield item
 
 
 def metered(items: Collection[T], advice: str) -> Iterator[T]:

@@ -20,7 +20,7 @@ from diceodds.questions.report import Chance, Distribution, Figure, Part, Report
 
 _LONGEST_LABEL, _MOST_TERMS = 70, 16
 _BOUNDED = (
-    "This has no exact method. Values marked ~ lie within proven bounds, which fix every digit "
+    "{} has no exact method. Values marked ~ lie within proven bounds, which fix every digit "
     "shown unless two ends are given."
 )
 
@@ -72,7 +72,7 @@ def _notices(sides: Sequence[Side]) -> Iterator[str]:
     exact = [side.odds.exact for side in sides]  # only working a roll out gives the other notices
     yield from (notice for side in sides for notice in side.compiler.notices)
     if not all(exact):
-        yield _BOUNDED
+        yield _BOUNDED.format("The joint result" if any(side.fields for side in sides) else "This")
 
 
 def _label(side: Side) -> str:

@@ -15,6 +15,7 @@ from diceodds.language.syntax.source import Mistake, Source, Span
 from diceodds.limits import Cost, charge
 
 _HAS_DICE = r"(?i)d(?:[0-9%({]|f\b)|[0-9]df|[({]"
+_LABEL = r'"[^\W\d][^"]+"'  # in quotes, one letter is still a letter and a number a number
 
 
 def read_settings(given: Mapping[str, object]) -> Settings:
@@ -35,7 +36,7 @@ def read_settings(given: Mapping[str, object]) -> Settings:
 def _read_value(name: str, value: object) -> int | str | tree.Node:
     if isinstance(value, Odds):
         return _as_die(name, value)
-    if isinstance(value, str) and re.search(_HAS_DICE, value):
+    if isinstance(value, str) and (re.search(_HAS_DICE, value) or re.fullmatch(_LABEL, value)):
         return _read_roll(name, value if '"' in value else unquoted(value))
     like = f"--set {name}=3, or a roll: --set {name}=2d6"
     return read_letter(value) or read_int(value, f"--set {name}", None, like=like)

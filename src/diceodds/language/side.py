@@ -67,16 +67,19 @@ class Side:
             kinds = Kinds(labels=str in map(type, literals), records=bool(resolver.fields))
             self.yes_no = results.is_yes_no(root)
             self.labels = results.labels(root) if kinds.labels else ()
-            places = results.field_places(root) if kinds.records else []
-            self._fields = [
-                Field(resolver.fields[x], plan.Field(root.span, root, x)) for x in places
-            ]
+            self._fields = self._result_fields() if kinds.records else []
             self._program = Program(kinds.labels, kinds.records, self._has_explosions())
             self._root = with_statistics(root, self._program)
             for function in resolver.functions.values():
                 function.body = with_statistics(function.body, self._program)
         self.has_letter = bool(root.free)
         self.compiler = Compiler(kinds)
+
+    def _result_fields(self) -> list[Field]:
+        root, names = self.resolver.root, self.resolver.fields
+        for body in [root, *(function.body for function in self.resolver.functions.values())]:
+            results.check_fields(body)
+        return [Field(names[x], plan.Field(root.span, root, x)) for x in results.field_places(root)]
 
     def _has_explosions(self) -> bool:
         modified = [part for part in self.resolver.parts if isinstance(part, tree.Modified)]

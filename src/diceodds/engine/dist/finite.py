@@ -240,7 +240,7 @@ class Finite(Odds, Mixable, Generic[T]):
             return from_polynomial(polynomial.power(self.polynomial, most))
         # The faces are so far apart that a polynomial would be nearly all zeros.
         total = certain(0)
-        for _ in metered(range(min(most, limits.STEPS)), FEWER_DICE):  # refused long before
+        for _ in limits.growing(range(min(most, limits.STEPS)), FEWER_DICE):  # refused long before
             total += self
         return total
 

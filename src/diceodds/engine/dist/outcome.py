@@ -78,15 +78,6 @@ def field(outcome: object, place: int) -> Any:
     )
 
 
-def field_value(outcome: object) -> object:
-    """The outcome, to go into a field of a record."""
-    if isinstance(outcome, Record):
-        raise NoAnswer(
-            "A field is a number or a label, not a record. Take one field, as in r.hits."
-        )
-    return outcome
-
-
 class _NamedRecord(tuple[Any, ...]):
     """A record as the library hands it out: a tuple whose fields are attributes too."""
 
@@ -129,8 +120,8 @@ def number(outcome: object) -> int:
         )
     if isinstance(outcome, Record | _NamedRecord):
         raise NoAnswer(
-            "This can be a record, but it is used as one number. Records allow only +, -, == and "
-            "!=, and can be multiplied by a number. Take one field, as in r.hits."
+            "This can be a record, which is not one number and has no order. Records allow only "
+            "+, -, == and !=, and can be multiplied by a number. Take one field, as in r.hits."
         )
     raise NoAnswer(f"This needs whole numbers, but the roll can be {quoted(outcome)}.")
 

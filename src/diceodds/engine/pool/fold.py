@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import repeat
+from itertools import compress, count, repeat
 from math import prod
 from typing import Any
 
@@ -49,8 +49,8 @@ def _assuming_sizes(
             found.update(_assuming_sizes(pools, statistics, (*sizes, size)))
         return dict(found)
     for statistic, reader in zip(statistics, readers, strict=True):
-        if isinstance(statistic, Measured) and statistic.measure == SortedRoll():
-            _check_listing(reader.steps[0][0].parts[0], views)
+        if isinstance(statistic, Measured) and isinstance(statistic.measure, SortedRoll):
+            _check_listing(reader.steps[0][0].parts[0], views, statistic.measure)
     if not sizes:
         return _run(views, readers)
     weights = _run(views, [*readers, *(SumReader([(1, SIZE, [v])], views) for v in views.unsized)])
@@ -58,12 +58,12 @@ def _assuming_sizes(
     return {values[:asked]: weight for values, weight in weights.items() if values[asked:] == sizes}
 
 
-def _check_listing(pool: View, views: Views) -> None:
+def _check_listing(pool: View, views: Views, listing: SortedRoll) -> None:
     """Refuse at once to list a pool that has too many sorted rolls."""
     rolls = prod(dealer.sorted_rolls for dealer in views.dealers)
     if pool.size is not None:
         rolls = min(rolls, multisets(pool.size, len(pool.faces)))
-    check_budget(Cost(60 * rolls, 1000 * rolls), SMALLER_POOL)
+    check_budget(Cost((60 + listing.steps_for_each) * rolls, 1000 * rolls), SMALLER_POOL)
 
 
 def _run(views: Views, readers: list[Reader]) -> Weights:
@@ -80,13 +80,13 @@ def _run_with(
 ) -> Weights:
     rule = JointRule(readers, [run[0] for run in runs], most_points)
     views.read = rule.views
-    table = Table(views, rule, most_points // 4)
+    table = Table(views, rule, len(runs), most_points // 4)
     for dealer in views.dealers:
         dealer.rewind()
-    for done, run in enumerate(runs, 1):
+    for run in runs:
         for dealer in views.dealers:
             dealer.turn_to(run)
-        table.deal(len(runs) - done, new_face=rule.turn_to(run[0]))
+        table.deal(new_face=rule.turn_to(run[0]))
         table.take_out_settled()
         if not table.rows:
             break
@@ -97,19 +97,26 @@ def _run_with(
 def _outcomes(table: Table, rule: JointRule, readers: list[Reader]) -> Weights:
     """The table's ends, with each reader's result in its place."""
     found: Weights = {}
-    for values, points, weights in table.ends():
-        results = dict(zip([*rule.sums, *rule.others], values, strict=True))
-        columns: dict[Reader, Iterator[Any]] = {one: repeat(x) for one, x in results.items()}
-        if scoring := rule.scoring:
-            columns[scoring] = (
-                map(partial(scoring.join, results[scoring]), points) if scoring.split else points
-            )
-        outcomes = zip(*[columns[reader] for reader in readers], strict=False)
-        if scoring and scoring.split:  # only then can two ends have one outcome
-            for outcome, weight in zip(outcomes, weights, strict=False):
-                found[outcome] = found.get(outcome, 0) + weight
-        else:
-            found.update(zip(outcomes, weights, strict=False))
+    scoring, order = rule.scoring, [*rule.sums, *rule.others]
+    places = [order.index(reader) for reader in readers if reader is not scoring]
+    at = readers.index(scoring) if scoring else 0
+    for sums, row in table.ends():
+        for results, packed in row.weights.items():
+            values = sums + results
+            others = [values[place] for place in places]
+            if scoring is None:
+                found[tuple(others)] = packed
+                continue
+            weights = row.unpacked(int(packed), table.slot)
+            points: Iterator[Any] = compress(count(row.low), weights)
+            columns = list(map(repeat, others))
+            if scoring.split:
+                points = map(partial(scoring.join, values[order.index(scoring)]), points)
+            outcomes = zip(*columns[:at], points, *columns[at:], strict=False)
+            pairs: Iterator[tuple[Any, int]] = zip(outcomes, filter(None, weights), strict=True)
+            if scoring.split:  # only then can two ends have one outcome
+                pairs = ((outcome, found.get(outcome, 0) + weight) for outcome, weight in pairs)
+            found.update(pairs)
     return found
 
 

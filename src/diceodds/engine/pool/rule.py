@@ -173,10 +173,10 @@ class JointRule:
         finals = [(_BITS * at, self._final[at]) for at in places]
         return lambda state: all(state >> shift & _MASK in final for shift, final in finals)
 
-    def _own(self, state: State, at: int) -> Any:
-        return self._states[at].listed[state >> _BITS * at & _MASK]
-
     def results(self, state: State) -> tuple[Any, ...]:
         """The result of each of the `others`. For one that scores, it is its state as it stands."""
-        owns = [(reader, self._own(state, at)) for at, reader in enumerate(self.others)]
-        return tuple([own if one is self.scoring else one.result(own) for one, own in owns])
+        results = []
+        for reader, states in zip(self.others, self._states, strict=False):
+            own, state = states.listed[state & _MASK], state >> _BITS
+            results.append(own if reader is self.scoring else reader.result(own))
+        return tuple(results)

@@ -78,6 +78,7 @@ class Straight(Measure):
 class SortedRoll(Measure):
     """Every die: the last resort, when no smaller statistic will do."""
 
+    steps_for_each: int = 0  # roll, that the caller will then spend
     start = ()
 
     def read(self, state: tuple[Face, ...], face: Face, *counts: int) -> tuple[Face, ...]:

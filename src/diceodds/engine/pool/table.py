@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import accumulate, compress
+from itertools import accumulate
 from math import prod
 from operator import mul
 from typing import Any
@@ -14,10 +14,10 @@ from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer
 from diceodds.engine.pool.rows import HighestRow, Move, Row
 from diceodds.engine.pool.rule import JointRule, Memo, Numbering, State, Transition
 from diceodds.engine.pool.views import Memories, Turn, Turns, Views
-from diceodds.limits import Cost, arithmetic_cost, charge, check_budget
+from diceodds.limits import Cost, arithmetic_cost, charge, check_budget, check_trend
 
 _LONG_NUMBER = 30_000  # bits, from which GMP is faster than Python
-_SHORT_WEIGHTS = 1_000  # bits, up to which the moves of one face are kept for the next
+_ROOM_FOR_MOVES = 30_000_000  # bytes, up to which the moves of one face are kept for the next
 
 # A key has a digit for the dice that each dealer has dealt, then one for the rule's packed sums,
 # and then the number of the views' memories. So a move is an addition.
@@ -27,9 +27,10 @@ Rows = dict[int, Row]
 class Table:
     """It is dealt one face after another, and entries leave it as soon as they are settled."""
 
-    def __init__(self, views: Views, rule: JointRule, widest: int) -> None:
+    def __init__(self, views: Views, rule: JointRule, faces: int, widest: int) -> None:
+        self._faces, self._face, self._steps = faces, 0, 0  # those dealt so far, and their cost
         self._views, self._rule, self._dealers = views, rule, views.dealers
-        self._slot = 8 * (sum([dealer.bits for dealer in self._dealers]) // 8 + 1)
+        self.slot = 8 * (sum([dealer.bits for dealer in self._dealers]) // 8 + 1)
         sizes = [*[dealer.size + 1 for dealer in self._dealers], rule.packing.size]
         *self._digits, self._memories_digit = accumulate(sizes, mul, initial=1)
         self._sums_digit = self._digits[-1]
@@ -38,15 +39,17 @@ class Table:
         self._turns = Memo[int, Turns](lambda number: views.turns(self._memories.listed[number]))
         self._shows, self._spent = Memo(self._show), Memo(self._spent_views)
         self._shown = Numbering[tuple[Any, ...]](())
-        is_long = rule.scoring and min(rule.scoring.spread, widest) * self._slot > _LONG_NUMBER
+        is_long = rule.scoring and min(rule.scoring.spread, widest) * self.slot > _LONG_NUMBER
         first = (HighestRow if rule.highest else Row)(0, {0: fmpz(1) if is_long else 1})
         self.rows: Rows = {-rule.packing.least * self._sums_digit: first}
         self._ends: Rows = {}  # by the sums
         self._ending = {0: (0, 0, Memo[State, Any](lambda state: (rule.results(state), 0)))}
         self._dealing: object = None
+        self._entries = 1  # at the last turn
 
-    def deal(self, faces_left: int, *, new_face: bool) -> None:
+    def deal(self, *, new_face: bool) -> None:
         """Give the current face to each possible number of dice, turn by turn."""
+        self._earlier, self._face = (self._face, self._steps), self._face + 1
         if new_face:
             self._effects = Memo(self._effect)
         dealing = [dealer.likeness for dealer in self._dealers]
@@ -64,21 +67,36 @@ class Table:
         for turns, rows in by_turns.items():
             for turn in turns:
                 following = self.rows if turn is turns[-1] else {}
-                self._deal_turn(rows, turn, following, faces_left * len(turns))
+                self._deal_turn(rows, turn, following, (self._faces - self._face) * len(turns))
                 rows = following
 
     def _deal_turn(self, rows: Rows, turn: Turn, following: Rows, turns_left: int) -> None:
         # A row's moves depend on two parts of its key: what these dealers dealt, and the memories.
         low, high = self._digits[turn.dealers.start], self._digits[turn.dealers.stop]
         places = [key - key % self._memories_digit + key % high - key % low for key in rows]
-        cost = self._cost(rows, list(map(self._choices[turn].__getitem__, places)))
+        choices, moves = self._choices[turn], self._moves[turn]
+        cost = self._cost(rows, list(map(choices.__getitem__, places)))
+        new = {*places} - moves.keys()
+        listing = self._listing_cost(new, list(map(choices.__getitem__, new))) if new else Cost()
+        cost += listing
+        self._steps += cost.steps
         check_budget(cost.steps * (1 + turns_left // 2), SMALLER_POOL)
+        # The last face takes whatever dice are left, which is quick.
+        check_trend(self._earlier, (self._face, self._steps), self._faces - 1, SMALLER_POOL)
         charge(cost, SMALLER_POOL)
-        slot, effects, moves = self._slot, self._effects, self._moves[turn].__getitem__
-        if slot > _SHORT_WEIGHTS and len(rows) == len(set(places)):
-            moves = partial(self._moves_from, turn)
+        slot, effects, moves_from = self.slot, self._effects, moves.__getitem__
+        if listing.memory > _ROOM_FOR_MOVES and len(new) == len(rows):
+            moves_from = partial(self._moves_from, turn)
         for (key, row), place in zip(rows.items(), places, strict=True):
-            row.move(key, moves(place), effects, following, slot)
+            row.move(key, moves_from(place), effects, following, slot)
+
+    def _listing_cost(self, places: set[int], choices: list[int]) -> Cost:
+        """Of listing the moves from some places for the first time."""
+        moves = sum(choices)
+        memories = len({place // self._memories_digit for place in places})
+        shows = min(moves, memories * max(choices)) - len(self._shows)
+        steps = 5 * moves + 30 * len(places) + max(0, shows) * 8 * len(self._views.views)
+        return Cost(steps, moves * (100 + self.slot // 8))
 
     def _cost(self, rows: Rows, choices: list[int]) -> Cost:
         """Of a turn in which each row has so many moves."""
@@ -87,10 +105,12 @@ class Table:
         sums, lengths = sum(each), [next(iter(one.values())).bit_length() for one in weights]
         bits = sum(map(mul, each, lengths)) // sums
         states = len(set().union(*weights))
-        stepping = self._rule.cost * min(sums, states * max(choices) * len(self._dealers))
-        cost = arithmetic_cost(sums, bits // 3, by=self._slot // 4, kept=sums // 8)
-        cost.steps += 60 + 3 * sum(choices) + 8 * len(rows) + stepping
-        return cost
+        stepping = (6 + self._rule.cost) * min(sums, states * max(choices) * len(self._dealers))
+        steps = arithmetic_cost(sums, bits // 3, by=self.slot // 4).steps + stepping
+        # The table seldom grows more than it did last time, or than there are moves for an entry.
+        entries = sum(map(len, weights))
+        kept, self._entries = min(sums, 2 * entries * -(-entries // self._entries)), entries
+        return Cost(steps + 60 + 3 * sum(choices) + 8 * len(rows), kept * (250 + bits // 4))
 
     def _dealt(self, key: int, dealers: Iterable[int]) -> list[tuple[Dealer, int]]:
         """Some dealers, each with how many dice it has dealt."""
@@ -136,16 +156,14 @@ class Table:
             if states := list(filter(is_settled, row.weights)):
                 ended = type(row)(row.low, {state: row.weights.pop(state) for state in states})
                 ways = prod([dealer.rest(dealt) for dealer, dealt in self._dealt(key, everyone)])
-                ended.move(sums, [(ways, 0, 0)], self._ending, self._ends, self._slot)
+                ended.move(sums, [(ways, 0, 0)], self._ending, self._ends, self.slot)
                 if not row.weights:
                     del self.rows[key]
 
-    def ends(self) -> Iterator[tuple[tuple[Any, ...], Iterator[int], Iterator[int]]]:
-        """Each end: the sums and the other results, then the points and their weights."""
+    def ends(self) -> Iterator[tuple[tuple[int, ...], Row]]:
+        """The values of the rule's sums, each with a row of weights by the other results."""
+        packing = self._rule.packing
         for sums, row in self._ends.items():
-            values = self._rule.packing.unpack(sums // self._sums_digit + self._rule.packing.least)
-            for results, packed in row.weights.items():
-                charge(packed.bit_length() // self._slot * 2, SMALLER_POOL)
-                weights = row.unpacked(int(packed), self._slot)
-                points = compress(range(row.low, row.low + len(weights)), weights)
-                yield values + results, points, filter(None, weights)
+            slots = sum([weight.bit_length() for weight in row.weights.values()]) // self.slot
+            charge(10 * len(row.weights) + 2 * slots, SMALLER_POOL)
+            yield packing.unpack(sums // self._sums_digit + packing.least), row

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 from diceodds.engine.dist.bounded import sum_if_known
 from diceodds.engine.dist.outcome import require_numbers
 from diceodds.engine.pool import model
-from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer, dealers_for
+from diceodds.engine.pool.dealer import Dealer, dealers_for
 from diceodds.engine.pool.model import Deck, Face, Keep, PlainDice, Pool, Rolled
-from diceodds.limits import charge
 
 Memories = tuple[Any, ...]  # one for each view
 Dealers = int  # a set of dealers, with a bit for each
@@ -211,11 +210,11 @@ class Views:
 
     @cached_property
     def deal_together(self) -> bool:
-        """Turns let rows merge between them, unless the first's count must be remembered anyway."""
+        """Turns let rows merge between them, unless a view must remember each one's count."""
         choices = [dealer.size + 1 for dealer in self.dealers if dealer.sorted_rolls > 1]
         views = [view for view in self.views if isinstance(view, _Cancelled | _Gathered)]
-        is_joint = any(view.dealers.bit_count() > 1 for view in views)
-        return prod(choices) <= _FEW_MOVES or len(choices) < 2 or (len(choices) == 2 and is_joint)
+        apart = [max(2, len(view.parts)) for view in views if view.dealers.bit_count() > 1]
+        return prod(choices) <= _FEW_MOVES or len(choices) <= max(apart, default=1)
 
     @cached_property
     def has_one_order(self) -> bool:
@@ -241,7 +240,6 @@ class Views:
         What a view shows is a tuple of counts, or None if there is nothing to read.
         """
         (dealers, waiting), views = turn, self.views
-        charge(8 * len(views), SMALLER_POOL)
         after, shown = list(memories), [0] * len(views)
         dealing = (1 << dealers.stop) - (1 << dealers.start)
         for at, view in enumerate(views):

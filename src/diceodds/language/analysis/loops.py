@@ -69,7 +69,7 @@ def _sources(
                 problem = "A fold goes over faces or a range, since subsets have no order."
                 raise Mistake(f"{problem} Use sum, max, min, any or all.", call.span)
             pool = resolver.pool(call.arguments[0], scope)
-            return plan.OverSubsets, [plan.SortedRoll(call.span, pool)]
+            return plan.OverSubsets, [plan.SortedRoll(call.span, pool, steps_for_each=300)]
     for source in node.sources:
         if isinstance(source, tree.Range) or is_subsets(source):
             problem = "Only pools go together after 'in'."

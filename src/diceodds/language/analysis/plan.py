@@ -312,6 +312,7 @@ class SortedRoll(Node):
     """A pool rolled once, so that a variable or an argument can hold its very dice."""
 
     pool: Node
+    steps_for_each: int = 0  # roll, that will then be spent on it, roughly
 
 
 class FaceRange(Node):

@@ -6,6 +6,7 @@ from diceodds.engine import Explode
 from diceodds.language.analysis import operators, plan
 from diceodds.language.analysis.plan import Constant, Function, Node, Reference
 from diceodds.language.analysis.records import field_alone
+from diceodds.language.syntax.source import Mistake
 
 _RECORDS = -1  # in place of a field: only whole records are wanted
 
@@ -74,6 +75,14 @@ def field_places(node: Node) -> list[int]:
     return sorted(
         {x for one in found if isinstance(one, Constant | plan.Record) for x in one.places}
     )
+
+
+def check_fields(node: Node) -> None:
+    """Refuse a record that can have another for one of its fields."""
+    for value in (x for part in node.walk() if isinstance(part, plan.Record) for x in part.values):
+        if field_places(value):
+            problem = "A field is a number or a label, and this can be a record."
+            raise Mistake(f"{problem} Take one of its fields, as in r.hits.", value.span)
 
 
 def _origins(node: Node, wanted: int | None, seen: set[object]) -> Iterator[Node]:

@@ -40,7 +40,7 @@ def with_statistics(node: Node, program: Program) -> Node:
 
 
 def _listed(node: plan.NamePool) -> Node:
-    value = plan.SortedRoll(node.value.span, node.value)
+    value = plan.SortedRoll(node.value.span, node.value, 300 if node.body.loops else 0)
     return plan.Let(node.span, node.variables, value, node.body)
 
 
@@ -88,7 +88,7 @@ class _Pools(NamedTuple):
 
 def _in_stages(node: Node, pools: _Pools, program: Program) -> Node | None:
     """The node with no use of these pools left in it, or None if that takes listing them."""
-    if node.free.isdisjoint(pools.values) and not _names(node, pools):
+    if pools.values and node.free.isdisjoint(pools.values):
         return node
     if _names(node, pools) and isinstance(node, plan.NamePool) and _is_view(node.value, pools):
         values = pools.values | {node.variables[0]: node.value}
@@ -253,7 +253,8 @@ class _Stage:
         if len(set(map(_shape, inner))) != 1 or not (keeps := _one_high_die(inner[0])):
             return None
         deciding = inner[0].children[0]
-        if question.number.rolls or can_fail(question.number) or not self._holds_dice(deciding):
+        is_named = self._holds_dice(question.pool) and self._holds_dice(deciding)
+        if not is_named or question.number.rolls or can_fail(question.number):
             return None
         die = Variable("die")
         die.is_number = True

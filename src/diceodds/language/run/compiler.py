@@ -228,7 +228,7 @@ class Site:
                     chosen[at] = outcome
                 return make(*chosen)
 
-            if plain and all(isinstance(roll, Finite) for roll in rolls):
+            if plain and not self.node.loops and all(isinstance(roll, Finite) for roll in rolls):
                 return engine.joint(rolls).map(made, steps=10)
             after = (lambda outcomes: certain(made(outcomes))) if plain else made
             return then_all(rolls, with_error_span(span, after))

@@ -131,7 +131,7 @@ def _divide(node: plan.Operation, a: Roll, b: Roll) -> Roll:
 
 @compile_node.register
 def _record(node: plan.Record, site: Site) -> Code:
-    values = [site.number(value, engine.field_value).as_roll() for value in node.values]
+    values = [site.operand(value).as_roll() for value in node.values]
 
     def making(env: Env) -> Value:
         rolls: list[Any] = [certain(0)] * node.width

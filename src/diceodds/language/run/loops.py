@@ -17,6 +17,7 @@ from diceodds.language.run.norms import with_norm
 from diceodds.language.run.tails import Env, cutoff_too_low
 
 _FEWER_TERMS = "Use a shorter range, or take the subsets of fewer dice"
+_ROLLING_STEPS = 400  # to add a roll to a distribution and look it up, besides the sum itself
 
 
 class Reduction(NamedTuple):
@@ -107,9 +108,11 @@ def _rolling_rule(node: plan.Loop, term: Callable[..., Value], _: bool, *start: 
         return roll if so_far is None else REDUCTIONS[node.function].on_rolls(so_far, roll)
 
     if start:
-        return Rule(fold_step, certain(*start), ordered=True, steps=100)
+        return Rule(fold_step, certain(*start), ordered=True, steps=_ROLLING_STEPS)
     empty = certain(REDUCTIONS[node.function].empty)
-    return Rule(step, None, finish=lambda roll: empty if roll is None else roll, steps=100)
+    return Rule(
+        step, None, finish=lambda roll: empty if roll is None else roll, steps=_ROLLING_STEPS
+    )
 
 
 def _with_norm(code: Code, site: Site) -> Code:
@@ -141,7 +144,7 @@ def _over_items(node: plan.Loop, site: Site, items_of: Callable[..., Collection[
         rule: Rule = make(*start)
         limits.charge(rule.steps * len(items), _FEWER_TERMS)
         state = rule.start
-        for item in limits.metered(items, _FEWER_TERMS):
+        for item in limits.growing(items, _FEWER_TERMS):
             state = rule.step(state, item)
             if state in rule.final:
                 break

@@ -65,4 +65,6 @@ def _successes(node: plan.Successes, site: Site) -> Code:
 
 @compile_node.register
 def _sorted_roll(node: plan.SortedRoll, site: Site) -> Code:
-    return of_pools(site, partial(engine.evaluate, engine.SortedRoll()), site.pool(node.pool))
+    return of_pools(
+        site, partial(engine.evaluate, engine.SortedRoll(node.steps_for_each)), site.pool(node.pool)
+    )

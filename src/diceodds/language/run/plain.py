@@ -168,7 +168,7 @@ class _Writer:
     def _record(self, node: plan.Record, depth: int) -> str:
         fields = ["0"] * node.width
         for place, value in zip(node.places, node.values, strict=True):
-            fields[place] = self._checked(value, depth, engine.field_value)
+            fields[place] = self.value(value, depth)
         make, empty = self.name(engine.Record), self.name((0,) * node.width)
         return f"({make}(t) if (t := ({', '.join(fields)},)) != {empty} else 0)"
 
