@@ -1,0 +1,48 @@
+"""Questions of named pools that are hard to ask in stages, against listing every roll."""
+
+import pytest
+from enumeration import chances, mapped, then, uniform
+from naive import merged
+
+from diceodds import calc
+
+
+def dice(count, sides):
+    return merged([uniform((face,) for face in range(1, sides + 1))] * count)
+
+
+def of_two(rule, first, second):
+    """A rule of two pools, where `second` gives the second pool's chances for each first pool."""
+    return then(first, lambda a: mapped(second(a), lambda b: rule(a, b)))
+
+
+@pytest.mark.parametrize("unused", ["", "def loop() = loop();", "def wild() = d6!;"])
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        (
+            "b * count(a, 1) + max(a, count(if 3 then a else b, 1))",
+            lambda a, b: sum(b) * a.count(1) + max(sum(a), a.count(1)),
+        ),
+        (
+            "max(count(b, 3) - count(a, 1) - count(b, 1), a - b)",
+            lambda a, b: max(b.count(3) - a.count(1) - b.count(1), sum(a) - sum(b)),
+        ),
+        (
+            "if count(a, 1) then count(b, 2 / count(a, 1)) else 4",
+            lambda a, b: b.count(2 // a.count(1)) if 1 in a else 4,
+        ),
+        (
+            "if count(a, 2) then highest(b, count(a, 2) - 1) else 9",
+            lambda a, b: sum(b[: a.count(2) - 1]) if 2 in a else 9,
+        ),
+    ],
+)
+def test_a_question_stays_under_its_guard(unused, text, rule):
+    expected = of_two(rule, dice(2, 2), lambda a: dice(2, 3))
+    assert chances(calc(f"{unused} a = 2d2; b = 2d3; {text}")) == expected
+
+
+def test_an_inner_condition_holds_for_each_outer_roll():
+    expected = of_two(lambda a, b: b, dice(1, 3), lambda a: uniform(range(a[0] + 1, 5)))
+    assert chances(calc("a = d3; (b = d4; b given beats(b, a))")) == expected
