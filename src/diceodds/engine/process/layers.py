@@ -13,6 +13,7 @@ from flint import fmpz
 
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain
+from diceodds.engine.dist.polynomial import WeightPolynomial, power
 from diceodds.engine.process.cells import Point
 from diceodds.engine.process.chain import FEWER_STATES, in_lowest_terms, search_steps
 from diceodds.engine.process.moves import Irregular, Slot, Tracer
@@ -23,6 +24,7 @@ from diceodds.errors import DiceError, TooLarge
 _FEW_STATES = 100  # which a Chain is done with before tracing would pay
 _ALLOWANCES = 4  # times OPEN_ENDED_STEPS, for more states than a Chain could search
 _SHORT_BITS = 1500  # up to which a longer scale costs less than a test for divisibility
+_LONGEST_POWER = 500  # so that a battle which is too large is refused in the usual way
 _RISES = 200  # a guess at how far a counter goes from 0 or 1
 
 Weights = Any  # an fmpz for one state, or an fmpz_poly for a run of them
@@ -85,6 +87,7 @@ class _Flow:
         with limits.one_question() as meter:
             allowance = meter.spent + _ALLOWANCES * limits.scaled(limits.OPEN_ENDED_STEPS)
             halfway = (meter.spent + meter.ceiling) // 2
+            self._take_first_steps()
             while self._order:
                 self._distance = heappop(self._order)
                 rows = self._layer(0).rows
@@ -101,6 +104,22 @@ class _Flow:
         if Finite in map(type, weights):
             return ends.then(lambda end: end if type(end) is Finite else certain(end))
         return ends
+
+    def _take_first_steps(self) -> None:
+        """While all moves from a lone start lead to one row, many steps are one power."""
+        (layer, *others), rules = self._layers.values(), self._rules
+        if others or [len(row.singles) for row in layer.rows.values()] != [1]:
+            return
+        ((key, row),) = layer.rows.items()
+        rule, _ = rules.find(key, 0, 0)
+        if rule.ends or rule.stops or not (count := rules.steps_alike(rule, key)):
+            return
+        ((_, layers, [(_, factor)]),) = rule.targets
+        count = min(count, _LONGEST_POWER)
+        start, row.singles = row.singles[0], {}
+        self._scale = fmpz(rule.total) ** count
+        moved = power(WeightPolynomial(0, 1, factor), count).poly
+        self._layer(count * layers).rows[key].poly = moved * start
 
     def _has_many_states(self) -> bool:
         """Whether a Chain would have given up the search for them by now."""

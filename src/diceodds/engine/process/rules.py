@@ -145,6 +145,16 @@ class Rules:
             self._boxes[key].insert(0, (*self._distances(rule, 0), *self._distances(rule, 1), rule))
         return rule, place + 1 - self._run_length(rule, point, place + 1)
 
+    def steps_alike(self, rule: Rule, key: RowKey) -> int:
+        """For how many steps from the origin a rule holds, if it only moves a row as a whole."""
+        if [row for row, _ in rule.moves] != [key] or not self._boxes[key]:
+            return 0
+        ((_, moves),), (_, most_first, _, most, _) = rule.moves, self._boxes[key][0]
+        layers, shifts, _ = zip(*moves, strict=True)
+        if len(set(layers)) > 1 or not 0 < max(shifts) < _FACTOR_TERMS:
+            return 0
+        return 1 + min(most // max(shifts), most_first // max(1, layers[0] - min(shifts)))
+
     def _distances(self, rule: Rule, counter: int) -> tuple[int, int]:
         (least, above), origin = rule.cell[counter], self._origin[counter]
         low = -_FAR if least == -inf else least - origin
