@@ -65,7 +65,7 @@ def eager(monkeypatch):
     """Layers are used even where they do not pay."""
     monkeypatch.setattr(layers, "_FEW_STATES", 0)
     monkeypatch.setattr(layers, "_SHORT_BITS", 20)
-    monkeypatch.setattr(rules, "_MANY_MOVES", 0)
+    monkeypatch.setattr(rules.Rules, "_pays", lambda *_: True)
 
 
 # The damage that x does to y: its text, and its equally likely values.
@@ -325,3 +325,18 @@ def test_a_mistake_that_no_roll_reaches_is_none(by_layers):
 def test_too_many_states_are_refused(text):
     with pytest.raises(TooLarge, match="Start from smaller numbers"):
         calc(text)
+
+
+@pytest.mark.parametrize(("start", "most"), [((14, 31), 2), ((30, 13), 3)])
+def test_first_steps_that_are_all_alike(start, most, by_layers):
+    def step(a, b):
+        if a <= 2 or b <= 0:
+            return [((a, b), 1)]
+        return evenly(Next((a - k, b - most + k)) for k in range(most + 1))
+
+    text = (
+        "def f(a, b) = if a <= 2 or b <= 0 then (a: a, b: b) else "
+        f"(k = d{most + 1} - 1; f(a - k, b - {most} + k)); f{start}"
+    )
+    assert chances(calc(text)) == naive(start, step)
+    assert by_layers == [True]

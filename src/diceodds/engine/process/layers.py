@@ -70,6 +70,7 @@ class _Flow:
         self._ends: dict[Any, tuple[fmpz, fmpz]] = {}  # a weight, and the scale that it is out of
         self._scale, self._advice = fmpz(1), advice
         self._moves = self._unpaid = 0
+        self._start_bits = start.denominator.bit_length()
         points = [[*[state[at] for at in signs], *[0] * spare] for state in start.weights]
         columns = zip(self._signs, zip(*points, strict=True), strict=True)
         self._origin = [max(column) if sign < 0 else min(column) for sign, column in columns]
@@ -227,7 +228,7 @@ class _Flow:
             products += last * (rule.size // 2 + 2 * len(rule.targets))
         self._rules.uses += states
         self._moves, self._unpaid = self._moves + moves, 0
-        bits, by = self._scale.bit_length(), self._rules.weight_bits
+        bits, by = self._scale.bit_length() + self._start_bits, self._rules.weight_bits
         limits.charge(steps + product_steps(products, bits + by, by), FEWER_STATES)
         if (memory := len(self._ends) * bits // 4) > limits.MEMORY:
             limits.check_budget(limits.Cost(memory=memory), self._advice)

@@ -20,7 +20,6 @@ _FACTOR_TERMS = 6  # FLINT multiplies by more terms with a method that is slow f
 _BOXES = 24  # that are tried for a state before any slower search
 _FAR = 2**29  # stands for no bound on a distance; beyond it, the slower search is used
 _TRACE_STEPS = 22  # ordinary steps that take as long as one that is traced
-_MANY_MOVES = 1000  # from one state, beside which the time to trace them is small
 
 
 class WrongWay(Exception):
@@ -40,7 +39,7 @@ class Rule:
 
     def __init__(self, table: Table, cell: Cell, signs: Sequence[int]) -> None:
         self.cell = cell
-        self.is_shared = any(above != least + 1 for least, above in cell[: len(signs)])
+        self.is_shared = _is_shared(cell, len(signs))
         common = gcd(*table.ends.values(), *[moves.weight for moves in table.moves])
         ends = [(end, weight // common) for end, weight in table.ends.items()]
         self.stops = [(end, weight) for end, weight in ends if type(end) is Stop]
@@ -64,6 +63,11 @@ class Rule:
             for layers, shift, weight in moves:
                 rows[row, layers][shift] = weight
         return [Target(*key, list(_short_polynomials(shifts))) for key, shifts in rows.items()]
+
+
+def _is_shared(cell: Cell, counters: int) -> bool:
+    """Whether a cell may have more than one state."""
+    return any(above != least + 1 for least, above in cell[:counters])
 
 
 def _by_row(
@@ -123,7 +127,6 @@ class Rules:
         self._by_cell: dict[tuple[Mode, Cell], Rule] = {}
         self._boxes: defaultdict[RowKey, list[_Box]] = defaultdict(list)  # the latest first
         self._traces = self.uses = self.weight_bits = 0
-        self._has_many_moves = False
 
     def point(self, key: RowKey, first: int, second: int) -> Point:
         """The counters of a state in a row, from the distances of the first two."""
@@ -187,23 +190,22 @@ class Rules:
     def _traced(self, mode: Mode, point: Point) -> Rule:
         self._cells.start_trace(point)
         table = table_at(mode, self._tracer, self._cells)
-        rule = Rule(table, tuple(map(tuple, self._cells.bounds)), self._signs)
+        cell, self._traces = tuple(map(tuple, self._cells.bounds)), self._traces + 1
+        if not self._pays(cell):
+            raise Irregular
+        rule = Rule(table, cell, self._signs)
         self.weight_bits = max(self.weight_bits, rule.total.bit_length())
         if rule.is_shared:
             self._by_mode[mode].append(rule)
             if table.moves and table.moves[0].mode == mode:
                 self._check_repeats(rule, point, table.moves[0])
-        self._traces += 1
-        self._has_many_moves |= rule.size >= _MANY_MOVES
-        if not self._has_many_moves and not self._pays():
-            raise Irregular
         return rule
 
-    def _pays(self) -> bool:
+    def _pays(self, cell: Cell) -> bool:
         """Judged at first by the thresholds that are known, and later by how rules are reused."""
         if self._traces == 1:
             cells = prod([len(known) - 1 for known in self._cells.thresholds])
-            return self._states > _TRACE_STEPS * cells
+            return _is_shared(cell, len(self._signs)) and self._states > _TRACE_STEPS * cells
         return self._traces <= max(20, self.uses // 4)
 
     def _check_repeats(self, rule: Rule, point: Point, moves: Moves) -> None:
