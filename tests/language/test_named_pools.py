@@ -46,3 +46,16 @@ def test_a_question_stays_under_its_guard(unused, text, rule):
 def test_an_inner_condition_holds_for_each_outer_roll():
     expected = of_two(lambda a, b: b, dice(1, 3), lambda a: uniform(range(a[0] + 1, 5)))
     assert chances(calc("a = d3; (b = d4; b given beats(b, a))")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("x = count(pool(b, b), highest(a)); x", lambda a, b: 2 * b.count(a[0])),
+        ("size(b) + count(b, count(a, 1))", lambda a, b: len(b) + b.count(a.count(1))),
+        ("all(count(a, 1) < b - 3 for face, n in b)", lambda a, b: a.count(1) < sum(b) - 3),
+    ],
+)
+def test_a_pool_that_another_counts_out_can_meet_it_again(text, rule):
+    expected = of_two(rule, dice(2, 2), lambda a: dice(sum(a), 3))
+    assert chances(calc(f"a = 2d2; b = (a)d3; {text}")) == expected
