@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from diceodds.engine.pool.statistics import SIZE, TOTAL, Matches, Measure, Score, SortedRoll
     from diceodds.engine.pool.statistics import Extreme, Rule, Straight, Tally
     from diceodds.engine.pool.statistics import Combination, DependentCount, LinearSum, Measured
-    from diceodds.engine.pool.statistics import Statistic
+    from diceodds.engine.pool.statistics import Statistic, Term
     from diceodds.engine.pool.dealer import SMALLER_POOL
     from diceodds.engine.pool.joint import finite_statistics
     from diceodds.engine.pool.exploding import split_statistics

@@ -131,7 +131,11 @@ def test_a_count_that_depends_on_the_highest_die(mine, theirs, symbol, offset):
 def test_many_terms_on_counts(mine, theirs):
     asked = [(FIRST, "==", 3), (FIRST, "==", 2), (SECOND, ">=", 2), (FIRST, "<", 1)]
     scores = tuple(of(Score(engine.Test(*test)), pool) for pool, *test in asked)
-    terms = ((operator.le, (0, 1)), (operator.not_, (3,)), (operator.le, (1, 2)))
+    terms = (
+        engine.Term(lambda x: x[0] <= x[1], (0, 1)),
+        engine.Term(lambda x: not x[3], (3,)),
+        engine.Term(lambda x: x[1] <= x[2], (1, 2)),
+    )
 
     def listed(a, b):
         passes = a.count(3) <= a.count(2) <= sum(x >= 2 for x in b) and min(a, default=1) >= 1

@@ -107,7 +107,7 @@ def _outcomes(table: Table, rule: JointRule, readers: list[Reader]) -> Weights:
             if scoring is None:
                 found[tuple(others)] = packed
                 continue
-            weights = row.unpacked(int(packed), table.slot)
+            weights = table.kind.unpacked(int(packed), table.slot)
             points: Iterator[Any] = compress(count(row.low), weights)
             columns = list(map(repeat, others))
             if scoring.split:

@@ -115,6 +115,13 @@ def _totals_above(kinds: list[_SplitDice], keep: int) -> Iterator[tuple[int, fmp
     These are the terms in y of the product of (under + y * over)^count over the kinds of dice. Its
     logarithmic derivative gives each from the one before, with one short product for each kind.
     """
+    if len(kinds) == 1:  # the binomial theorem
+        ((count, under, over),) = kinds
+        power = fmpz_poly([1])
+        for above in range(keep if under else 0):
+            yield above, power * (comb(count, above) * under ** (count - above))
+            power *= over
+        return
     sure = sum(count for count, under, _ in kinds if not under)  # dice that always beat it
     if sure >= keep:
         return

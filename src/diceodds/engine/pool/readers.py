@@ -1,6 +1,6 @@
 """Each kind of statistic as the fold runs it: a state, and the steps that change it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from diceodds.engine.pool.statistics import (
     Score,
     Statistic,
     Straight,
+    Term,
 )
 from diceodds.engine.pool.views import View, Views
 from diceodds.limits import charge
@@ -209,54 +210,58 @@ class _CombinationReader(Reader):
         self.can_be_final = bool(self._final)
         pools = [views.of(score.pools[0]) for score in scores]
         self._scores = [_scores(s.measure, pool) for s, pool in zip(scores, pools, strict=True)]
-        self._work: dict[Face, tuple[list[tuple[int, int]], int, list[int]]] = {}
+        # For each face: the scores that it adds to, the terms that are then known, how many are
+        # known in all, and the scores that no later term needs.
+        self._work: dict[Face, tuple[list[tuple[int, int]], list[Term], int, list[int]]] = {}
         self.start = (*[0] * len(scores), 0, None)
+        self._ends = {x: (*self.start[:-2], len(self._terms), x) for x in self._final}
         self.steps = [(views.gathered(pools, every_face=True), self._step)]
 
     def sees(self, face: Face) -> object:
-        seen = _seen_in(self._scores, face)
-        return seen and (seen, self._work.get(face))
+        seen, work = _seen_in(self._scores, face), self._work.get(face)
+        return (seen, work) if seen or (work and work[1]) else None
 
     def prepare(self, faces: Sequence[Face]) -> None:
         turn = {face: at for at, face in enumerate(faces)}
         known = [max([turn.get(face, 0) for face in one], default=0) for one in self._scores]
-        due = {term: max([0, *(known[place] for place in term[1])]) for term in self._terms}
+        due = {term: max([0, *(known[place] for place in term.places)]) for term in self._terms}
         self._terms = tuple(sorted(self._terms, key=due.__getitem__))
-        last_use = {place: due[term] for term in self._terms for place in term[1]}
-        # For each face: the scores that it adds to, the terms then done, and the scores to forget.
-        self._work = {
-            face: (
-                [(place, one[face]) for place, one in enumerate(self._scores) if face in one],
-                sum(due[term] <= at for term in self._terms),
-                [place for place, last in last_use.items() if last == at],
-            )
-            for face, at in turn.items()
-        }
+        last_use = {place: due[term] for term in self._terms for place in term.places}
+        for face, at in turn.items():
+            added = [(place, one[face]) for place, one in enumerate(self._scores) if face in one]
+            terms = [term for term in self._terms if due[term] == at]
+            done = sum(due[term] <= at for term in self._terms)
+            forgotten = [place for place, last in last_use.items() if last == at]
+            self._work[face] = added, terms, done, forgotten
 
     def _step(self, state: tuple[Any, ...], face: Face, *counts: int) -> Any:
-        (added, done, forgotten), values = self._work[face], list(state)
+        (added, terms, done, forgotten), values = self._work[face], [*state]
         for place, worth in added:
             values[place] += worth * counts[place]
-        values[-2:] = done, self._joined(values, done)
-        if values[-1] in self._final:
-            return (*self.start[:-2], len(self._terms), values[-1])
+        result = self._joined(values, terms)
+        if result in self._final:
+            return self._ends[result]
         for place in forgotten:
             values[place] = 0
+        values[-2], values[-1] = done, result
         return tuple(values)
 
-    def _joined(self, values: Sequence[Any], stop: int) -> Any:
-        """The result so far, joined with the terms that are not yet done, up to `stop`."""
+    def _joined(self, values: Sequence[Any], terms: Iterable[Term]) -> Any:
+        """The result so far, joined with more terms."""
         result = values[-1]
-        for function, places in self._terms[values[-2] : stop]:
-            term = function(*map(values.__getitem__, places))
-            result = term if result is None else self._operation(result, term)
+        for term in terms:
+            result = (
+                term.function(values)
+                if result is None
+                else self._operation(result, term.function(values))
+            )
         return result
 
     def is_final(self, state: tuple[Any, ...]) -> bool:
         return state[-1] in self._final
 
     def result(self, state: tuple[Any, ...]) -> Any:
-        return self._joined(state, len(self._terms))
+        return self._joined(state, self._terms[state[-2] :])
 
 
 class _DependentCountReader(Reader):

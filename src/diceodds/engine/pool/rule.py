@@ -1,46 +1,17 @@
 """Several statistics as the one rule that the fold runs, with small numbers for its states."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from diceodds.engine.dist.outcome import Packing
+from diceodds.engine.pool.memo import Memo, Numbering
 from diceodds.engine.pool.model import Face
 from diceodds.engine.pool.readers import Reader
 
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
-
 State = int  # the number of each reader's own state, `_BITS` bits apart
-Transition = dict[State, tuple[State, int]]  # to the next state, and the points that it scores
+Transition = dict[State, Any]  # to the next state; with its points, in a rule that `pairs_points`
 _BITS = 32
 _MASK = (1 << _BITS) - 1
-
-
-class Memo(dict[K, V]):
-    """A function's results, each worked out when it is first looked up."""
-
-    __slots__ = ("_work",)
-
-    def __init__(self, work: Callable[[K], V]) -> None:
-        self._work = work
-
-    def __missing__(self, key: K) -> V:
-        value = self[key] = self._work(key)
-        return value
-
-
-class Numbering(dict[K, int]):
-    """Gives each new key the next number. `listed` leads back from the numbers to the keys."""
-
-    __slots__ = ("listed",)
-
-    def __init__(self, first: K) -> None:
-        self.listed, self[first] = [first], 0
-
-    def __missing__(self, key: K) -> int:
-        number = self[key] = len(self)
-        self.listed.append(key)
-        return number
 
 
 class PointsOutOfRange(Exception):
@@ -62,6 +33,7 @@ class JointRule:
         self.scoring = widest if widest.spread and most_points else None
         self.highest = widest is self.scoring and widest.highest
         self._stateless = None if widest.split else self.scoring
+        self.pairs_points = self.highest or self.scoring is not self._stateless
         rest = [reader for reader in readers if reader is not self._stateless]
         self.sums = [reader for reader in rest if reader.bounds]
         self.others = [reader for reader in rest if not reader.bounds]
@@ -78,9 +50,8 @@ class JointRule:
         self._added = [*filter(None, [self._stateless]), *self.sums]
         self.views = [view for one in [*self.others, *self._added] for view, _ in one.steps]
         self._first_added = sum([len(reader.steps) for reader in self.others])
-        self._final: list[Transition] = [
-            {} for _ in self.others
-        ]  # the states that stay as they are
+        # For each of the others, the states that stay as they are.
+        self._final: list[Transition] = [{} for _ in self.others]
         self._turn = -1
 
     def _split(self, reader: Reader, state: Any) -> tuple[Any, int]:
@@ -106,14 +77,14 @@ class JointRule:
                     gain = step(gain, self._face, *shown[at])
                 at += 1
             gains.append(gain or 0)
-        points = self._checked(gains.pop(0)) if self._stateless else 0
-        return self.packing.pack(gains), points, self._transitions[shown[: self._first_added]]
-
-    def _checked(self, points: int, *, may_be_negative: bool = True) -> int:
-        least = -self._most_points if may_be_negative and not self.highest else 0
-        if not least <= points <= self._most_points:
+        points = gains.pop(0) if self._stateless else 0
+        if abs(points) > self._most_points or (points < 0 and self.highest):
             raise PointsOutOfRange
-        return points
+        return (
+            self.packing.pack(gains) if gains else 0,
+            points,
+            self._transitions[shown[: self._first_added]],
+        )
 
     def _transition(self, seen: tuple[Any, ...]) -> Transition:
         moved = []
@@ -123,34 +94,38 @@ class JointRule:
         if len(moved) == 1:
             return moved[0][1]
 
-        def after(state: State) -> tuple[State, int]:
-            new = points = 0
+        def after(state: State) -> State:
+            new = 0
             for shift, transition in moved:
-                number, scored = transition[state >> shift & _MASK]
-                new, points = new + (number << shift), points + scored
-            return new, points
+                new += transition[state >> shift & _MASK] << shift
+            return new
 
-        return Memo(after)
+        def after_with_points(state: State) -> tuple[State, int]:
+            pairs = [(shift, *transition[state >> shift & _MASK]) for shift, transition in moved]
+            return sum([new << shift for shift, new, _ in pairs]), sum([x for _, _, x in pairs])
+
+        return Memo(after_with_points if self.pairs_points else after)
 
     def _own_transition(self, key: tuple[int, tuple[Any, ...]]) -> Transition:
-        reader, states, face = self.others[key[0]], self._states[key[0]], self._face
-        pairs = zip(reader.steps, key[1], strict=True)
-        steps = [(step, counts) for (_, step), counts in pairs if counts]
-        split = reader.split if reader is self.scoring else None
+        at, shown = key
+        reader, states, final, face = self.others[at], self._states[at], self._final[at], self._face
+        steps = [(step, (face, *x)) for (_, step), x in zip(reader.steps, shown, strict=True) if x]
+        split, listed = reader.split if reader is self.scoring else None, states.listed
+        is_final, pairs_points = reader.is_final if reader.can_be_final else None, self.pairs_points
 
-        final, is_final = self._final[key[0]], reader.is_final if reader.can_be_final else None
-
-        def after(number: int) -> tuple[int, int]:
-            state, points = states.listed[number], 0
-            for step, counts in steps:
-                state = step(state, face, *counts)
+        def after(number: int) -> Any:
+            state, points = listed[number], 0
+            for step, arguments in steps:
+                state = step(state, *arguments)
             if split:
                 state, points = split(state)
-                self._checked(points, may_be_negative=False)
+                if not 0 <= points <= self._most_points:
+                    raise PointsOutOfRange
             number = states[state]
+            new = (number, points) if pairs_points else number
             if is_final and is_final(state):
-                final[number] = number, 0
-            return number, points
+                final[number] = new
+            return new
 
         transition = Memo(after)
         transition.update(final)

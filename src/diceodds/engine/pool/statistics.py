@@ -146,15 +146,22 @@ class LinearSum(NamedTuple):
     terms: tuple[tuple[int, Measured], ...]
 
 
+class Term(NamedTuple):
+    """A function of the list of a Combination's scores, which reads only those at some places."""
+
+    function: Callable[[Sequence[Any]], Any]
+    places: tuple[int, ...]
+
+
 class Combination(NamedTuple):
     """Many terms joined by one operation, such as `and`, when only the result is wanted.
 
-    Each term is a function of a few of the `scores`, given by their places. The operation must not
-    depend on the order of the terms, and nothing changes a result that is one of `final`.
+    The operation must not depend on the order of the terms, and nothing changes a result that is
+    one of `final`.
     """
 
     operation: Callable[[Any, Any], Any]
-    terms: tuple[tuple[Callable[..., Any], tuple[int, ...]], ...]
+    terms: tuple[Term, ...]
     scores: tuple[Measured, ...]
     final: tuple[Hashable, ...] = ()
 

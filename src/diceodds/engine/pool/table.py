@@ -11,8 +11,9 @@ from typing import Any
 from flint import fmpz
 
 from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer
-from diceodds.engine.pool.rows import HighestRow, Move, Row
-from diceodds.engine.pool.rule import JointRule, Memo, Numbering, State, Transition
+from diceodds.engine.pool.memo import Memo, Numbering
+from diceodds.engine.pool.rows import HighestRow, Move, Row, ScoringRow
+from diceodds.engine.pool.rule import JointRule, State, Transition
 from diceodds.engine.pool.views import Memories, Turn, Turns, Views
 from diceodds.limits import Cost, arithmetic_cost, charge, check_budget, check_trend
 
@@ -40,10 +41,11 @@ class Table:
         self._shows, self._spent = Memo(self._show), Memo(self._spent_views)
         self._shown = Numbering[tuple[Any, ...]](())
         is_long = rule.scoring and min(rule.scoring.spread, widest) * self.slot > _LONG_NUMBER
-        first = (HighestRow if rule.highest else Row)(0, {0: fmpz(1) if is_long else 1})
+        self.kind = HighestRow if rule.highest else ScoringRow if rule.pairs_points else Row
+        first = self.kind(0, {0: fmpz(1) if is_long else 1})
         self.rows: Rows = {-rule.packing.least * self._sums_digit: first}
         self._ends: Rows = {}  # by the sums
-        self._ending = {0: (0, 0, Memo[State, Any](lambda state: (rule.results(state), 0)))}
+        self._ending = {0: (0, 0, Memo[State, Any](rule.results))}
         self._dealing: object = None
         self._entries = 1  # at the last turn
 
@@ -154,7 +156,7 @@ class Table:
             if (is_settled := settled[self._spent[key - sums]]) is None:
                 continue
             if states := list(filter(is_settled, row.weights)):
-                ended = type(row)(row.low, {state: row.weights.pop(state) for state in states})
+                ended = Row(row.low, {state: row.weights.pop(state) for state in states})
                 ways = prod([dealer.rest(dealt) for dealer, dealt in self._dealt(key, everyone)])
                 ended.move(sums, [(ways, 0, 0)], self._ending, self._ends, self.slot)
                 if not row.weights:

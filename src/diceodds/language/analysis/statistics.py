@@ -29,6 +29,8 @@ class Program(NamedTuple):
 
 def with_statistics(node: Node, program: Program) -> Node:
     """The plan with no NamePool left in it, and with fields worked out alone where they can be."""
+    if not node.children:
+        return node
     if isinstance(node, plan.Field):
         node = records.field_alone(node.span, node.record, node.place)
     if isinstance(node, plan.NamePool):
@@ -302,7 +304,7 @@ class _Stage:
             return optimise.bind([*self._numbers, alone], body)
         if known and self._pools.endless:
             return None
-        if not self._pools.endless or len(self._new_pools) > 1:  # or it would lose exact tails
+        if not self._pools.endless:  # or it would lose exact tails, and bounds on its mean
             unknown = {*self._unknown, *self._pools.values} - self.asked.keys()
             body = merging.merged(body, self.asked, unknown, totals=not self._program.records)
         slots = self._earlier.slots + len(self._new_pools)

@@ -9,7 +9,7 @@ from diceodds import engine
 from diceodds.engine import Finite, Pending, Process, Roll, Value, certain, weighted
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Function, Node, Variable
-from diceodds.language.run.plain import WRITTEN, Kinds, function_of
+from diceodds.language.run.plain import WRITTEN, Kinds, Parameter, function_of
 from diceodds.language.run.tails import Env, Run, TailUses
 from diceodds.language.syntax.source import Mistake, with_error_span
 
@@ -82,16 +82,19 @@ class Compiler:
 
     def _compile(self, node: Node, context: Context) -> Code:
         if node.children and isinstance(node, WRITTEN) and not node.rolls and not context.tails:
-            return Code(function_of(node, None, self.kinds, self._run), True)
+            return Code(self.plain(node, [{one: one for one in node.free}]), True)
         return compile_node(node, Site(self, node, context))
 
-    def _run(self, node: Node) -> Run:
-        return self.code(node, Context()).run
+    def plain(self, node: Node, parameters: Sequence[Parameter]) -> Callable[..., Any]:
+        """A part that rolls no dice, as a function of its variables."""
+        return function_of(
+            node, parameters, self.kinds, lambda part: self.code(part, Context()).run
+        )
 
     def function(self, node: Node, parameters: Sequence[Variable]) -> Callable[..., Any]:
         """A part as a function of its variables. If it rolls dice, that gives a roll."""
         if not node.rolls:
-            return function_of(node, parameters, self.kinds, self._run)
+            return self.plain(node, parameters)
         run = self.code(node, Context(), memoise=True).as_roll()
         return lambda *values: run(dict(zip(parameters, values, strict=True)))
 
@@ -101,9 +104,9 @@ class Compiler:
 
     def _inputs(self, node: Node) -> list[Run]:
         """For dice it is their counts, not the names in them."""
-        if node.free and isinstance(node, plan.NewPool | plan.Measure | plan.Statistics):
+        if node.free and isinstance(node, (plan.NewPool, plan.Measure, plan.Statistics)):
             return [part for child in node.children for part in self._inputs(child)]
-        arithmetic = isinstance(node, plan.Sum | plan.Operation) and not node.rolls
+        arithmetic = isinstance(node, (plan.Sum, plan.Operation)) and not node.rolls
         if node.free and arithmetic and (code := self.code(node, Context())).plain:
             return [code.run]
         return [itemgetter(variable) for variable in node.free]
@@ -174,7 +177,10 @@ class Site:
 
     def branch(self, child: Node, tails: frozenset[Variable] = frozenset()) -> Code:
         """A branch or a body, under any more variables that hold tails."""
-        return self._child(child, self.context._replace(tails=self.context.tails | tails), "branch")
+        context = (
+            Context(self.context.tails | tails, self.context.states) if tails else self.context
+        )
+        return self._child(child, context, "branch")
 
     def number(self, child: Node, check: Callable[[Any], Any] = engine.number) -> Code:
         """An operand that must be a number, or whatever else passes `check`."""

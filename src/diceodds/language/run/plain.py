@@ -4,7 +4,7 @@ The source is made only of this module's own words, of small numbers and of name
 Labels and all other values go in by name, so none of a program's text is ever part of it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from types import CodeType
 from typing import Any, NoReturn
@@ -17,6 +17,8 @@ from diceodds.language.syntax.source import Mistake, with_error_span
 
 # What is written as source. Any other node is called, as the compiler gives it.
 WRITTEN = Constant, Reference, plan.Sum, plan.Operation, plan.If, plan.Let, plan.Record, plan.Field
+# One variable, or a list or dict that holds several, each with its place or key.
+Parameter = Variable | Mapping[Variable, object]
 _DEEPEST, _LONGEST_SUM = 30, 20  # Python's compiler has limits of its own
 _SMALL = 1 << 62
 _TEMPLATES = {
@@ -59,13 +61,11 @@ class Kinds:
 
 
 def function_of(
-    node: Node, parameters: Sequence[Variable] | None, kinds: Kinds, compiled: Callable[[Node], Run]
+    node: Node, parameters: Sequence[Parameter], kinds: Kinds, compiled: Callable[[Node], Run]
 ) -> Callable[..., Any]:
-    """A node as a function of some variables, or if they are None, of an Env that has them all."""
+    """A node as a function of its variables."""
     writer = _Writer(kinds, compiled)
-    if parameters is None:
-        writer.names = {variable: f"env[{writer.name(variable)}]" for variable in node.free}
-    heading = "env" if parameters is None else ", ".join(map(writer.local, parameters))
+    heading = ", ".join(map(writer.parameter, parameters))
     source = f"lambda {heading}: {writer.value(node, 0)}"
     function: Callable[..., Any] = eval(_compiled(source), writer.values)
     return function
@@ -91,6 +91,13 @@ class _Writer:
         self._locals += 1
         self.names[variable] = name = f"v{self._locals}"
         return name
+
+    def parameter(self, parameter: Parameter) -> str:
+        if isinstance(parameter, Variable):
+            return self.local(parameter)
+        whole = self.local(Variable("several"))
+        self.names |= {one: f"{whole}[{self._constant(key)}]" for one, key in parameter.items()}
+        return whole
 
     def _constant(self, value: object) -> str:
         is_small = type(value) in (int, bool) and abs(value) < _SMALL  # type: ignore[arg-type]

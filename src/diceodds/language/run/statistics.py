@@ -12,6 +12,7 @@ from diceodds.language.analysis.plan import Node, Variable
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.loops import REDUCTIONS, rule_of
 from diceodds.language.run.measures import measured, number_of
+from diceodds.language.run.plain import Parameter
 from diceodds.language.run.tails import Env, Split, cutoff_too_low
 from diceodds.limits import charge
 
@@ -123,12 +124,14 @@ def _sum(node: plan.Sum, site: Site) -> Code:
     return _made(site, node, make, *[_statistic(term, site) for term in node.terms])
 
 
-def _function(node: Node, variables: Sequence[Variable], site: Site) -> Code:
-    """The code whose value is a part as a function of some variables."""
-    outside = list(node.free.difference(variables))
+def _function(node: Node, parameter: Parameter, site: Site) -> Code:
+    """The code whose value is a part that rolls no dice, as a function of one argument."""
+    outside = list(
+        node.free.difference([parameter] if isinstance(parameter, Variable) else parameter)
+    )
     if not site.context.tails.isdisjoint(outside):
         return Code(cutoff_too_low, True)
-    function = site.compiler.function(node, [*outside, *variables])
+    function = site.compiler.plain(node, [*outside, parameter])
     return Code(lambda env: partial(function, *[env[one] for one in outside]), True)
 
 
@@ -142,20 +145,20 @@ def _dependent_count(node: plan.DependentCount, site: Site) -> Code:
     if node.symbol not in engine.EQUALITIES and not site.compiler.kinds.is_number(target):
         target = plan.Operation(target.span, operators.NUMBER, [target])
     pools = site.pool(node.pool), site.pool(node.deciding)
-    return _made(site, node, make, *pools, _function(target, [node.variable], site))
+    return _made(site, node, make, *pools, _function(target, node.variable, site))
 
 
 @_statistic.register
 def _combination(node: plan.Combination, site: Site) -> Code:
-    uses = [[one for one in node.variables if one in term.free] for term in node.terms]
-    places = [tuple(map(node.variables.index, variables)) for variables in uses]
+    scores = {variable: place for place, variable in enumerate(node.variables)}
+    places = [tuple([scores[one] for one in term.free if one in scores]) for term in node.terms]
     join, _, _, final = REDUCTIONS[node.function]
 
     def make(*values: Any) -> Statistic:
-        terms = tuple(zip(values, places, strict=False))
+        terms = tuple(map(engine.Term, values, places))
         return engine.Combination(join, terms, values[len(terms) :], final)
 
-    functions = [_function(*pair, site) for pair in zip(node.terms, uses, strict=True)]
+    functions = [_function(term, scores, site) for term in node.terms]
     return _made(site, node, make, *functions, *[_statistic(one, site) for one in node.scores])
 
 
