@@ -44,6 +44,7 @@ class Finite(Odds, Mixable, Generic[T]):
     _polynomial: WeightPolynomial | None = None
     _denominator = 0
     _hash: int | None = None
+    _numeric: bool | None = None
 
     def __init__(self, weights: Mapping[T, int]) -> None:
         if not all(isinstance(weight, int) and weight >= 0 for weight in weights.values()):
@@ -75,7 +76,9 @@ class Finite(Odds, Mixable, Generic[T]):
 
     @property
     def numeric(self) -> bool:
-        return self._polynomial is not None or numeric(self.weights)
+        if self._numeric is None:
+            self._numeric = self._polynomial is not None or numeric(self.weights)
+        return self._numeric
 
     @property
     def yes_no(self) -> bool:
@@ -100,9 +103,9 @@ class Finite(Odds, Mixable, Generic[T]):
 
     def as_numbers(self) -> Finite[int]:
         """The same roll, for a use that needs numbers."""
-        if self._polynomial is None:
+        if not self.numeric:
             require_numbers(self.weights)
-        return cast("Finite[int]", self)
+        return self  # type: ignore[return-value]
 
     def _spacing(self) -> tuple[int, int, int, int]:
         """The lowest outcome, the highest, their step, and at most how many there are."""
@@ -366,16 +369,16 @@ def coin(chance: Rational) -> Finite[bool]:
 
 def die(faces: int | Iterable[Any] | Mapping[Any, int]) -> Finite[Any]:
     """A die with this many sides, these faces, or these faces and weights."""
+    if isinstance(faces, int) and faces >= 1:
+        charge(Cost(faces, 250 * faces), FEWER_DICE)
+        return weighted(dict.fromkeys(range(1, faces + 1), 1))
     if isinstance(faces, Mapping):
         return Finite(faces)
-    if isinstance(faces, Iterable) and not isinstance(faces, str):
-        if isinstance(faces, range):
-            charge(Cost(memory=250 * ((faces.stop - faces.start) // faces.step)), FEWER_DICE)
-        return Finite(Counter(faces))
-    if not isinstance(faces, int) or faces < 1:
+    if not isinstance(faces, Iterable) or isinstance(faces, str):
         raise DiceError(f"A die has 1 or more sides, as in die(6), not {quoted(faces)}.")
-    charge(Cost(faces, 250 * faces), FEWER_DICE)
-    return weighted(dict.fromkeys(range(1, faces + 1), 1))
+    if isinstance(faces, range):
+        charge(Cost(memory=250 * ((faces.stop - faces.start) // faces.step)), FEWER_DICE)
+    return Finite(Counter(faces))
 
 
 def mix(parts: Collection[tuple[int, R]]) -> R:

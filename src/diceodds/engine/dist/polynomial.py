@@ -1,15 +1,18 @@
 """Weights as the coefficients of FLINT polynomials, so that adding rolls is multiplying."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import gcd
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from flint import fmpz, fmpz_poly
 
 from diceodds.limits import Cost, arithmetic_cost, charge, check_budget, polynomial_cost
 
 FEWER_DICE = "Use fewer dice or dice with fewer sides"
+_SHORT_WEIGHTS = 300  # bits
+
+Polynomial = Any  # as some Polynomials hold it
 
 
 class WeightPolynomial(NamedTuple):
@@ -65,6 +68,32 @@ def coefficients(value: int, slot: int) -> Sequence[int]:
     raw = value.to_bytes(terms * slot, "little")
     read = int.from_bytes
     return [read(one, "little") for (one,) in struct.iter_unpack(f"{slot}s", raw)]
+
+
+class Polynomials(NamedTuple):
+    """One way to hold polynomials. They take +, -, * and exact division with //."""
+
+    make: Callable[[list[int]], Polynomial]
+    raised: Callable[[Polynomial, int], Polynomial]  # times a power of x
+    lowered: Callable[[Polynomial, int], Polynomial]  # over one, without the lower terms
+    read: Callable[[Polynomial], Iterable[int]]
+
+
+def polynomials_for(bits: int) -> Polynomials:
+    """The quicker way for weights of so many bits: short ones are the digits of one integer."""
+    if bits > _SHORT_WEIGHTS:
+        return Polynomials(
+            fmpz_poly, fmpz_poly.left_shift, fmpz_poly.right_shift, lambda x: map(int, x.coeffs())
+        )
+    slot = bits // 8 + 1
+    return Polynomials(
+        lambda terms: fmpz(
+            int.from_bytes(b"".join([x.to_bytes(slot, "little") for x in terms]), "little")
+        ),
+        lambda poly, power: poly << 8 * slot * power,
+        lambda poly, power: poly >> 8 * slot * power,
+        lambda poly: coefficients(int(poly), slot),
+    )
 
 
 def product(a: WeightPolynomial, b: WeightPolynomial) -> WeightPolynomial:

@@ -1,9 +1,10 @@
 """Closed forms for sets, straights, draws and paired dice, which can be counted outright."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import comb
-from operator import add, lshift, mul, rshift
+from operator import add, lshift, mul, neg, rshift
 
 from flint import fmpz
 
@@ -115,6 +116,7 @@ def _paired_cost(mine: int, theirs: int, faces: int, size: int) -> Cost:
 
 
 _Table = list[Sequence[int]]
+_SHORT_ROW = 7  # up to which a plain loop is quicker than running sums
 
 
 def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -> Finite[int]:
@@ -142,10 +144,11 @@ def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -
             table = _transposed(_deal_both(table, wins, other, own))
             continue
         # The side that is behind deals first.
-        ahead = [[x * (m >= t) for t, x in enumerate(row)] for m, row in enumerate(table)]
-        behind = [[x * (m < t) for t, x in enumerate(row)] for m, row in enumerate(table)]
+        ahead: _Table = [[*x[: m + 1], *[0] * (theirs.count - m)] for m, x in enumerate(table)]
+        by_theirs = enumerate(_transposed(table))
+        behind: _Table = [[*x[:t], *[0] * (mine.count + 1 - t)] for t, x in by_theirs]
         first = _transposed(_deal_both(ahead, wins, other, own))
-        second = _deal_both(_transposed(behind), losses, own, other)
+        second = _deal_both(behind, losses, own, other)
         table = [list(map(add, *both)) for both in zip(first, second, strict=True)]
     return Finite(dict(enumerate(coefficients(table[-1][-1], slot), least)))
 
@@ -154,21 +157,31 @@ def _transposed(table: Sequence[Sequence[int]]) -> _Table:
     return list(zip(*table, strict=True))
 
 
-def _deal_both(
-    table: Sequence[Sequence[int]], waiting: list[list[int]], first: int, second: int
-) -> _Table:
+def _deal_both(table: _Table, waiting: list[list[int]], first: int, second: int) -> _Table:
     """One face along the rows, scoring those that no longer wait, and then along the columns."""
-    dealt = []
+    before, after = (lshift, rshift) if waiting[-1][0] >= 0 else (rshift, lshift)
+    dealt: _Table = []
     for row, shifts in zip(table, waiting, strict=True):
-        before, after = (lshift, rshift) if shifts[0] >= 0 else (rshift, lshift)
-        sizes = list(map(abs, shifts))
-        dealt.append(list(map(after, _deal(map(before, row, sizes), first), sizes)))
-    return [_deal(column, second) for column in _transposed(dealt)]
+        if not shifts[0]:
+            dealt.append(_deal(row, first))
+        else:
+            sizes = shifts if before is lshift else list(map(neg, shifts))
+            dealt.append(list(map(after, _deal(map(before, row, sizes), first), sizes)))
+    return [_deal(column, second) for column in zip(*dealt, strict=True)]
 
 
 def _deal(ways: Iterable[int], weight: int) -> list[int]:
     """The ways for each number of dice to have shown, after one more face: a Taylor shift."""
-    row, step = list(ways), None if weight == 1 else lambda total, own: total * weight + own
-    for end in range(len(row), 1, -1):
-        row[:end] = accumulate(row[:end], step)
+    row = list(ways)
+    if len(row) > _SHORT_ROW and weight == 1:
+        for end in range(len(row), 1, -1):
+            row[:end] = accumulate(row[:end])
+    elif weight and any(row):
+        for at in _steps(len(row)):
+            row[at] += row[at - 1] * weight
     return row
+
+
+@lru_cache(maxsize=8)
+def _steps(length: int) -> list[int]:
+    return [at for end in range(length, 1, -1) for at in range(1, end)]

@@ -1,21 +1,20 @@
 """Closed forms for the total of the highest or lowest few dice of a pool."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import comb
 
-from flint import fmpz_poly
-
-from diceodds.engine.dist.finite import Finite, certain, from_polynomial, weighted
+from diceodds.engine.dist.finite import Finite, certain, weighted
 from diceodds.engine.dist.operations import highest_die
-from diceodds.engine.dist.polynomial import WeightPolynomial, power_bits, spacing
+from diceodds.engine.dist.polynomial import Polynomial, polynomials_for, power_bits, spacing
 from diceodds.engine.pool.fold import fold_measure
 from diceodds.engine.pool.model import Keep, PlainDice, joined, kept
 from diceodds.engine.pool.statistics import TOTAL
 from diceodds.limits import Cost, arithmetic_cost, charge
 
 Groups = Sequence[tuple[int, Finite[int]]]  # how many dice, and of what kind
-_SplitDice = tuple[int, int, fmpz_poly]  # how many, the weight up to a face, and those above it
+_SplitDice = tuple[int, int, Polynomial]  # how many, the weight up to a face, and those above it
 _KEEP_FEWER = "Roll or keep fewer dice, or use dice with fewer sides"
 
 
@@ -93,23 +92,27 @@ def _highest_of_any(groups: Groups, keep: int, grid: range) -> Finite[int]:
     """
     places = sorted({grid.index(face) for _, die in groups for face in die.weights})
     charge(_any_cost(groups, keep, len(places), keep * places[-1] + 1), _KEEP_FEWER)
-    total = fmpz_poly()
+    bits = sum(power_bits(die.denominator, count) + count // 16 + 1 for count, die in groups)
+    ring = polynomials_for(bits)
     weights = [[die.weights.get(face, 0) for face in grid] for _, die in groups]
-    dice = [(list(accumulate(own)), fmpz_poly(own)) for own in weights]
+    dice = [(list(accumulate(own)), ring.make(own)) for own in weights]
+    total, raised = ring.make([]), ring.raised
     for place, following in zip(places, [*places[1:], None], strict=True):
         kinds = [
-            (count, under[place], faces.right_shift(place + 1))
+            (count, under[place], ring.lowered(faces, place + 1))
             for (count, _), (under, faces) in zip(groups, dice, strict=True)
         ]
-        for above, poly in _totals_above(kinds, keep):
-            total += poly.left_shift(keep * place + above)
+        for above, poly in _totals_above(kinds, keep, ring.make([1])):
+            total += raised(poly, keep * place + above)
             if following is not None:
-                total -= poly.left_shift(above * (place + 1) + (keep - above) * following)
-    totals = WeightPolynomial(grid.start * keep, grid.step, total)
-    return from_polynomial(totals.without_leading_zeros())
+                total -= raised(poly, above * (place + 1) + (keep - above) * following)
+    totals = zip(itertools.count(grid.start * keep, grid.step), ring.read(total))
+    return weighted({total: weight for total, weight in totals if weight})
 
 
-def _totals_above(kinds: list[_SplitDice], keep: int) -> Iterator[tuple[int, fmpz_poly]]:
+def _totals_above(
+    kinds: list[_SplitDice], keep: int, one: Polynomial
+) -> Iterator[tuple[int, Polynomial]]:
     """For each number of dice below `keep` that beat a face, the polynomial of their total.
 
     These are the terms in y of the product of (under + y * over)^count over the kinds of dice. Its
@@ -117,24 +120,24 @@ def _totals_above(kinds: list[_SplitDice], keep: int) -> Iterator[tuple[int, fmp
     """
     if len(kinds) == 1:  # the binomial theorem
         ((count, under, over),) = kinds
-        power = fmpz_poly([1])
+        power = one
         for above in range(keep if under else 0):
             yield above, power * (comb(count, above) * under ** (count - above))
-            power *= over
+            power = power * over
         return
     sure = sum(count for count, under, _ in kinds if not under)  # dice that always beat it
     if sure >= keep:
         return
-    term = fmpz_poly([1])
+    term, zero = one, one * 0
     for count, under, over in kinds:
-        term *= under**count if under else over**count
+        term = term * (under**count if under else over**count)
     unsure = [(count, under, over) for count, under, over in kinds if under and over]
-    carried = [fmpz_poly()] * len(unsure)
+    carried = [zero] * len(unsure)
     for above in range(sure, keep):
         yield above, term
         if above + 1 == keep:
             return
         pairs = zip(unsure, carried, strict=True)
-        carried = [(term - earlier) / under * over for (_, under, over), earlier in pairs]
+        carried = [(term - earlier) // under * over for (_, under, over), earlier in pairs]
         scaled = (count * poly for (count, _, _), poly in zip(unsure, carried, strict=True))
-        term = sum(scaled, fmpz_poly()) / (above - sure + 1)
+        term = sum(scaled, zero) // (above - sure + 1)

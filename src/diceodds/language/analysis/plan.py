@@ -42,14 +42,12 @@ class Node(Tree["Node"]):
     span: Span
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        self.free: frozenset[Variable] = frozenset()
-        self.rolls: bool = isinstance(self, (Dice, Draw, Slot, Call, RollOf))
-        self.loops: bool = isinstance(self, Loop)
+        free, rolls, loops = _NO_VARIABLES, type(self) in _ROLLING, False
         for child in self.children:
-            self.free |= child.free.difference(self.binds)
-            self.rolls |= child.rolls
-            self.loops |= child.loops
+            free, rolls, loops = free | child.free, rolls or child.rolls, loops or child.loops
+        self.free: frozenset[Variable] = free and free.difference(self.binds)
+        self.rolls: bool = rolls
+        self.loops: bool = loops
 
     @property
     def binds(self) -> Sequence[Variable]:
@@ -84,8 +82,7 @@ class Reference(Node):
     as_pool: bool = False
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        self.free = frozenset([self.variable])
+        self.free, self.rolls, self.loops = frozenset([self.variable]), False, False
 
     @property
     def is_pool(self) -> bool:
@@ -174,6 +171,10 @@ class Loop(Node):
     @property
     def repeated(self) -> Node:
         return self.body
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.loops = True
 
 
 class OverFaces(Loop):
@@ -415,3 +416,7 @@ class Modified(NewPool):
         super().__post_init__()
         self.only_keeps = all(isinstance(modifier, Keep) for modifier in self.modifiers)
         self.rolls |= not self.only_keeps
+
+
+_NO_VARIABLES = frozenset[Variable]()
+_ROLLING = {NumberedDice, ListedDice, RepeatedRolls, Draw, Slot, Call, RollOf}

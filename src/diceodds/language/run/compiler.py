@@ -164,10 +164,11 @@ class Site:
         # A part that uses fewer names than its parent will meet the same values again.
         names = len(node.free) + (len(node.binds) if child in node.branches else 0)
         memoise = len(child.free) < names or isinstance(child, _COSTLY)
-        run, plain = self.compiler.code(child, context, memoise=memoise)
-        if context.tails & child.free:
-            run = self.compiler.tail_uses.of_child(node, child, role, run, allowed=may_use_tails)
-        return Code(run, plain)
+        code = self.compiler.code(child, context, memoise=memoise)
+        if context.tails.isdisjoint(child.free):
+            return code
+        run = self.compiler.tail_uses.of_child(node, child, role, code.run, allowed=may_use_tails)
+        return Code(run, code.plain)
 
     def may_roll(self, child: Node) -> bool:
         return child.rolls or not self.context.tails.isdisjoint(child.free)
@@ -184,9 +185,9 @@ class Site:
 
     def number(self, child: Node, check: Callable[[Any], Any] = engine.number) -> Code:
         """An operand that must be a number, or whatever else passes `check`."""
-        run, plain = self.operand(child)
+        run, plain = code = self.operand(child)
         if self.compiler.kinds.is_number(child):
-            return Code(run, plain)
+            return code
         check = with_error_span(child.span, check)
 
         def checked(env: Env) -> Any:
