@@ -40,7 +40,7 @@ class Record(tuple[Any, ...]):
     @classmethod
     def _make(cls, values: Iterable[Any]) -> "Record | int":  # as a named tuple is made
         record = cls(values)
-        return record if record.count(0) < len(record) else 0
+        return record if any(record) or "" in record else 0
 
     def __add__(self, other: Any) -> Any:
         if other == 0:

@@ -62,6 +62,11 @@ def power_bits(base: int | fmpz, exponent: int) -> int:
     return ((base**16).bit_length() - 1) * exponent // 16 + 1
 
 
+def _packed(terms: Iterable[int], slot: int) -> int:
+    """A polynomial's value at 256 ** slot."""
+    return int.from_bytes(b"".join([term.to_bytes(slot, "little") for term in terms]), "little")
+
+
 def coefficients(value: int, slot: int) -> Sequence[int]:
     """The coefficients of a polynomial, from its value at 256 ** slot."""
     terms = value.bit_length() // (8 * slot) + 1
@@ -87,9 +92,7 @@ def polynomials_for(bits: int) -> Polynomials:
         )
     slot = bits // 8 + 1
     return Polynomials(
-        lambda terms: fmpz(
-            int.from_bytes(b"".join([x.to_bytes(slot, "little") for x in terms]), "little")
-        ),
+        lambda terms: fmpz(_packed(terms, slot)),
         lambda poly, power: poly << 8 * slot * power,
         lambda poly, power: poly >> 8 * slot * power,
         lambda poly: coefficients(int(poly), slot),
@@ -109,6 +112,13 @@ def power(die: WeightPolynomial, count: int) -> WeightPolynomial:
     terms, bits = die.poly.degree() * count + 1, power_bits(die.poly(1), count)
     charge(polynomial_cost(terms, bits), FEWER_DICE)
     return WeightPolynomial(die.low * count, die.step, die.poly**count)
+
+
+def short_power(weights: Sequence[int], count: int) -> Sequence[int]:
+    """As `power`, for so few dice that one Python integer is quicker than starting on FLINT."""
+    slot = (sum(weights) ** count).bit_length() // 8 + 1
+    charge(len(weights) * count, FEWER_DICE)
+    return coefficients(_packed(weights, slot) ** count, slot)
 
 
 def _uniform_cost(sides: int, count: int, passes: int) -> Cost:

@@ -15,10 +15,29 @@ from typing import Any
 
 from diceodds.engine.dist.finite import Finite, weighted
 from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
+from diceodds.engine.pool.dependent import CombinationReader, DependentCountReader
 from diceodds.engine.pool.model import Face, Pool
-from diceodds.engine.pool.readers import Reader, SumReader, reader_for
+from diceodds.engine.pool.readers import (
+    MeasureReader,
+    Reader,
+    RuleReader,
+    StraightReader,
+    SumReader,
+)
 from diceodds.engine.pool.rule import JointRule, PointsOutOfRange
-from diceodds.engine.pool.statistics import SIZE, Measure, Measured, SortedRoll, Statistic
+from diceodds.engine.pool.statistics import (
+    SIZE,
+    Combination,
+    DependentCount,
+    LinearSum,
+    Measure,
+    Measured,
+    Rule,
+    Score,
+    SortedRoll,
+    Statistic,
+    Straight,
+)
 from diceodds.engine.pool.table import Table
 from diceodds.engine.pool.views import View, Views
 from diceodds.limits import Cost, charge, check_budget, metered
@@ -37,20 +56,38 @@ def fold_measure(measure: Measure, *pools: Pool) -> Finite[Any]:
     return weighted({values[0]: weight for values, weight in joint.weights.items()})
 
 
+def _reader_for(statistic: Statistic, views: Views) -> Reader:
+    match statistic:
+        case LinearSum(terms):
+            return SumReader([(k, m, list(map(views.of, pools))) for k, (m, pools) in terms], views)
+        case Combination():
+            return CombinationReader(statistic, views)
+        case DependentCount():
+            return DependentCountReader(statistic, views)
+    measure, pools = statistic.measure, list(map(views.of, statistic.pools))
+    match measure:
+        case Score():
+            return SumReader([(1, measure, pools)], views)
+        case Straight():
+            return StraightReader(pools[0], views)
+        case Rule():
+            return RuleReader(measure, pools, views)
+        case SortedRoll():
+            _check_listing(pools[0], views, measure)
+    return MeasureReader(measure, pools, views)
+
+
 def _assuming_sizes(
     pools: Sequence[Pool], statistics: Sequence[Statistic], sizes: tuple[int, ...]
 ) -> Weights:
     """The weights of the rolls in which the first few `unsized` views have these sizes."""
     views = Views(pools, sizes)
-    readers = [reader_for(statistic, views) for statistic in statistics]
+    readers = [_reader_for(statistic, views) for statistic in statistics]
     if len(sizes) < len(views.unsized):
         found: Counter[tuple[Any, ...]] = Counter()
         for size in metered(range(views.unsized[len(sizes)].most + 1), SMALLER_POOL):
             found.update(_assuming_sizes(pools, statistics, (*sizes, size)))
         return dict(found)
-    for statistic, reader in zip(statistics, readers, strict=True):
-        if isinstance(statistic, Measured) and isinstance(statistic.measure, SortedRoll):
-            _check_listing(reader.steps[0][0].parts[0], views, statistic.measure)
     if not sizes:
         return _run(views, readers)
     weights = _run(views, [*readers, *(SumReader([(1, SIZE, [v])], views) for v in views.unsized)])
