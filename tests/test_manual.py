@@ -19,6 +19,7 @@ OTHER_PAGES = {"match": "rosters.md", "check": "claims.md"}  # the rest have the
 LIMIT_ROWS = {
     "STEPS": "Steps for a question",
     "OPEN_ENDED_STEPS": "Steps to find all the states",
+    "BATTLE_STEPS": "Steps for a battle",
     "MEMORY": "Memory for one operation",
     "CELLS": "Cells in a sweep",
     "GOAL_TRIES": "Values tried for a goal",
@@ -28,7 +29,7 @@ LIMIT_ROWS = {
     "NESTING": "Nesting",
     "NUMBER_DIGITS": "A typed number",
     "SHOWN_DIGITS": "`--digits`",
-    "INLINED_NODES": "Calls written out in place",
+    "INLINED_NODES": "Calls and ranges written out",
     "PYTHON_FRAMES": "Python's own recursion",
     "TAIL_CUTOFF": "The number that a named exploding roll",
     "TAIL_CALLS": "Calls inside each other",

@@ -80,6 +80,20 @@ def test_named_records_keep_their_names():
     assert [(x.index, x.b) for x in again.outcomes()] == [(2, 2), (4, 2)]
 
 
+def test_a_joint_result_is_compared_field_by_field():
+    joint = calc("a = d4; (low: a, high: a + d2)")
+    listed = mapped(rolls(4, 2), lambda roll: (roll[0], sum(roll)))
+    assert joint.at_least((1, 5)) == sum(p for (_, high), p in listed.items() if high >= 5)
+    assert joint.at_most((3, 3)) == sum(p for (_, high), p in listed.items() if high <= 3)
+    assert chances(joint + (1, 0) - (0, 2)) == mapped(listed, lambda x: (x[0] + 1, x[1] - 2))  # noqa: RUF005
+    assert repr(joint.outcomes()[0]) == "(low=1, high=2)"
+
+
+def test_a_field_that_a_loop_adds_up_is_exact():
+    text = "def f() = if d6 == 6 then (hits: 1, sixes: 1) + f() else (hits: d2 - 1); f().hits"
+    assert calc(text).mean() == Fraction(1, 5) + Fraction(1, 2)
+
+
 @pytest.mark.parametrize(
     ("wrong", "message"),
     [
@@ -95,6 +109,9 @@ def test_named_records_keep_their_names():
         (lambda: fold(lambda *_: 0.5, 0, Pool(D6)), "not floats"),
         (lambda: die([(1, 0)]) + die([(1, 0, 0)]), "same fields"),
         (lambda: calc("(a: d2, b: 0)") + calc("(b: d2, a: 0)"), "same fields"),
+        (lambda: fold(lambda *_: D6, 0, Pool(D6)), "not a roll"),
+        (lambda: calc("(a: d2, b: d2)").median(), "no order"),
+        (lambda: calc("(a: d2, b: d2)").at_least(1), "for each field"),
         (lambda: die([(1, 0)]) + 1, "adds a number to a record"),
         (lambda: die([(1, "a")]).total(2), "label"),
     ],

@@ -6,6 +6,7 @@ kind to another.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import wraps
 from types import MappingProxyType
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 
 from diceodds import engine, limits
 from diceodds.display import ShownInNotebooks
-from diceodds.engine import Finite, Rational, certain
+from diceodds.engine import Finite, Rational
 from diceodds.errors import DiceError, quoted
 
 T = TypeVar("T", bound=Hashable, covariant=True)
@@ -52,10 +53,6 @@ class Odds(ShownInNotebooks):
 
     span = _query(engine.Odds.span)
     outcomes = _query(engine.Odds.outcomes)
-    at_least = _query(engine.Odds.at_least)
-    at_most = _query(engine.Odds.at_most)
-    quantile = _query(engine.Odds.quantile)
-    median = _query(engine.Odds.median)
     mean = _query(engine.Odds.mean)
     variance = _query(engine.Odds.variance)
     sd = _query(engine.Odds.sd)
@@ -63,6 +60,41 @@ class Odds(ShownInNotebooks):
     def exactly(self, /, outcome: Any) -> Any:
         """The chance of this outcome."""
         return self._odds.exactly(as_outcome(outcome))
+
+    def at_least(self, /, outcome: Any) -> Any:
+        """The chance of this outcome or a higher one. For a joint result, of that in each field."""
+        return self._each_field(">=", outcome) if self._record else self._odds.at_least(outcome)
+
+    def at_most(self, /, outcome: Any) -> Any:
+        """The chance of this outcome or a lower one. For a joint result, of that in each field."""
+        return self._each_field("<=", outcome) if self._record else self._odds.at_most(outcome)
+
+    def quantile(self, /, chance: Any) -> Any:
+        """The least outcome at which the cumulative chance reaches `chance`."""
+        if self._record:
+            engine.number(self._record)  # which refuses it, since records have no order
+        return self._odds.quantile(chance)
+
+    def median(self, /) -> Any:
+        return self.quantile(engine.HALF)
+
+    @property
+    def _record(self) -> tuple[Any, ...] | None:
+        """One of its outcomes, if it is a joint result."""
+        if self._odds.numeric or not engine.is_roll(self._odds):
+            return None
+        outcome = next(iter(self._odds.truncate(engine.FIRST_CUTOFF).dist.weights))
+        return outcome if isinstance(outcome, engine.NamedRecord) else None
+
+    def _each_field(self, symbol: str, targets: Any) -> Any:
+        example = (1,) * len(self._record or ())
+        is_whole = isinstance(targets, tuple) and all(isinstance(x, int) for x in targets)
+        if not is_whole or len(targets) != len(example):
+            raise DiceError(
+                f"Give a number for each field, as in {example}, not {quoted(targets)}."
+            )
+        tests = [engine.Test(symbol, target) for target in targets]
+        return self.chance(lambda record: all(map(operator.call, tests, record)))
 
     def chance(self, test: Test = bool) -> Any:
         """The chance that the outcome passes a test; by default, that it is yes."""
@@ -119,7 +151,7 @@ class Odds(ShownInNotebooks):
         _require_test(test, "explode")
         return public(engine.exploded_total(roll, roll, test))
 
-    def __add__(self, other: Odds | int) -> Any:
+    def __add__(self, other: Odds | int | tuple[int, ...]) -> Any:
         return _arithmetic(engine.add, self, other)
 
     def __mul__(self, other: Odds | int) -> Any:
@@ -131,8 +163,13 @@ class Odds(ShownInNotebooks):
     def __neg__(self) -> Any:
         return self * -1
 
-    def __sub__(self, other: Odds | int) -> Any:
-        return self + -other if isinstance(other, Odds | int) else NotImplemented
+    def __sub__(self, other: Odds | int | tuple[int, ...]) -> Any:
+        is_taken = isinstance(other, Odds | int | tuple)
+        return (
+            self + -(other if isinstance(other, Odds) else die([other]))
+            if is_taken
+            else NotImplemented
+        )
 
     def __rsub__(self, other: int) -> Any:
         return -self + other
@@ -212,7 +249,7 @@ class Dist(Odds, Generic[T]):
 
     def __repr__(self) -> str:
         if len(self.weights) > 40 or self.denominator.bit_length() > 200:
-            first, last = self.quantile(0), self.quantile(1)
+            first, last = self._odds.quantile(0), self._odds.quantile(1)
             return f"<Dist of {len(self.weights)} outcomes from {first!r} to {last!r}>"
         return f"Dist({dict(self.items())})"
 
@@ -290,8 +327,8 @@ def _apply(operation: Callable[..., object], *arguments: object) -> Odds:
 
 
 def _arithmetic(operation: Callable[..., engine.Roll], first: Odds, second: object) -> Any:
-    if isinstance(second, int):
-        second = public(certain(second))
+    if isinstance(second, int | tuple):
+        second = public(as_roll(second))
     return _apply(operation, first, second) if isinstance(second, Odds) else NotImplemented
 
 

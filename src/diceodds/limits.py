@@ -17,6 +17,7 @@ T = TypeVar("T")
 # These grow with the budget.
 STEPS = 60_000_000
 OPEN_ENDED_STEPS = 3_000_000  # for work whose size cannot be known ahead, such as recursion
+BATTLE_STEPS = 12_000_000  # for one with more states than that could find one by one
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
 GOAL_TRIES = 1_000

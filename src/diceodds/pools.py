@@ -69,9 +69,18 @@ def fold(step: Callable[..., Hashable], start: Hashable, *pools: Pool) -> Any:
             "fold takes a function, a start and one pool or more, as in "
             "fold(lambda pairs, face, n: pairs + n // 2, 0, Pool(die(6), 5))."
         )
-    rule = engine.Rule(lambda *shown: as_outcome(step(*shown)), as_outcome(start), steps=12)
+    rule = engine.Rule(lambda *shown: _as_state(step(*shown)), _as_state(start), steps=12)
     with limits.one_question():
         roll = engine.evaluate(rule, *[pool._pool for pool in pools])
     if isinstance(roll, engine.Finite):
         return distributions.Dist(roll.weights)  # which checks the outcomes
     return public(roll, (fold, (step, start, *pools)))
+
+
+def _as_state(state: Hashable) -> Hashable:
+    if isinstance(state, Odds):
+        raise DiceError(
+            "A fold's state is one outcome, not a roll. Let it count what is to be rolled, and "
+            "roll that afterwards, as in fold(...).then(lambda n: die(6).total(n))."
+        )
+    return as_outcome(state)

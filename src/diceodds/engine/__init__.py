@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Packing, Test
     from diceodds.engine.dist.outcome import as_number, in_order, number, require_numbers, summand
-    from diceodds.engine.dist.outcome import Record, field, record_type
+    from diceodds.engine.dist.outcome import NamedRecord, Record, field, record_type
     from diceodds.engine.dist.odds import Odds
     from diceodds.engine.dist.polynomial import FEWER_DICE
     from diceodds.engine.dist.finite import D6, Finite, certain, coin, die, from_cumulative

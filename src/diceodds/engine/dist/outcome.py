@@ -78,7 +78,7 @@ def field(outcome: object, place: int) -> Any:
     )
 
 
-class _NamedRecord(tuple[Any, ...]):
+class NamedRecord(tuple[Any, ...]):
     """A record as the library hands it out: a tuple whose fields are attributes too."""
 
     __slots__ = ()
@@ -87,6 +87,10 @@ class _NamedRecord(tuple[Any, ...]):
     @classmethod
     def _make(cls, values: Iterable[Any]) -> Self:
         return cls(values)
+
+    def __repr__(self) -> str:
+        pairs = zip(self._fields, self, strict=True)
+        return f"({', '.join(f'{name}={value!r}' for name, value in pairs)})"
 
     def __reduce__(self) -> tuple[object, ...]:
         return _named_record, (self._fields, tuple(self))
@@ -97,7 +101,7 @@ def record_type(fields: tuple[str, ...]) -> type[tuple[Any, ...]]:
     """Like a named tuple's, but any name will do for a field."""
     members = {name: property(operator.itemgetter(at)) for at, name in enumerate(fields)}
     public = {name: member for name, member in members.items() if not name.startswith("_")}
-    return type("Record", (_NamedRecord,), {**public, "__slots__": (), "_fields": fields})
+    return type("Record", (NamedRecord,), {**public, "__slots__": (), "_fields": fields})
 
 
 def _named_record(fields: tuple[str, ...], values: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -118,7 +122,7 @@ def number(outcome: object) -> int:
             f"This can be the label {quoted(outcome)}, and labels allow only == and !=. They "
             'cannot be added up or ranked. Compare one, as in d{"hit", "miss"} == "hit".'
         )
-    if isinstance(outcome, Record | _NamedRecord):
+    if isinstance(outcome, Record | NamedRecord):
         raise NoAnswer(
             "This can be a record, which is not one number and has no order. Records allow only "
             "+, -, == and !=, and can be multiplied by a number. Take one field, as in r.hits."

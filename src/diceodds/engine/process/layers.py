@@ -22,7 +22,6 @@ from diceodds.engine.process.rules import Rule, Rules, WrongWay
 from diceodds.errors import DiceError, TooLarge
 
 _FEW_STATES = 100  # which a Chain is done with before tracing would pay
-_ALLOWANCES = 4  # times OPEN_ENDED_STEPS, for more states than a Chain could search
 _SHORT_BITS = 1500  # up to which a longer scale costs less than a test for divisibility
 _LONGEST_POWER = 500  # so that a battle which is too large is refused in the usual way
 _RISES = 200  # a guess at how far a counter goes from 0 or 1
@@ -86,7 +85,7 @@ class _Flow:
 
     def ends(self) -> Finite[Any]:
         with limits.one_question() as meter:
-            allowance = meter.spent + _ALLOWANCES * limits.scaled(limits.OPEN_ENDED_STEPS)
+            allowance = meter.spent + limits.scaled(limits.BATTLE_STEPS)
             halfway = (meter.spent + meter.ceiling) // 2
             self._take_first_steps()
             while self._order:

@@ -34,6 +34,7 @@ class Function:
     def __init__(self, name: str, parameters: Sequence[Variable]) -> None:
         self.name, self.parameters = name, parameters
         self.group: frozenset[Function] = frozenset()
+        self.fields: dict[int, Function] = {}  # copies of it that each give one field of its result
 
 
 class Node(Tree["Node"]):

@@ -1,6 +1,6 @@
 """The plans of records and their fields."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from diceodds.engine import TOTAL, Record
 from diceodds.errors import did_you_mean, quoted
@@ -11,10 +11,11 @@ from diceodds.language.syntax import functions, tree
 from diceodds.language.syntax.source import Mistake, Span
 
 
-def field_names(parts: Iterable[tree.Node]) -> list[str]:
+def field_names(parts: Sequence[tree.Node]) -> list[str]:
     """The fields of all the records among some parts, in the order in which they are written."""
     names = [name for part in parts if isinstance(part, tree.Record) for name in part.names]
-    sources = list(dict.fromkeys(name.span.source for name in names))
+    # The program's own text comes before any that a file lends, or that --set gives.
+    sources = list(dict.fromkeys(part.span.source for part in [*parts[:1], *names]))
     names.sort(key=lambda name: (sources.index(name.span.source), name.span.start))
     return list(dict.fromkeys(name.name for name in names))
 

@@ -33,12 +33,30 @@ def with_statistics(node: Node, program: Program) -> Node:
         return node
     if isinstance(node, plan.Field):
         node = records.field_alone(node.span, node.record, node.place)
+    if isinstance(node, plan.Field) and isinstance(call := node.record, plan.Call):
+        node = plan.Call(call.span, _for_field(call.function, node.place, program), call.arguments)
     if isinstance(node, plan.NamePool):
-        endless = _may_be_endless(node.value, program)
-        named = _Pools(_pools_that_meet(node, program), endless, {}, 0, [])
+        values = _pools_that_meet(node, program)
+        endless = any(_may_be_endless(value, program) for value in values.values())
+        named = _Pools(frozenset(values), endless, {}, 0, [])
         node = _in_stages(node, named, program) or _listed(node)
         return with_statistics(node, program)
     return optimise.rebuilt(node, [with_statistics(child, program) for child in node.children])
+
+
+def _for_field(function: plan.Function, place: int, program: Program) -> plan.Function:
+    """A copy of a function that gives only one field. A loop that adds it up is then exact."""
+    if place not in function.fields:
+        copies = {
+            one: plan.Function(one.name, one.parameters) for one in function.group or [function]
+        }
+        for one, copy in copies.items():
+            one.fields[place] = copy
+            copy.group = frozenset(copies[member] for member in one.group)
+            copy.body = one.body  # until it has its own, which may call it
+        for one, copy in copies.items():
+            copy.body = with_statistics(plan.Field(one.body.span, one.body, place), program)
+    return function.fields[place]
 
 
 def _listed(node: plan.NamePool) -> Node:
@@ -58,24 +76,29 @@ def _may_be_endless(pool: Node, program: Program) -> bool:
     return may_be_endless(pool, names_may_be=program.explosions)
 
 
-def _pools_that_meet(node: plan.NamePool, program: Program) -> frozenset[Variable]:
+def _pools_that_meet(node: plan.NamePool, program: Program) -> dict[Variable, Node]:
     """This pool, and those named inside its body that it meets in a question or in another pool.
 
-    A finite pool never joins one with no end, whose exact methods take one pool at a time.
+    The exact methods for a pool with no end take one pool at a time. So a finite pool joins it only
+    where their dice are compared, for which there is no exact method anyway.
     """
-    endless, named = _may_be_endless(node.value, program), set[Variable]()
-    meetings = []
+    values: dict[Variable, Node] = {}
+    meetings, compared = [], set[Variable]()
     for part in node.walk():
         if isinstance(part, plan.NamePool):
-            if _may_be_endless(part.value, program) == endless:
-                named.update(part.variables)
+            values[part.variables[0]] = part.value
             meetings.append({*part.variables, *_pools_in(part.value)})
         elif isinstance(part, _QUESTIONS):
             meetings.append(set(part.free))
-    met = set(node.variables)
-    while new := named & set().union(*(one for one in meetings if one & met)) - met:
+        if isinstance(part, (plan.Beaten, plan.Cancel, plan.OverFaces)):
+            pools = _pools_in(part)
+            compared |= pools if len(pools) > 1 else set()
+    met, endless = set(node.variables), _may_be_endless(node.value, program)
+    alike = {one for one in values if _may_be_endless(values[one], program) == endless}
+    joining = alike | (compared & values.keys() if met <= compared else set())
+    while new := joining & set().union(*(one for one in meetings if one & met)) - met:
         met |= new
-    return frozenset(met)
+    return {one: values[one] for one in met}
 
 
 class _Pools(NamedTuple):

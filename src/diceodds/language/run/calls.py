@@ -7,7 +7,8 @@ from diceodds import engine
 from diceodds.engine import FEWER_DICE, Finite, Pending, Process, State, Tail, Value, certain
 from diceodds.errors import DiceError
 from diceodds.language.analysis import plan
-from diceodds.language.analysis.plan import Function, Node
+from diceodds.language.analysis.plan import Function
+from diceodds.language.analysis.results import only_tail_calls
 from diceodds.language.run.compiler import Callee, Code, Site, compile_node, then_all, tuple_of
 from diceodds.language.run.tails import Body, Env, exact_over
 from diceodds.language.run.tracing import Tracer
@@ -55,20 +56,13 @@ def _call_text(state: Any) -> str:
     return f"{state[0].function.name}({', '.join(map(text, state[1:]))})"
 
 
-def _only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) -> bool:
-    """Whether every call of a function in the group is the last thing that a body does."""
-    if isinstance(node, plan.Call) and node.function in group and not last:
-        return False
-    return all(_only_tail_calls(one, group, last and one in node.branches) for one in node.children)
-
-
 def _callee(site: Site, function: Function) -> Callee:
     compiler, group = site.compiler, function.group
     if function.body.free.difference(function.parameters):
         raise engine.no_formula("a function that uses the letter")
     if function not in compiler.callees:
         # A call that is the last thing done is simply the next state. Any other needs its result.
-        nested = not group or not all(_only_tail_calls(one.body, group) for one in group)
+        nested = not group or not all(only_tail_calls(one.body, group) for one in group)
         tracer = None if nested else Tracer(group, compiler)
         process = Process(_step, nested=nested, growth_advice=_GROWING, tracer=tracer)
         compiler.callees |= {one: Callee(one, process, compiler) for one in group or [function]}
