@@ -277,4 +277,4 @@ def test_bad_lists_and_steps(refused, line, words):
 
 def test_a_list_of_rolls(get):
     swept = lines(get("calc x+1 --set x=d3,d{1..6},max(d2,2)", "result.mean"))
-    assert swept == {"d3": "3", "d{1..6}": "9/2", "max(d2,2)": "3"}
+    assert swept == {"x=d3": "3", "x=d{1..6}": "9/2", "x=max(d2,2)": "3"}

@@ -110,12 +110,12 @@ def test_rolls_side_by_side_compare_the_fields_that_they_share():
     blocks, _ = lay_out(REPORTS["several"], Style())
     titles = [block.title[0] for block in blocks if block.title]
     assert titles == [
-        "Result: axe",
         "hits: the chance of at least",
+        "Result: axe",
         "Result: sword",
         "Result: club",
     ]
-    assert blocks[2].columns == ["", "axe", "sword", "bow"]
+    assert blocks[0].columns == ["", "axe", "sword", "bow"]
 
 
 def test_json_accounts_for_a_tail_with_no_end():

@@ -34,6 +34,8 @@ def calc_report(texts: Sequence[Text], names: Mapping[str, IntLike]) -> Report:
     opposed = len(sides) > len(parsed)
     if opposed and len(parsed) > 1:
         raise DiceError("Ask one 'vs' at a time. Try: diceodds calc 'd8!' vs 'd6!'")
+    for side in sides:
+        program.work_out(side)
     files = ["" if opposed else side.block.span.source.name for side in sides]
     labels = report.distinct_labels(
         [side.block.title or file or _label(side) for side, file in zip(sides, files, strict=True)]
@@ -65,6 +67,7 @@ def _notices(sides: Sequence[Side]) -> Iterator[str]:
     called: set[str] = set()
     for side in sides:
         yield from side.resolver.notices
+        yield from program.slips(side).notes()
         parts = [part for part in side.block.children if not isinstance(part, tree.Definition)]
         called |= side.resolver.definitions.reached_from(*parts)
     for name in (name for side in sides for name in side.resolver.functions if name not in called):
@@ -118,14 +121,17 @@ def _single(side: Side, *, show_table: bool) -> list[Figure | Distribution]:
     if side.fields:
         joint = Distribution("result", "Result", lambda: odds, fields=[x.name for x in side.fields])
         return [joint, *(_field(side, field) for field in side.fields)]
-    result = Distribution("result", "Result", lambda: odds, shown=shown, labels=side.labels)
+    result = Distribution(
+        "result", "Result", lambda: odds, shown=shown, labels=side.labels, yes_no=side.yes_no
+    )
     if side.yes_no:
         return [Figure("chance", "Chance", lambda: odds.exactly(True)), result]
     return [result, *_formulas(cast("engine.Symbolic", odds))] if side.has_letter else [result]
 
 
 def _field(side: Side, field: Field) -> Distribution:
-    return Distribution(field.name, field.name, partial(side.odds_of, field), labels=field.labels)
+    odds = partial(side.odds_of, field)
+    return Distribution(field.name, field.name, odds, labels=field.labels, yes_no=field.yes_no)
 
 
 def _formulas(odds: "engine.Symbolic") -> Iterator[Figure]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from diceodds.errors import quoted
 from diceodds.language.syntax import tree
-from diceodds.language.syntax.functions import Definitions
+from diceodds.language.syntax.functions import BUILT_IN, Definitions
 from diceodds.language.syntax.source import Mistake, Span
 from diceodds.language.syntax.tree import Binding, Block, Definition
 
@@ -46,6 +46,22 @@ def _check_can_lend(statements: Sequence[Statement], *, has_borrower: bool) -> N
         end = source.text.index(";", last.span.end) + 1
         problem = "Expected the roll to give odds on here, but found the end."
         raise Mistake(problem + advice, Span(source, end, end + 1))
+
+
+def check_calls(block: Block, programs: Sequence[tree.Program]) -> None:
+    """Explain a call of a function that only another program has, which does not lend it."""
+    sides = [side for program in programs for side in program.sides]
+    others = [side for side in sides if side.span.source != block.span.source]
+    homes = {x.name: x for side in others for x in side.statements if isinstance(x, Definition)}
+    own = {one.name for one in block.statements if isinstance(one, Definition)}
+    for call in block.walk() if homes else ():
+        if isinstance(call, tree.Call) and call.name in homes.keys() - own - BUILT_IN.keys():
+            home = homes[call.name].span.source.name or "Another program"
+            raise Mistake(
+                f"{home} defines {quoted(call.name)}, but lends nothing, since it ends in a roll. "
+                "Put the functions in a file with no roll at its end, and give that with --file.",
+                call.span,
+            )
 
 
 def borrow(block: Block, lent: Sequence[Statement]) -> Block:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from diceodds import engine, limits
 from diceodds.distributions import Odds, public
@@ -13,6 +13,10 @@ from diceodds.language.settings import function_bodies, read_settings, with_bodi
 from diceodds.language.side import Side
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.parse import parse
+from diceodds.language.syntax.source import Mistake
+
+if TYPE_CHECKING:
+    from diceodds.language.syntax.slips import Slips
 
 
 class Text(NamedTuple):
@@ -32,7 +36,10 @@ def read_programs(texts: Sequence[Text], settings: Settings) -> list[list[Side]]
     bodies = function_bodies(settings, parsed)
 
     def side(block: tree.Block) -> Side:
-        return Side(with_bodies(lending.borrow(block, lent), bodies), settings)
+        whole = with_bodies(lending.borrow(block, lent), bodies)
+        if len(parsed) > 1:
+            lending.check_calls(whole, parsed)
+        return Side(whole, settings)
 
     programs = []
     for first, *others in (one.sides for one in parsed if one.sides):
@@ -60,7 +67,24 @@ def _reject_unused_settings(settings: Settings, bodies: Settings, sides: Sequenc
                 reason = f"the program gives {name} a roll of its own."
             elif any(name in side.resolver.functions for side in sides):
                 reason = "only a number or a roll replaces a function, and one with no arguments."
-            raise DiceError(f"--set {name} has no effect: {reason}")
+            notes = [note for side in sides for note in slips(side).notes()]
+            raise DiceError(" ".join([f"--set {name} has no effect: {reason}", *notes]))
+
+
+def slips(side: Side) -> "Slips":
+    from diceodds.language.syntax.slips import Slips  # calc() needs them only for an error
+
+    return Slips(side.resolver.parts, side.resolver.definitions, side.settings)
+
+
+def work_out(side: Side) -> engine.Odds:
+    """A side's odds. An error comes with any slips that may be its cause."""
+    try:
+        return side.odds
+    except Mistake as mistake:
+        if notes := slips(side).notes_on(mistake):
+            raise Mistake("\n".join([mistake.problem, *notes]), mistake.span) from None
+        raise
 
 
 def margin(first: Side, second: Side) -> engine.Roll:
@@ -77,5 +101,6 @@ def calc(text: str, /, **names: int | str | Odds) -> Odds:
         raise DiceError(f'calc takes the roll as text, as in calc("4d6kh3"), not {quoted(text)}.')
     with limits.one_question():
         (sides,) = read_programs([Text(text)], read_settings(names))
-        odds = sides[0].odds if len(sides) == 1 else margin(*sides)
+        first, *others = map(work_out, sides)
+        odds = margin(*sides) if others else first
     return public(odds, (partial(calc, text, **names), ()))

@@ -38,8 +38,17 @@ def _read_value(name: str, value: object) -> int | str | tree.Node:
         return _as_die(name, value)
     if isinstance(value, str) and (re.search(_HAS_DICE, value) or re.fullmatch(_LABEL, value)):
         return _read_roll(name, value if '"' in value else unquoted(value))
+    if not isinstance(value, int | str):
+        _refuse_pool(name, value)
     like = f"--set {name}=3, or a roll: --set {name}=2d6"
     return read_letter(value) or read_int(value, f"--set {name}", None, like=like)
+
+
+def _refuse_pool(name: str, value: object) -> None:
+    from diceodds.pools import Pool  # few programs need it loaded
+
+    if isinstance(value, Pool):
+        raise DiceError(f'calc takes no Pool. Give the dice as text, as in {name}="3d6".')
 
 
 def _read_roll(name: str, text: str) -> tree.Block:

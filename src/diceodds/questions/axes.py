@@ -10,12 +10,17 @@ from diceodds.errors import DiceError, quoted
 from diceodds.inputs.text import RANGE, plain_text, unquoted
 from diceodds.questions.grid import check_cells
 from diceodds.questions.option import AnyOption
+from diceodds.questions.report import Setting
 
 Item = int | str  # a list may hold more than whole numbers: d3,d6 or 1.5,2.5
 Place = tuple[int, int]  # where a piece of a text starts and stops
 
 _WHOLE = r"([+-]?[0-9]{1,30})\+?"
 _THOUSANDS = r"[+-]? ?[0-9]{1,3}(,[0-9]{3})+ ?\+?"
+_NEXT_SETTING = r", *[^\W\d]\w* *=(?!=)"
+_STEPPED = r"(-?[0-9]+\.\.-?[0-9]+) *(?::|by|step) *([0-9]+)"
+_DICE_RANGE = r"(?i)([0-9]{0,2})d([0-9]{1,3})\.\.([0-9]{0,2})d([0-9]{1,3})"
+_USUAL_SIDES = (4, 6, 8, 10, 12, 20)
 
 
 class Axis(NamedTuple):
@@ -49,10 +54,12 @@ class Template:
         self._option, self._typed = option, typed
         text = plain_text(typed)
         setting = re.match(r" *(\w+) *=", text) if option.repeats else None
-        self._name = setting[1].lower() if setting else option.name.replace("_", "-")
+        self._name = Setting(setting[1].lower()) if setting else option.name.replace("_", "-")
         self._prefix = setting[0] if setting else ""
         self._text = text.removeprefix(self._prefix)
         self._bare = _without_brackets(self._text) if setting else self._text
+        if advice := self._other_notation():
+            raise DiceError(f"Cannot read {quoted(typed)}. {advice}")
         if _has_dots(re.sub(RANGE, "0", self._bare)):
             like = "3..6 or 10..50..10"
             raise DiceError(f"{quoted(typed)} is not a range of whole numbers, such as {like}.")
@@ -62,6 +69,19 @@ class Template:
         self._takes_list = "," in self._bare and not option.reads_commas
         self._found = dict(self._list() if self._is_list() else self._ranges())
         self.axes = list(self._found.values())
+
+    def _other_notation(self) -> str | None:
+        """The form that works, for a text that is a sweep or a setting as other tools write it."""
+        text, prefix = self._bare.strip(), self._prefix.strip()
+        if prefix and (commas := [form.start() for form in re.finditer(_NEXT_SETTING, self._bare)]):
+            pieces = [self._text[a + 1 : b] for a, b in pairwise([-1, *commas, len(self._text)])]
+            each = f" {self._option.subject} ".join(piece.strip() for piece in pieces)
+            return f"Each name takes an option of its own: {self._option.subject} {prefix}{each}"
+        if (form := re.fullmatch(_STEPPED, text)) and (prefix or not self._option.can_read(text)):
+            return f"A step follows two more dots: {prefix}{form[1]}..{form[2]}"
+        if (form := re.fullmatch(_DICE_RANGE, text)) and (dice := _dice_between(form)):
+            return f"A range is of whole numbers. For dice, write a list: {prefix}{dice}"
+        return None
 
     def filled(self, values: Iterator[Item]) -> object:
         """The text with the next value in place of each axis: "1..6x AP5+" may be "3x AP5+"."""
@@ -123,6 +143,19 @@ class Template:
             whole = re.fullmatch(_WHOLE, item)
             return [int(whole[1]) if whole else item]
         raise DiceError(f"Cannot read the list {quoted(self._typed)}. {problem}.")
+
+
+def _dice_between(form: re.Match[str]) -> str | None:
+    """The list for a range such as d4..d8 or 2d6..4d6."""
+    count, sides, last_count, last_sides = (int(number or 1) for number in form.groups())
+    if sides <= last_count and count > last_sides:
+        return None  # 4d6..8d1 is a range of sides, and drops a die
+    rolls = [(count, sides), (last_count, last_sides)]
+    if count == last_count:
+        rolls += [(count, size) for size in _USUAL_SIDES if sides < size < last_sides]
+    elif sides == last_sides:
+        rolls += [(number, sides) for number in range(count, last_count)]
+    return ",".join(f"{n if n > 1 else ''}d{size}" for n, size in sorted(set(rolls)))
 
 
 def _has_dots(text: str) -> bool:

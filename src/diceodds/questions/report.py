@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from diceodds import limits
 from diceodds.display import ShownInNotebooks
 from diceodds.engine import Formula, Odds, Rational, Real
-from diceodds.errors import DiceError, NoAnswer, TooLarge, did_you_mean, quoted
+from diceodds.errors import DiceError, NoAnswer, TooLarge, did_you_mean, listing, quoted
 from diceodds.inputs.text import plain_text, spelling
 from diceodds.questions import queries
 
@@ -18,6 +18,13 @@ Value = Rational | Real | Formula | str
 Case = tuple[tuple[str, str], ...]  # which row or column: (("weapon", "4+"),)
 
 _SUMMARIES = ("mean", "variance", "sd", "median")
+_ANSWERS = {"1": "yes", "yes": "yes", "true": "yes", "0": "no", "no": "no", "false": "no"}
+
+
+class Setting(str):
+    """The name of an axis that is a program's own name, and so stands before each of its values."""
+
+    __slots__ = ()
 
 
 class Chance(NamedTuple):
@@ -78,6 +85,7 @@ class Distribution(_Named[Odds]):
 
     radial: bool = False  # a distance in any direction, which a chart can draw as rings
     labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
+    yes_no: bool = False
     fields: Sequence[str] = ()  # for a joint result: the name of each place in an outcome
 
     def mean(self, label: str, *, shown: bool = True) -> Figure:
@@ -212,6 +220,8 @@ class Report(ShownInNotebooks):
         if outcome:
             name += f".{outcome.lower()}"
             label = f"{part.label} {verb.replace('-', ' ')} {outcome}"
+        if part.yes_no and verb == "exactly" and (answer := _ANSWERS.get(outcome.lower())):
+            label = f"{part.label}: {answer}"
         return Figure(name, label, value, part.case, chance=bool(outcome), query=verb)
 
     def _unknown(self, name: object) -> DiceError:
@@ -227,6 +237,9 @@ class Report(ShownInNotebooks):
 
 
 def _query_help(part: Distribution, verb: str = "") -> str:
+    if part.yes_no or part.labels:
+        outcomes = part.labels[:3] or ("yes", "no")
+        return f"ask for {listing((f'{part.name}.exactly.{x}' for x in outcomes), 'or')}."
     if not part.fields:
         others = ".variance, .sd, .median, .exactly.2, .at-least.2 or .at-most.2"
         return f"ask for {part.name}.mean, {others}."
@@ -282,9 +295,11 @@ def in_case(parts: Iterable[Named], axis: str, value: str) -> list[Named]:
 
 
 def case_label(case: Case) -> str:
-    """A swept number needs its name, as in save=3; any other row names itself."""
-    labels = [f"{axis}={value}" if re.fullmatch(r"-?\d+", value) else value for axis, value in case]
-    return " ".join(labels)
+    """A swept number or setting needs its name, as in save=3; any other row names itself."""
+    return " ".join(
+        f"{axis}={value}" if isinstance(axis, Setting) or re.fullmatch(r"-?\d+", value) else value
+        for axis, value in case
+    )
 
 
 def distinct_labels(labels: Sequence[str]) -> list[str]:

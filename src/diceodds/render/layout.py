@@ -97,7 +97,10 @@ def groups(report: Report) -> list[list[Figure | Distribution | Table]]:
         elif isinstance(part, Distribution) and part.shown and len(part.fields) != 1:
             # A joint result stands alone. One with a single field is shown as that field.
             found.setdefault(id(part) if part.fields else part.name, []).append(part)
-    return list(found.values())
+    every = list(found.values())
+    if joints := [x for x in every if isinstance(x[0], Distribution) and x[0].fields and x[0].case]:
+        every.sort(key=lambda group: (len(group) == 1, group not in joints))  # comparisons first
+    return every
 
 
 def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:

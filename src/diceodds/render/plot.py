@@ -10,7 +10,7 @@ from itertools import cycle, pairwise, product
 from math import isnan
 
 from diceodds.engine import Odds, Rational, Real, estimate
-from diceodds.errors import DiceError
+from diceodds.errors import DiceError, listing
 from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
 from diceodds.render import numbers
 from diceodds.render.joint import Joint
@@ -221,6 +221,15 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
         _whole_ticks(axes)
 
 
+def _title_of(headings: Sequence[str]) -> str:
+    """One title for several lines. Headings such as "hits, mean" say what they share only once."""
+    pairs = [heading.rpartition(", ")[::2] for heading in headings]
+    subjects, figures = (dict.fromkeys(words) for words in zip(*pairs, strict=True))
+    if "" in subjects or len(subjects) * len(figures) != len(headings):
+        return "; ".join(headings)
+    return f"{listing(subjects)}: {listing(figures)}"
+
+
 def _sweep(table: Table, columns: Sequence[int], axes: Axes) -> None:
     rows = table.rows()
     numeric = all(re.fullmatch(r"-?[0-9]*\.?[0-9]+", str(row[0])) for row in rows)
@@ -232,7 +241,8 @@ def _sweep(table: Table, columns: Sequence[int], axes: Axes) -> None:
         look = f"{marker}-" if numeric else marker  # rolls have no order, so no line joins them
         axes.plot(places, heights, look, color=colour, markevery=1 + len(rows) // 30)
     names = [_wrapped(table.columns[column], 40) for column in columns]
-    _caption(axes, table.title or ", ".join(names), table.columns[0], _unit(rows[0][columns[0]]))
+    title = table.title or _title_of([table.columns[column] for column in columns])
+    _caption(axes, title, table.columns[0], _unit(rows[0][columns[0]]))
     if len(columns) > 1:
         axes.legend(axes.lines, names)
     axes.grid(alpha=0.3)

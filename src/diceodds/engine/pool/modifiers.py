@@ -51,6 +51,8 @@ def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
     assert fresh is not None
     if isinstance(modifier, Reroll):
         return _reroll(pool, modifier, fresh)
+    if isinstance(fresh, Finite) and not fresh.numeric:
+        _check_symbols_explode(modifier, fresh)
     test = modifier.test or Test("==", fresh.span()[1] or 0)
     if modifier.compound:
         return _change_dice(pool, lambda d: model.dice(d.count, exploded_total(d.die, fresh, test)))
@@ -58,6 +60,17 @@ def modify(pool: Pool, modifier: Modifier, fresh: Roll | None) -> Pool:
         added = _exploding_die(fresh, lambda _: False)
         return _change_dice(pool, lambda d: Exploding(d.count, _exploding_die(d.die, test), added))
     return _change_dice(pool, lambda d: _exploding(d, fresh, test, modifier.penalty))
+
+
+def _check_symbols_explode(explode: Explode, die: Finite[model.Face]) -> None:
+    has_labels = any(isinstance(face, str) for face in die.weights)
+    kind, face = ("a label", '"crit"') if has_labels else ("a record", "(hit: 2)")
+    if explode.test is None or explode.compound or explode.penalty:
+        lack = "cannot compound or penetrate" if explode.test else "have no top face"
+        raise DiceError(
+            f"A face can be {kind}, so these dice {lack}. Say which face adds a die, as in "
+            f"!({face})."
+        )
 
 
 def exploded_total(first: Roll, fresh: Roll, test: operations.Predicate) -> Roll:
@@ -98,6 +111,9 @@ def _reroll(pool: Pool, reroll: Reroll, fresh: Roll) -> Pool:
             "Every face is rerolled, so the roll never ends. Leave a face that stands, or "
             "reroll once with 'ro'."
         )
+    rolls = [fresh, *(kind.die for kind in model.kinds_of_dice(pool))]
+    if not isinstance(test.target, int) and not all(isinstance(one, Finite) for one in rolls):
+        raise DiceError("A die with no highest face is rerolled only on numbers, as in d6!!ro1.")
     again = fresh if once else operations.reroll_until_clear(fresh, test)
     return _change_dice(pool, lambda d: model.dice(d.count, operations.reroll(d.die, test, again)))
 
@@ -120,11 +136,15 @@ def _exploding(first: Dice, fresh: Roll, test: operations.Predicate, penalty: in
     return Exploding(first.count, _exploding_die(first.die, test), added)
 
 
+def _less(die: Finite[model.Face], penalty: int) -> Roll:
+    return die - penalty if die.numeric else die
+
+
 def _exploding_die(die: Roll, test: operations.Predicate, penalty: int = 0) -> ExplodingDie:
     if not isinstance(die, Finite):
         raise DiceError(EXPLODES_ALREADY)
     explodes = sum(weight for face, weight in die.weights.items() if test(face))
     stops = die.denominator - explodes
-    stop = die.given(lambda face: not test(face)) - penalty if stops else certain(0)
-    explode = die.given(test) - penalty if explodes else certain(0)
+    stop = _less(die.given(lambda face: not test(face)), penalty) if stops else certain(0)
+    explode = _less(die.given(test), penalty) if explodes else certain(0)
     return ExplodingDie(stops, stop, explodes, explode)

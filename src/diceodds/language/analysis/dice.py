@@ -6,7 +6,7 @@ from diceodds.language.analysis import optimise, plan
 from diceodds.language.analysis.plan import Constant, Node, Query
 from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import hints, tree
-from diceodds.language.syntax.modifiers import with_number, with_targets
+from diceodds.language.syntax.modifiers import takes_any_face, with_number, with_targets
 from diceodds.language.syntax.source import Mistake
 
 
@@ -31,6 +31,10 @@ def draw(resolver: Resolver, node: tree.Call, scope: Scope) -> Node:
 
 
 def members(resolver: Resolver, node: tree.Braces, scope: Scope) -> Node:
+    weighted = [one for one in node.members if isinstance(one, tree.Weighted)]
+    if weighted and all(isinstance(one.face, tree.Name) for one in weighted):
+        fields = ", ".join(one.span.text for one in weighted)
+        raise Mistake(f"A record takes round brackets: ({fields}).", node.span)
     return plan.Members(node.span, [_face(resolver, member, scope) for member in node.members])
 
 
@@ -104,6 +108,8 @@ def successes(resolver: Resolver, node: tree.Modified, scope: Scope) -> Node:
         for test, bracket in zip(score.tests, node.modifiers[-1].brackets, strict=True)
     ]
     known = [value for value in map(optimise.number_of, targets) if value is not None]
+    if score.failure and all(map(takes_any_face, score.tests)):
+        known = [target.value for target in targets if isinstance(target, Constant)]
     if len(known) == len(targets):
         return optimise.measure(span, pool, Query(with_targets(score, known)))
     if score.failure and not _is_rolled_already(pool):

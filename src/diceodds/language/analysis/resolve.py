@@ -1,15 +1,13 @@
 """From the tree as typed to a plan: names are found, and parts are read as numbers or pools."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from diceodds import limits
 from diceodds.engine import Score
-from diceodds.errors import did_you_mean, quoted
 from diceodds.language.analysis import built_in, dice, loops, operators, optimise, plan, records
 from diceodds.language.analysis.plan import Constant, Function, Node, Reference, Variable
 from diceodds.language.analysis.scope import Scope
-from diceodds.language.syntax import functions, hints, tree
+from diceodds.language.syntax import functions, hints, tree, unknown
 from diceodds.language.syntax.functions import BUILT_IN, GIVE_POOLS, RESERVED, Definitions
 from diceodds.language.syntax.source import Mistake
 
@@ -180,30 +178,13 @@ class Resolver:
         is_letter = name in self._letters or (self._in_count and len(name) == 1)
         value = self.settings.get(name, name if is_letter else None)
         if value is None or name in RESERVED:
-            raise Mistake(self._unknown(name, scope), node.span)
+            raise unknown.name(node, self.parts, self.functions, [*scope, *self.settings])
         self.settings_used.add(name)
         if isinstance(value, int):
             return Constant(node.span, value)
         if isinstance(value, tree.Node):
             return Reference(node.span, self._set_rolls[name][0])
         return Reference(node.span, self._letters.setdefault(value, Variable(value)))
-
-    def _unknown(self, name: str, scope: Scope) -> str:
-        if name == "d":
-            return "Dice need their sides, as in d6."
-        if name in RESERVED or name in self.functions:
-            return f"{quoted(name)} is a function. Call it with brackets: {name}(...)."
-        if form := re.fullmatch(r"(\w+?)(d\d+.*)", name):
-            return f"Unknown name {quoted(name)}. For that many dice, write ({form[1]}){form[2]}."
-        if re.search(rf"(?i)(?<!\w){name}\s*=(?!=)", self.block.span.source.text):
-            return (
-                f"{quoted(name)} is not known here. A name holds from its ';' to the end of its "
-                "brackets or its side of 'vs', and a function sees a named roll only as an "
-                "argument."
-            )
-        near = did_you_mean(name, [*scope, *self.settings])
-        binding = f" Bind it with {name} = d6; or --set {name}=3."
-        return f"Unknown name {quoted(name)}.{near or binding}"
 
     def _block(self, node: tree.Block, scope: Scope, *, as_pool: bool) -> Node:
         top, inner = node is self.block, dict(scope)
@@ -260,7 +241,7 @@ class Resolver:
         elif as_pool:
             raise Mistake("A roll under 'given' is a number, not a pool.", result.span)
         else:
-            parts = self._numbers(result.children, scope)
+            parts = [self.number(result.value, scope), self._condition(result.condition, scope)]
         needed, unused = {variable for part in parts for variable in part.free}, []
         for variable, value, own in reversed(named):  # how a name is used says whether it is a pool
             variable.value = self.pool(value, own) if variable.is_pool else self.number(value, own)
@@ -272,18 +253,16 @@ class Resolver:
             return optimise.given(result.span, variables, *parts), unused
         return optimise.bind(variables, *parts), unused
 
+    def _condition(self, node: tree.Node, scope: Scope) -> Node:
+        """A name is put in a sum, so that an error points here and not at the roll it names."""
+        found = self.number(node, scope)
+        is_name = self.fields and isinstance(found, Reference)
+        return optimise.flat_sum(node.span, [(1, found)]) if is_name else found
+
     def _function(self, node: tree.Call) -> Function:
         name = node.name
         if name not in self.functions:
-            advice = did_you_mean(name, [*BUILT_IN, *self.functions])
-            if name == "round":
-                advice = " Write ceil(a / b) or floor(a / b)."
-            elif name in functions.LOOPS:
-                total = " A pool by itself is its total." if name == "sum" else ""
-                advice = f" It takes a 'for', as in {functions.LOOPS[name]}.{total}"
-            advice = advice or f" Define it with def {name}(a) = ...;"
-            place = node.span._replace(end=node.span.start + len(name))
-            raise Mistake(f"Unknown function {quoted(name)}.{advice}", place)
+            raise unknown.function(node, self.functions)
         names = [parameter.name for parameter in self.definitions[name].parameters]
         functions.Signature(len(names), len(names), f"{name}({', '.join(names)})").check(node)
         return self.functions[name]

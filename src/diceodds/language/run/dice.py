@@ -9,7 +9,7 @@ from diceodds.engine import Finite, Keep, Pool, Roll
 from diceodds.errors import DiceError, counted, quoted
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node
-from diceodds.language.syntax.modifiers import with_number
+from diceodds.language.syntax.modifiers import takes_any_face, with_number
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import Cost, charge
 
@@ -109,7 +109,7 @@ def _beaten(node: plan.Beaten, site: Site) -> Code:
 def _modified(node: plan.Modified, site: Site) -> Code:
     adds_dice = any(isinstance(one, engine.Explode) and not one.compound for one in node.modifiers)
 
-    def make(pool: Pool, *numbers: int) -> Pool:
+    def make(pool: Pool, *numbers: Any) -> Pool:
         modifiers = list(node.modifiers)
         for at, number in zip(node.computed, numbers, strict=True):
             modifiers[at] = with_error_span(node.places[at], with_number)(modifiers[at], number)
@@ -120,7 +120,12 @@ def _modified(node: plan.Modified, site: Site) -> Code:
             pool = with_error_span(place, engine.modify)(pool, modifier, fresh)
         return pool
 
-    return site.apply(make, site.operand(node.pool), *map(site.number, node.numbers))
+    def bracket(at: int, value: plan.Node) -> Code:
+        modifier = node.modifiers[at]
+        test = modifier.test if isinstance(modifier, engine.Reroll | engine.Explode) else None
+        return site.operand(value) if takes_any_face(test) else site.number(value)
+
+    return site.apply(make, site.operand(node.pool), *map(bracket, node.computed, node.numbers))
 
 
 def note_too_few_dice(site: Site, pool: Pool, keeps: Iterable[Keep]) -> None:

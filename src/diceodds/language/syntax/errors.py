@@ -16,6 +16,7 @@ _KEYWORDS = ("_VS", "_DEF", "GIVEN", "IF", "_THEN", "_ELSE", "OR", "AND", "NOT")
 _TELLING = ("fold", "for", "to")
 _NAMES_A_ROLL = "'=' names a roll, as in x = d6; x + x. To compare, write '=='."
 _RECORD = "(hits: d6, crits: d4)"
+_LABEL_IN_BRACKETS = "A modifier's label goes in brackets: {0}({1})."
 
 # Mistakes in the form of a whole bracket. The key is a pattern for the start of its outline, which
 # ends with the unexpected token. See `_outline`. The first that matches is used.
@@ -66,6 +67,22 @@ _WRONG_FORMS = {
 # Common mistakes. The key has patterns for the text that ends at the error and the text that starts
 # there, and the message takes their groups. The first that matches is used.
 _COMMON_MISTAKES = {
+    (r"[\d%)}!]", r'(r[or]?|cs|f)(?:==?)?("[^"]*")'): _LABEL_IN_BRACKETS,
+    (r"[\d%)}](!o?)", r'("[^"]*")'): _LABEL_IN_BRACKETS,
+    (r"[\d%)}!](r[or]?|cs|f|!o?)\((\w+)", r"(:[^()]*)\)"): (
+        "A record needs brackets of its own: {0}(({1}{2}))."
+    ),
+    (r"\b(\d+) *", r"(?!d\()([a-z_]\w*\([^()]*\))"): (
+        "For that many separate rolls, write {0}d({1}). For a product, write {0} * {1}."
+    ),
+    (r"\b([a-z_]\w*|\d+d\d+)", r"\[ *-?\d+ *\]"): (
+        "For one die of a pool, write nth({0}, 1). Places count from 1, highest first."
+    ),
+    (r"\bcount\(((?:(?!count\().)+), *(\w+) *", r"\.\. *(\w+)"): (
+        "count takes one test. For a range of faces, write p = {0}; count(p, >= {1}) - "
+        "count(p, > {2})."
+    ),
+    (r"== *(\w+) *", r"\.\. *(\w+)"): "To test a range, write x >= {0} and x <= {1}.",
     (r"(?:[\d%)}]|df)(k[hl]?|d[hl]) *", r"(?!(?:for|in|v)\b)([a-z_]\w*)"): (
         "A modifier's number goes in brackets unless it is written out: {0}({1})."
     ),
@@ -146,13 +163,17 @@ def unexpected(tokens: Sequence[Token], accepted: set[str]) -> Mistake:
     terminal, span = tokens[-1]
     last, last_span = tokens[-2] if len(tokens) > 1 else ("", span._replace(start=0, end=0))
     expected = f"Expected {_expected(accepted, last)} here, but found"
+    if advice := _named_with_equals(tokens, accepted):
+        return Mistake(advice, tokens[1][1])
     if terminal == END:
         problem = f"{expected} the end." if last else "There is nothing to roll. Try 4d6kh3."
         problem = _common_mistake(span) or problem
         return Mistake(problem, Span(span.source, last_span.end, last_span.end + 1))
-    word, place = (last, last_span) if span.text == "=" else (terminal, span)
-    if word in _KEYWORDS and re.match(r"\w+ *=(?!=)", span.source.text[place.start :]):
-        return Mistake(f"{quoted(place.text)} is a keyword, so it cannot be a name.", place)
+    word, place = (last, last_span) if span.text in ("=", ":") else (terminal, span)
+    after_name = r"\w+ *(=(?!=)|:|[,)])" if "NAME" in accepted else r"\w+ *(=(?!=)|:)"
+    if word in _KEYWORDS and re.match(after_name, span.source.text[place.start :]):
+        problem = f"{quoted(place.text)} is a keyword, so it cannot be a name."
+        return Mistake(f"{problem} Try my_{place.text}.", place)
     bracket = _innermost_bracket(tokens)
     if re.match(r"(?!fold)\S+ OPEN NAME _IS", outline := _outline(bracket)):
         return Mistake(_NAMES_A_ROLL, bracket[3][1])
@@ -161,6 +182,20 @@ def unexpected(tokens: Sequence[Token], accepted: set[str]) -> Mistake:
     if terminal == UNKNOWN:
         return Mistake(f"{quoted(span.text)} has no meaning in a roll.", span)
     return Mistake(f"{expected} {quoted(span.text)}.", span)
+
+
+def _named_with_equals(tokens: Sequence[Token], accepted: set[str]) -> str | None:
+    """The advice for a side that is only `axe = d12`."""
+    kinds = [kind for kind, _ in tokens]
+    is_whole = kinds[-1] in (END, "_VS") and "_END" in accepted and "_END" not in kinds
+    if kinds[:2] != ["NAME", "_IS"] or not is_whole:
+        return None
+    name, roll = tokens[0][1].text, " ".join(tokens[2][1].to(tokens[-2][1]).text.split())
+    roll = roll if len(roll) <= 40 else "..."
+    return (
+        f"To give a roll a name in the answer, write {name}: {roll}. After '=', a program goes on "
+        f"to use the name, as in {name} = {roll}; {name} + 1."
+    )
 
 
 def _innermost_bracket(tokens: Sequence[Token]) -> list[Token]:

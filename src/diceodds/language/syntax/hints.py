@@ -9,13 +9,13 @@ from diceodds.language.syntax.source import Mistake, Span
 from diceodds.language.syntax.tree import Dice, Literal, Modified, Modifier, Node
 
 
-def _number(node: Node) -> int | None:
+def written_number(node: Node) -> int | None:
     """The value of a number that is written out, with or without a sign."""
     match node:
-        case tree.Sum(signs=[sign], terms=[term]) if inner := _number(term):
+        case tree.Sum(signs=[sign], terms=[term]) if inner := written_number(term):
             return sign * inner
         case tree.Weighted():
-            return _number(node.face)
+            return written_number(node.face)
     return node.value if isinstance(node, Literal) and isinstance(node.value, int) else None
 
 
@@ -28,7 +28,7 @@ def _can_pass(dice: Node, test: Test) -> bool | None:
         case Dice(die=tree.SpecialDie() as die):
             faces = die.faces
         case Dice(die=tree.Braces() as braces):
-            faces = [_number(face) for face in braces.members]
+            faces = [written_number(face) for face in braces.members]
         case _:
             return None
     return None if None in faces else any(map(test, faces))
@@ -147,12 +147,12 @@ def comparison_hints(node: tree.Operation) -> Iterator[str]:
     keeps_one = any(isinstance(a, Keep) and a.number == 1 and not a.drop for a in actions)
     if not isinstance(dice, Dice) or keeps_one or Score in map(type, actions):
         return
-    target = _number(right)
+    target = written_number(right)
     if node.symbol == "!=":
         if not modifiers and dice.span.source.text[dice.span.end] == "!":
             yield _not_equal(dice)
     elif (
-        (_number(dice.count) or 0) > 1
+        (written_number(dice.count) or 0) > 1
         and target is not None
         and _can_pass(dice, Test("==", target))
     ):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from diceodds import engine
 from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
@@ -105,9 +105,14 @@ def _action(link: _Link) -> engine.Modifier | Score:
     return Keep(spelling in ("k", "kh", "dh"), number, drop=spelling[0] == "d")
 
 
-def with_number(modifier: engine.Modifier, number: int) -> engine.Modifier:
-    """A modifier with the number that its bracket came to."""
-    number = int(number)  # it may be a yes or a no
+def takes_any_face(test: Test | None) -> bool:
+    """Whether a test may have a label or a record in place of its number."""
+    return test is not None and test.symbol in engine.EQUALITIES
+
+
+def with_number(modifier: engine.Modifier, number: Any) -> engine.Modifier:
+    """A modifier with the number, or the face, that its bracket came to."""
+    number = engine.as_number(number)  # it may be a yes or a no
     match modifier:
         case Keep(drop=drop) if number < 0:
             verb = "drop" if drop else "keep"
@@ -120,7 +125,7 @@ def with_number(modifier: engine.Modifier, number: int) -> engine.Modifier:
     return modifier._replace(test=Test(modifier.test.symbol, number))
 
 
-def with_targets(score: Score, targets: Sequence[int]) -> Score:
+def with_targets(score: Score, targets: Sequence[Any]) -> Score:
     """A count of successes with these numbers in its tests."""
     pairs = zip(score.tests, targets, strict=True)
-    return Score(*(Test(test.symbol, int(target)) for test, target in pairs))
+    return Score(*(Test(test.symbol, engine.as_number(target)) for test, target in pairs))

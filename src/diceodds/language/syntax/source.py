@@ -34,6 +34,7 @@ class Mistake(DiceError):
     def __init__(self, message: str, span: Span) -> None:
         from rich.cells import cell_len
 
+        self.problem, self.span = message, span
         text, name = span.source
         begin = text.rfind("\n", 0, span.start) + 1
         line, column = text[begin:].partition("\n")[0], span.start - begin
