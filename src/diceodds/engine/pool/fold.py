@@ -16,7 +16,7 @@ from typing import Any
 from diceodds.engine.dist.finite import Finite, weighted
 from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
 from diceodds.engine.pool.dependent import CombinationReader, DependentCountReader
-from diceodds.engine.pool.model import Face, Pool
+from diceodds.engine.pool.model import Face, Keep, Kept, Pool
 from diceodds.engine.pool.readers import (
     MeasureReader,
     Reader,
@@ -27,6 +27,7 @@ from diceodds.engine.pool.readers import (
 from diceodds.engine.pool.rule import JointRule, PointsOutOfRange
 from diceodds.engine.pool.statistics import (
     SIZE,
+    TOTAL,
     Combination,
     DependentCount,
     LinearSum,
@@ -43,6 +44,10 @@ from diceodds.engine.pool.views import View, Views
 from diceodds.limits import Cost, charge, check_budget, metered
 
 Weights = dict[tuple[Any, ...], int]  # by the value of each statistic
+
+
+# The last face shown. Unlike a keep, it need not know how many dice there are.
+_LOWEST_DIE = Rule(lambda lowest, face, count: face, ordered=True)
 
 
 def fold(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
@@ -64,6 +69,10 @@ def _reader_for(statistic: Statistic, views: Views) -> Reader:
             return CombinationReader(statistic, views)
         case DependentCount():
             return DependentCountReader(statistic, views)
+        case Measured(Score(None), [Kept(pool, Keep(False, 1, False) as keep)]):
+            if (view := views.of(pool)).size is None:
+                return RuleReader(_LOWEST_DIE, [view], views)
+            return SumReader([(1, TOTAL, [views.kept(view, keep)])], views)
     measure, pools = statistic.measure, list(map(views.of, statistic.pools))
     match measure:
         case Score():

@@ -171,7 +171,7 @@ class Views:
             case model.Named(place):
                 return self._named[place]
             case model.Kept(inner, keep):
-                return self._kept(self.of(inner), keep)
+                return self.kept(self.of(inner), keep)
             case model.Cancelled(inner, by):
                 return self._view(_Cancelled, self.of(inner), self.of(by))
             case model.Beaten(inner, by):
@@ -195,7 +195,7 @@ class Views:
             self.views.append(view)
         return self._made[kind, arguments]
 
-    def _kept(self, pool: View, keep: Keep) -> View:
+    def kept(self, pool: View, keep: Keep) -> View:
         size = pool.most
         if pool.size is None and not keep.high:
             if pool not in self.unsized:

@@ -419,5 +419,12 @@ class Modified(NewPool):
         self.rolls |= not self.only_keeps
 
 
+def with_pools(node: Node, pools: Sequence[Node]) -> Node:
+    """Something that is asked, with each Slot replaced by the pool that it stands for."""
+    if isinstance(node, Slot):
+        return pools[node.place]
+    return node.with_children([with_pools(x, pools) for x in node.children]) if node.rolls else node
+
+
 _NO_VARIABLES = frozenset[Variable]()
 _ROLLING = {NumberedDice, ListedDice, RepeatedRolls, Draw, Slot, Call, RollOf}

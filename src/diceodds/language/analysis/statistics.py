@@ -148,6 +148,8 @@ def _is_view(pool: Node, pools: _Pools) -> bool:
         numbers = pool.numbers
         is_known = not any(one.rolls or not one.free.isdisjoint(pools.values) for one in numbers)
         return is_known and _is_view(pool.pool, pools)
+    if isinstance(pool, plan.Join) and pools.endless:  # listed, its tails may be exact
+        return False
     is_made = isinstance(pool, plan.Join | plan.Cancel | plan.Beaten)
     return is_made and all(_is_view(child, pools) for child in pool.children)
 
@@ -349,13 +351,7 @@ class _Stage:
         is_ordinary = isinstance(question, _QUESTIONS) and slots == len(self._new_pools)
         if others or not is_ordinary or (question.repeated and question.repeated.rolls):
             return None
-
-        def filled(part: Node) -> Node:
-            if isinstance(part, plan.Slot):
-                return self._new_pools[part.place]
-            return optimise.rebuilt(part, [filled(x) if x.is_pool else x for x in part.children])
-
-        variable.value = filled(question)
+        variable.value = plan.with_pools(question, self._new_pools)
         return variable
 
 

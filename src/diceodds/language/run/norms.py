@@ -8,6 +8,8 @@ from diceodds.language.analysis.plan import Node, Variable
 from diceodds.language.run.compiler import Compiler, Site
 from diceodds.language.run.tails import Env
 
+_NO_ROLL_ALONE = plan.FaceRange, plan.DependentCount, plan.Combination
+
 
 def with_norm(value: Value, site: Site, env: Env) -> Value:
     """A node's result, with a bound read from the plan if it is Bounded and has none."""
@@ -31,7 +33,7 @@ class _Norms:
     def of(self, node: Node, power: int, named: dict[Variable, Node]) -> int | None:
         if power > limits.HIGHEST_MOMENT:
             return None
-        if node.free <= self.known.keys() and not isinstance(node, plan.FaceRange):
+        if node.free <= self.known.keys() and not isinstance(node, _NO_ROLL_ALONE):
             norm = self._by_evaluating(node, power)
             if norm is not None or not isinstance(node, plan.Statistics):
                 return norm
@@ -57,22 +59,33 @@ class _Norms:
             case plan.Loop():
                 return self._of_loop(node, power, named)
             case plan.Statistics():
-                built_in = all(
-                    isinstance(one, plan.Measure | plan.DependentCount) for one in node.asked
-                )
-                uses = sum(isinstance(part, plan.Slot) for part in node.walk())
-                return (
-                    product_if_known(uses, added(node.pools))
-                    if built_in and not node.earlier
-                    else None
-                )
+                return self._of_statistics(node, power, named)
+            case plan.Combination():
+                scores = dict(zip(node.variables, node.scores, strict=True))
+                return sum_if_known(self.of(term, power, named | scores) for term in node.terms)
+            case plan.Modified() if node.only_keeps:
+                return added([node.pool])
             case plan.Call() | plan.Given() | plan.Modified() | plan.Draw() | plan.RollOf():
                 return None
             case plan.Members() if plan.FaceRange in map(type, node.values):
                 return None
-            case plan.Measure() | plan.Successes():
+            case plan.Measure() | plan.Successes() | plan.DependentCount():
                 return added([node.pool])
         return added(list(node.branches or node.children))
+
+    def _of_statistics(
+        self, node: plan.Statistics, power: int, named: dict[Variable, Node]
+    ) -> int | None:
+        """Each statistic is bounded as it would be if it were asked alone."""
+        pools, stage = node.pools, node
+        while stage.earlier:
+            (known,) = stage.earlier[0].free
+            if not isinstance(earlier := named.get(known), plan.Statistics):
+                return None
+            pools, stage = earlier.pools + pools, earlier
+        return sum_if_known(
+            self.of(plan.with_pools(one, pools), power, named) for one in node.asked
+        )
 
     def _of_loop(self, node: plan.Loop, power: int, named: dict[Variable, Node]) -> int | None:
         """Its sources bound each of its names, and the number of its terms. A fold has no bound."""
