@@ -30,6 +30,7 @@ NESTING = 100
 NUMBER_DIGITS = 100  # in a number that is typed as input
 SHOWN_DIGITS = 1_000
 INLINED_NODES = 20_000  # that writing out calls and ranges may add to a program
+INLINED_FOR_SPEED = 5_000  # of those, so as to leave room for the calls that must be written out
 PYTHON_FRAMES = 10_000  # enough for the deepest tree that the parser lets through
 
 # Past these an answer is not refused, but given within proven bounds.

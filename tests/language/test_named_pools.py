@@ -1,10 +1,12 @@
 """Questions of named pools that are hard to ask in stages, against listing every roll."""
 
+from fractions import Fraction
+
 import pytest
 from enumeration import chances, mapped, then, uniform
 from naive import merged
 
-from diceodds import calc
+from diceodds import DiceError, calc
 
 
 def dice(count, sides):
@@ -59,3 +61,32 @@ def test_an_inner_condition_holds_for_each_outer_roll():
 def test_a_pool_that_another_counts_out_can_meet_it_again(text, rule):
     expected = of_two(rule, dice(2, 2), lambda a: dice(sum(a), 3))
     assert chances(calc(f"a = 2d2; b = (a)d3; {text}")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('p = d{"a", "b", "b"}; count(p, "a") + (p == "a")', {0: "2/3", 2: "1/3"}),
+        ('p = d{"a", "b", "b"}; if count(p, "a") then p else "z"', {"a": "1/3", "z": "2/3"}),
+        (
+            'p = 2d2; count(p, > (if highest(p) > 0 then 1 else "x"))',
+            {0: "1/4", 1: "1/2", 2: "1/4"},
+        ),
+        ("(2d{(a: 1), 0..0}).a", {0: "1/4", 1: "1/2", 2: "1/4"}),
+        ("p = 2d2; 0 + (count(p, 2) > 0 and count(p, 2 / count(p, 2)) > 0)", {0: "1/2", 1: "1/2"}),
+    ],
+)
+def test_labels_records_and_guards_in_questions_of_one_pool(text, expected):
+    assert chances(calc(text)) == {outcome: Fraction(one) for outcome, one in expected.items()}
+
+
+def test_the_highest_of_labels_is_refused_when_questions_are_merged():
+    with pytest.raises(DiceError, match="labels allow only"):
+        calc('p = 3d6; max(if count(p, 1) then "a" else "b", if count(p, 2) then "a" else "b")')
+
+
+def test_ranges_inside_each_other_are_not_all_written_out():
+    text = "count(p, 1)"
+    for name in "abcefghi":
+        text = f"sum({text} for {name} in 1..9)"
+    assert calc(f"p = 2d2; {text}").mean == 9**8

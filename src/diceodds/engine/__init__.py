@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 
     from diceodds.engine.process.chain import FEWER_STATES, NeverEnds
     from diceodds.engine.process.cells import NUMBERS, Cells, Linear, plus
-    from diceodds.engine.process.moves import Branch, Irregular, Jump, Stop
+    from diceodds.engine.process.moves import Branch, UseChain, Jump, Stop
     from diceodds.engine.process.recursion import NotLinear, Pending, Value, not_pending
     from diceodds.engine.process.solver import Process, State, solve, then
 else:

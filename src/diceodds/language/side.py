@@ -12,10 +12,10 @@ from diceodds import engine, limits
 from diceodds.engine import Bounded, Finite, Roll
 from diceodds.errors import DiceError, quoted
 from diceodds.language.analysis import plan, results
+from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.resolve import Resolver, Settings
-from diceodds.language.analysis.statistics import Program, with_statistics
+from diceodds.language.analysis.statistics import with_statistics
 from diceodds.language.run.compiler import Compiler
-from diceodds.language.run.plain import Kinds
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.describe import Describer
 from diceodds.language.syntax.source import Mistake, with_error_span
@@ -62,16 +62,13 @@ class Side:
         self.block, self.settings = block, settings
         with _room_to_recurse():
             resolver = self.resolver = Resolver(block, settings)
-            root, parts = resolver.root, resolver.parts
-            literals = [part.value for part in parts if isinstance(part, tree.Literal)]
-            kinds = Kinds(labels=str in map(type, literals), records=bool(resolver.fields))
+            root, kinds = resolver.root, Kinds(resolver.parts)
             self.yes_no = results.is_yes_no(root)
             self.labels = results.labels(root) if kinds.labels else ()
-            self._fields = self._result_fields() if kinds.records else []
-            self._program = Program(kinds.labels, kinds.records, self._has_explosions())
-            self._root = with_statistics(root, self._program)
+            self._written_fields = self._result_fields() if kinds.records else []
+            self._root = with_statistics(root, kinds)
             for function in resolver.functions.values():
-                function.body = with_statistics(function.body, self._program)
+                function.body = with_statistics(function.body, kinds)
         self.has_letter = bool(root.free)
         self.compiler = Compiler(kinds)
 
@@ -81,41 +78,38 @@ class Side:
             results.check_fields(body)
         return [Field(names[x], plan.Field(root.span, root, x)) for x in results.field_places(root)]
 
-    def _has_explosions(self) -> bool:
-        modified = [part for part in self.resolver.parts if isinstance(part, tree.Modified)]
-        actions = [modifier.action for part in modified for modifier in part.modifiers]
-        return engine.Explode in map(type, actions)
-
     @cached_property
-    def odds(self) -> engine.Odds:
+    def _result(self) -> tuple[engine.Odds, list[Field]]:
         with _room_to_recurse():
             return with_error_span(self.block.result.span, self._work_out)()
 
-    def _work_out(self) -> engine.Odds:
+    def _work_out(self) -> tuple[engine.Odds, list[Field]]:
         if self.has_letter:
             from diceodds.language.run.formulas import formula  # it loads SymPy
 
-            return formula(self._root, self.compiler)
+            return formula(self._root, self.compiler), []
         roll = self.compiler.evaluate(self._root)
-        if self._fields and _is_joint(roll):
-            roll = _joint(self._fields, roll)
-        else:
-            roll, self._fields = roll.shown_as(yes_no=self.yes_no), []
+        fields = self._written_fields if self._written_fields and _is_joint(roll) else []
+        roll = _joint(fields, roll) if fields else roll.shown_as(yes_no=self.yes_no)
         if not roll.exact:
             _ = roll.numeric  # this starts on the bounds, so that any mistake shows now
-        return roll
+        return roll, fields
+
+    @property
+    def odds(self) -> engine.Odds:
+        return self._result[0]
 
     @property
     def fields(self) -> list[Field]:
         """Those of its result, if that is a record."""
-        return self._fields if self._fields and self.odds else []
+        return self._result[1]
 
     def odds_of(self, field: Field) -> Roll:
         """The distribution of one field. Alone, it may be exact where the whole record is not."""
         if isinstance(self.odds, Finite):
-            return self.odds.map(itemgetter(self._fields.index(field)))
+            return self.odds.map(itemgetter(self.fields.index(field)))
         with _room_to_recurse():
-            alone = with_statistics(field.node, self._program)
+            alone = with_statistics(field.node, self.compiler.kinds)
             return self.compiler.evaluate(alone).shown_as(yes_no=field.yes_no)
 
     def roll(self) -> engine.Roll:

@@ -62,6 +62,11 @@ def power_bits(base: int | fmpz, exponent: int) -> int:
     return ((base**16).bit_length() - 1) * exponent // 16 + 1
 
 
+def enough_bits(base: int, exponent: int) -> int:
+    """Room for any number up to `base ** exponent`."""
+    return power_bits(base, exponent) + exponent // 16 + 1
+
+
 def _packed(terms: Iterable[int], slot: int) -> int:
     """A polynomial's value at 256 ** slot."""
     return int.from_bytes(b"".join([term.to_bytes(slot, "little") for term in terms]), "little")

@@ -9,7 +9,7 @@ from operator import add, lshift, mul, neg, rshift
 from flint import fmpz
 
 from diceodds.engine.dist.finite import Finite, from_cumulative, weighted
-from diceodds.engine.dist.polynomial import coefficients, power_bits, spacing
+from diceodds.engine.dist.polynomial import coefficients, enough_bits, power_bits, spacing
 from diceodds.engine.pool.dealer import SMALLER_POOL
 from diceodds.engine.pool.model import PlainDice
 from diceodds.limits import Cost, arithmetic_cost, charge
@@ -127,7 +127,7 @@ def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -
     each that gets one is a win: so the wins at a face are how many fewer are waiting after it.
     """
     faces = sorted(mine.die.weights | theirs.die.weights, reverse=True)
-    bits = sum(power_bits(x.die.denominator, x.count) + x.count // 16 for x in (mine, theirs))
+    bits = sum(enough_bits(kind.die.denominator, kind.count) for kind in (mine, theirs))
     pairs, most = min(mine.count, theirs.count), max(mine.count, theirs.count)
     least = min(0, win, loss) * (pairs + most)  # a shift for those waiting may go below the total
     size = bits * (pairs * max(0, win, loss) - least + 1)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import comb, prod
 
-from diceodds.engine.dist.polynomial import power_bits
+from diceodds.engine.dist.polynomial import enough_bits
 from diceodds.engine.pool.model import Deck, Face, PlainDice, Rolled
 
 SMALLER_POOL = "Use a smaller pool, or ask fewer things of one named pool"
@@ -21,15 +21,14 @@ class Dealer:
         self.sorted_rolls = rolls  # at most
         self.bits = bits  # no weight of its rolls has more
         self.joining: Counter[Face] = Counter()  # dice by their top face, if that is not the first
+        self.in_play = 0  # the dice that can show the current face, or have shown a higher one
+        self.weight = 0  # of the current face
+        self.lower = 0  # the weight of the faces to come
 
     def rewind(self) -> None:
         """Start before the first face."""
-        # The dice that can show the current face, or have shown a higher one.
         self.in_play = self.size - self.joining.total()
-        self.weight, self.lower = (
-            0,
-            sum(self.weights.values()),
-        )  # of that face, and of those to come
+        self.weight, self.lower = 0, sum(self.weights.values())
 
     def turn_to(self, faces: Sequence[Face]) -> None:
         """Go on to the next faces, which are dealt as if they were one."""
@@ -60,7 +59,7 @@ class _DiceDealer(Dealer):
 
     def __init__(self, kinds: Sequence[PlainDice]) -> None:
         largest, *self._smaller = kinds
-        bits = sum(power_bits(k.die.denominator, k.count) + k.count // 16 + 1 for k in kinds)
+        bits = sum(enough_bits(kind.die.denominator, kind.count) for kind in kinds)
         rolls = prod(multisets(kind.count, len(kind.die.weights)) for kind in kinds)
         super().__init__(sum(kind.count for kind in kinds), largest.die.weights, bits, rolls)
         for kind in self._smaller:
@@ -93,7 +92,7 @@ class _CardDealer(Dealer):
 
     def __init__(self, size: int, copies: Mapping[Face, int]) -> None:
         cards = sum(copies.values())
-        bits = power_bits(cards, min(size, cards - size)) + size // 16 + 1
+        bits = enough_bits(cards, min(size, cards - size))
         rolls = multisets(min(size, cards - size), len(copies))
         super().__init__(size, copies, min(cards + 1, bits), rolls)
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from diceodds.engine.memo import Memo
 from diceodds.engine.pool.dealer import SMALLER_POOL
-from diceodds.engine.pool.memo import Memo
 from diceodds.engine.pool.model import Face
-from diceodds.engine.pool.readers import Reader, scores_of, seen_in
+from diceodds.engine.pool.readers import Reader, scores_key, scores_of
 from diceodds.engine.pool.statistics import Combination, DependentCount, Term
 from diceodds.engine.pool.views import Views
 from diceodds.limits import charge
 
-_WAITING, _CLOSED = -1, -2
+_WAITING, _CLOSED = -1, -2  # in place of the number of a test
 
 
 class CombinationReader(Reader):
@@ -33,19 +33,19 @@ class CombinationReader(Reader):
         self._work: dict[Face, tuple[list[tuple[int, int]], list[Term], int, list[int]]] = {}
         self.start = (*[0] * len(scores), 0, None)
         self._ends = {x: (*self.start[:-2], len(self._terms), x) for x in self._final}
-        self.steps = [(views.gathered(pools, every_face=True), self._step)]
+        self.inputs = [(views.gathered(pools, every_face=True), self._step)]
 
-    def sees(self, face: Face) -> object:
-        seen, work = seen_in(self._scores, face), self._work.get(face)
+    def face_key(self, face: Face) -> object:
+        seen, work = scores_key(self._scores, face), self._work.get(face)
         return (seen, work) if seen or (work and work[1]) else None
 
     def prepare(self, faces: Sequence[Face]) -> None:
-        turn = {face: at for at, face in enumerate(faces)}
-        known = [max([turn.get(face, 0) for face in one], default=0) for one in self._scores]
+        index = {face: at for at, face in enumerate(faces)}
+        known = [max([index.get(face, 0) for face in one], default=0) for one in self._scores]
         due = {term: max([0, *(known[place] for place in term.places)]) for term in self._terms}
         self._terms = tuple(sorted(self._terms, key=due.__getitem__))
         last_use = {place: due[term] for term in self._terms for place in term.places}
-        for face, at in turn.items():
+        for face, at in index.items():
             added = [(place, one[face]) for place, one in enumerate(self._scores) if face in one]
             terms = [term for term in self._terms if due[term] == at]
             done = sum(due[term] <= at for term in self._terms)
@@ -68,11 +68,8 @@ class CombinationReader(Reader):
         """The result so far, joined with more terms."""
         result = values[-1]
         for term in terms:
-            result = (
-                term.function(values)
-                if result is None
-                else self._operation(result, term.function(values))
-            )
+            value = term.function(values)
+            result = value if result is None else self._operation(result, value)
         return result
 
     def is_final(self, state: tuple[Any, ...]) -> bool:
@@ -95,24 +92,26 @@ class DependentCountReader(Reader):
         self._pool, self._deciding = views.of(statistic.pool), views.of(statistic.deciding)
         self._test_for, self._views = statistic.test_for, views
         deciding = views.gathered([self._deciding], every_face=True)
-        self.steps = [(self._pool, self._count), (deciding, self._decide)]
+        self.inputs = [(self._pool, self._count), (deciding, self._decide)]
+        # By face. Test i is the one that holds if the deciding die has face i; the last, if no die.
+        self._index: dict[Face, int] = {}
+        self._passes: dict[Face, list[bool]] = {}  # for each test
+        self._alike: dict[Face, Memo[int, int]] = {}  # the test that stands for another from here
 
     def prepare(self, faces: Sequence[Face]) -> None:
         charge(3 * len(faces) ** 2, SMALLER_POOL)
-        self._turns = {face: turn for turn, face in enumerate(faces)}
-        self.start, self.cost = (_WAITING, (0,) * (len(faces) + 1)), 6 + len(faces) // 4
+        self.start = _WAITING, (0,) * (len(faces) + 1)
+        self.cost = 6 + len(faces) // 4
         deciding, own = self._deciding, self._pool
         tests = [self._test_for(face if face in deciding.faces else 0) for face in [*faces, 0]]
-        self._passes = {
-            face: [face in own.faces and test(face) for test in tests] for face in faces
-        }
+        for at, face in enumerate(faces):
+            self._index[face] = at
+            self._passes[face] = [face in own.faces and test(face) for test in tests]
         # A face is still to come if some of its dice may be counted after `_decide`.
         counts_first = self._views.deal_together or not own.dealers & ~deciding.dealers
         by_test = list(zip(*self._passes.values(), strict=True))
-        self._alike = {
-            face: Memo(partial(_first_alike, by_test, turn + counts_first, {}))
-            for face, turn in self._turns.items()
-        }
+        for face, at in self._index.items():
+            self._alike[face] = Memo(partial(_first_alike, by_test, at + counts_first, {}))
 
     def _count(self, state: tuple[int, Any], face: Face, count: int) -> tuple[int, Any]:
         test, so_far = state
@@ -125,7 +124,7 @@ class DependentCountReader(Reader):
         test, so_far = state
         if test != _WAITING:
             return (self._alike[face][test], so_far) if test >= 0 else state
-        return (self._alike[face][self._turns[face]], so_far[0]) if shown else (test, so_far[1:])
+        return (self._alike[face][self._index[face]], so_far[0]) if shown else (test, so_far[1:])
 
     def is_final(self, state: tuple[int, Any]) -> bool:
         return state[0] == _CLOSED
@@ -136,8 +135,8 @@ class DependentCountReader(Reader):
 
 
 def _first_alike(
-    by_test: Sequence[tuple[bool, ...]], turn: int, found: dict[tuple[bool, ...], int], test: int
+    by_test: Sequence[tuple[bool, ...]], first: int, found: dict[tuple[bool, ...], int], test: int
 ) -> int:
-    """One number for all the tests that the same faces pass, from some turn on."""
-    to_come = by_test[test][turn:]
+    """One number for all the tests that the same faces pass, from face `first` on."""
+    to_come = by_test[test][first:]
     return found.setdefault(to_come, test) if any(to_come) else _CLOSED

@@ -14,6 +14,7 @@ from math import prod
 from typing import Any
 
 from diceodds.engine.dist.finite import Finite, weighted
+from diceodds.engine.dist.outcome import numeric
 from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
 from diceodds.engine.pool.dependent import CombinationReader, DependentCountReader
 from diceodds.engine.pool.model import Face, Keep, Kept, Pool
@@ -48,6 +49,7 @@ Weights = dict[tuple[Any, ...], int]  # by the value of each statistic
 
 # The last face shown. Unlike a keep, it need not know how many dice there are.
 _LOWEST_DIE = Rule(lambda lowest, face, count: face, ordered=True)
+_LONE_DIE = Rule(_LOWEST_DIE.step)  # which may show a label
 
 
 def fold(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
@@ -75,6 +77,8 @@ def _reader_for(statistic: Statistic, views: Views) -> Reader:
             return SumReader([(1, TOTAL, [views.kept(view, keep)])], views)
     measure, pools = statistic.measure, list(map(views.of, statistic.pools))
     match measure:
+        case Score(None) if pools[0].most == 1 and not numeric(pools[0].faces):
+            return RuleReader(_LONE_DIE, pools, views)
         case Score():
             return SumReader([(1, measure, pools)], views)
         case Straight():
@@ -117,6 +121,7 @@ def _run(views: Views, readers: list[Reader]) -> Weights:
     with suppress(PointsOutOfRange):
         dice = sum([dealer.size for dealer in views.dealers])
         faces = set().union(*(dealer.weights for dealer in views.dealers))
+        # Far more than a total can score at one face. Points past that would leave rows half empty.
         return _run_with(views, readers, runs, most_points=4 * dice * len(faces) + 100)
     return _run_with(views, readers, runs, most_points=0)
 
@@ -126,13 +131,13 @@ def _run_with(
 ) -> Weights:
     rule = JointRule(readers, [run[0] for run in runs], most_points)
     views.read = rule.views
-    table = Table(views, rule, len(runs), most_points // 4)
+    table = Table(views, rule, len(runs))
     for dealer in views.dealers:
         dealer.rewind()
     for run in runs:
         for dealer in views.dealers:
             dealer.turn_to(run)
-        table.deal(new_face=rule.turn_to(run[0]))
+        table.deal(new_effects=rule.next_face())
         table.take_out_settled()
         if not table.rows:
             break
@@ -153,7 +158,8 @@ def _outcomes(table: Table, rule: JointRule, readers: list[Reader]) -> Weights:
             if scoring is None:
                 found[tuple(others)] = packed
                 continue
-            weights = table.kind.unpacked(int(packed), table.slot)
+            # There can be a million outcomes, so they are put together without a loop in Python.
+            weights = rule.row_kind.unpacked(int(packed), table.slot)
             points: Iterator[Any] = compress(count(row.low), weights)
             columns = list(map(repeat, others))
             if scoring.split:
@@ -172,16 +178,16 @@ def _runs_of_faces(views: Views, readers: Sequence[Reader]) -> list[list[Face]]:
     for dealer in views.dealers:
         weights.update(dealer.weights)
     charge(len(weights) * (8 + 6 * len(readers)), SMALLER_POOL)
-    seen = {face: [reader.sees(face) for reader in readers] for face in weights}
+    keys = {face: [reader.face_key(face) for reader in readers] for face in weights}
     numbers = sorted([face for face in weights if isinstance(face, int)], reverse=True)
     # Any order will do for labels and records. The last faces are the cheapest to deal.
     others = [face for face in weights if not isinstance(face, int)]
-    others.sort(key=lambda face: (not any(seen[face]), weights[face]))
+    others.sort(key=lambda face: (not any(keys[face]), weights[face]))
     first_faces = {face for dealer in views.dealers for face in dealer.joining}
     runs: list[list[Face]] = []
     apart = views.compares_faces or not all(reader.adds_counts for reader in readers)
     for face in numbers + others:
-        if apart or not runs or face in first_faces or seen[face] != seen[runs[-1][0]]:
+        if apart or not runs or face in first_faces or keys[face] != keys[runs[-1][0]]:
             runs.append([])
         runs[-1].append(face)
     return runs

@@ -58,7 +58,7 @@ def _of_rolled_dice(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> J
 
 
 def _plain_dice(pool: Pool) -> list[PlainDice] | None:
-    """The kinds of dice in a pool that has nothing else."""
+    """The kinds of dice in a pool that has nothing else. A rolled die is one with one face."""
     parts = model.children(pool) if isinstance(pool, Rolled) else model.parts_of(pool)
     kinds = [part for part in parts if isinstance(part, PlainDice)]
     return kinds if len(kinds) == len(list(parts)) else None
@@ -80,9 +80,11 @@ def _scores_of_each_die(pools: Sequence[Pool], statistics: Sequence[Statistic]) 
     for pool, scores in zip(pools, sums, strict=True):
         if (kinds := _plain_dice(pool)) is None:
             return None
+        is_totalled = any(score == TOTAL for terms in scores for _, score in terms)
+        if is_totalled and not all(numeric(kind.die.weights) for kind in kinds):
+            return None
         groups += [(certain(x.count), x.die.map(partial(_scored, scores), steps=8)) for x in kinds]
-    has_records = not all(numeric(values) for _, die in groups for values in die.weights)
-    return None if has_records or not groups else records.total(groups)
+    return records.total(groups) if groups else None
 
 
 def _scored(sums: Sequence[Sequence[tuple[int, Score]]], face: Face) -> tuple[int, ...]:
@@ -118,7 +120,11 @@ def _terms(statistic: Statistic) -> Sequence[tuple[int, Statistic]]:
 
 
 def _extremes(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:
-    """Highest and lowest values together. They are within some limits when every die is."""
+    """Highest and lowest values together. They are within some limits when every die is.
+
+    So the weight of being within each set of limits is a product of powers, and differences of
+    those give the weight of exactly each set of values.
+    """
     ranks = [rank for one in statistics if (rank := _rank(one))]
     if len(ranks) < len(statistics) or len(pools) > 1:
         return None
@@ -134,9 +140,8 @@ def _extremes(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint |
     if cells > faces**2:  # too few of the cells could be reached
         return None
     bits = sum(power_bits(kind.die.denominator, kind.count) for kind in kinds)
-    charge(
-        arithmetic_cost(4 * cells * len(axes) * (len(kinds) + 1), bits, kept=cells), SMALLER_POOL
-    )
+    operations = 4 * cells * len(axes) * (len(kinds) + 1)
+    charge(arithmetic_cost(operations, bits, kept=cells), SMALLER_POOL)
     points = list(product(*axes))
     within = [1] * cells
     for kind, die in zip(kinds, dice, strict=True):

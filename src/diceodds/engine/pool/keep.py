@@ -7,7 +7,13 @@ from math import comb
 
 from diceodds.engine.dist.finite import Finite, certain, weighted
 from diceodds.engine.dist.operations import highest_die
-from diceodds.engine.dist.polynomial import Polynomial, polynomials_for, power_bits, spacing
+from diceodds.engine.dist.polynomial import (
+    Polynomial,
+    enough_bits,
+    polynomials_for,
+    power_bits,
+    spacing,
+)
 from diceodds.engine.pool.fold import fold_measure
 from diceodds.engine.pool.model import Keep, PlainDice, joined, kept
 from diceodds.engine.pool.statistics import TOTAL
@@ -92,7 +98,7 @@ def _highest_of_any(groups: Groups, keep: int, grid: range) -> Finite[int]:
     """
     places = sorted({grid.index(face) for _, die in groups for face in die.weights})
     charge(_any_cost(groups, keep, len(places), keep * places[-1] + 1), _KEEP_FEWER)
-    bits = sum(power_bits(die.denominator, count) + count // 16 + 1 for count, die in groups)
+    bits = sum(enough_bits(die.denominator, count) for count, die in groups)
     ring = polynomials_for(bits)
     weights = [[die.weights.get(face, 0) for face in grid] for _, die in groups]
     dice = [(list(accumulate(own)), ring.make(own)) for own in weights]

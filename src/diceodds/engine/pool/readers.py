@@ -6,12 +6,7 @@ from typing import Any
 
 from diceodds.engine.dist.outcome import Record, field, numeric, require_numbers
 from diceodds.engine.pool.model import Face
-from diceodds.engine.pool.statistics import (
-    Matches,
-    Measure,
-    Rule,
-    Score,
-)
+from diceodds.engine.pool.statistics import Matches, Measure, Rule, Score
 from diceodds.engine.pool.views import View, Views
 
 Step = Callable[..., Any]  # from a state, a face and the counts that a view shows, a new state
@@ -22,10 +17,10 @@ class Reader:
     """A statistic at work. Each step is called when its view has something to show."""
 
     start: Any = 0
-    steps: list[tuple[View, Step]]
+    inputs: list[tuple[View, Step]]  # each view that it reads, and the step for that view
     cost = 3  # of one step
     can_be_final = False
-    adds_counts = False  # whether two faces that it sees alike might as well be one
+    adds_counts = False  # whether two faces with one `face_key` might as well be one
     # If its state is a sum to which each step adds, whatever it was: its least and greatest.
     bounds: tuple[int, int] | None = None
     # If it scores points: about how many totals they have, and whether only the highest counts.
@@ -36,7 +31,7 @@ class Reader:
     def prepare(self, faces: Sequence[Face]) -> None:
         """Learn the faces, in the order in which they will come."""
 
-    def sees(self, face: Face) -> object:
+    def face_key(self, face: Face) -> object:
         """All that it can tell of a face, or None if it takes no notice of it."""
         return (face,)
 
@@ -57,7 +52,7 @@ def scores_of(score: Any, view: View, factor: int = 1) -> dict[Face, Any]:
     return {face: factor * worth for face in view.faces if (worth := score(face))}
 
 
-def seen_in(scores: Sequence[dict[Face, Any]], face: Face) -> object:
+def scores_key(scores: Sequence[dict[Face, Any]], face: Face) -> object:
     worth = tuple([one.get(face, 0) for one in scores])
     return worth if any(worth) else None
 
@@ -66,29 +61,29 @@ class SumReader(Reader):
     """A sum of terms, each a factor times a Score, or a Rule that only adds up, of some views."""
 
     def __init__(self, terms: Sequence[tuple[int, Any, list[View]]], views: Views) -> None:
-        self.steps = []
+        self.inputs = []
         self._scores: list[dict[Face, Any]] = []
         self._rules = [measure for _, measure, _ in terms if isinstance(measure, Rule)]
         for factor, measure, pools in terms:
             if isinstance(measure, Score):
                 self._scores.append(scores := scores_of(measure, pools[0], factor))
-                self.steps.append((pools[0], partial(_add_scores, scores)))
+                self.inputs.append((pools[0], partial(_add_scores, scores)))
             else:
-                self.steps.append((views.gathered(pools), partial(_add_term, factor, measure)))
+                self.inputs.append((views.gathered(pools), partial(_add_term, factor, measure)))
         self.adds_counts = not self._rules
         if self._rules:
             self.spread, self.cost = _UNKNOWN_SPREAD, sum(rule.steps for rule in self._rules)
         elif all(numeric(scores.values()) for scores in self._scores):  # and not records
             worths = [
                 (view.most, [0, *x.values()])
-                for (view, _), x in zip(self.steps, self._scores, strict=True)
+                for (view, _), x in zip(self.inputs, self._scores, strict=True)
             ]
             low, high = (sum([dice * end(worth) for dice, worth in worths]) for end in (min, max))
             self.bounds, self.spread = (low, high), high - low
 
-    def sees(self, face: Face) -> object:
-        seen = seen_in(self._scores, face)
-        return (seen, [_seen_by(rule, face) for rule in self._rules]) if self._rules else seen
+    def face_key(self, face: Face) -> object:
+        seen = scores_key(self._scores, face)
+        return (seen, [_rule_key(rule, face) for rule in self._rules]) if self._rules else seen
 
 
 def _add_scores(scores: dict[Face, Any], total: Any, face: Face, count: int) -> Any:
@@ -99,16 +94,16 @@ def _add_term(factor: int, rule: Any, total: int, face: Face, *counts: int) -> A
     return total + factor * rule.step(0, face, *counts)
 
 
-def _seen_by(rule: Rule, face: Face) -> object:
+def _rule_key(rule: Rule, face: Face) -> object:
     return (face,) if rule.reads_face else True
 
 
 class MeasureReader(Reader):
     def __init__(self, measure: Measure, pools: Sequence[View], views: Views) -> None:
         self._measure, self.start = measure, measure.start
-        self.steps = [(views.gathered(pools), measure.read)]
+        self.inputs = [(views.gathered(pools), measure.read)]
 
-    def sees(self, face: Face) -> object:
+    def face_key(self, face: Face) -> object:
         return self._measure == Matches() or (face,)
 
     def result(self, state: Any) -> Any:
@@ -122,12 +117,10 @@ class StraightReader(Reader):
 
     def __init__(self, pool: View, views: Views) -> None:
         require_numbers(pool.faces)
-        self._faces, self.steps = (
-            pool.faces,
-            [(views.gathered([pool], every_face=True), self._step)],
-        )
+        self._faces = pool.faces
+        self.inputs = [(views.gathered([pool], every_face=True), self._step)]
 
-    def sees(self, face: Face) -> object:
+    def face_key(self, face: Face) -> object:
         return (isinstance(face, int) and face + 1 in self._faces,)
 
     def _step(self, state: tuple[int, int], face: Face, count: int) -> tuple[int, int]:
@@ -143,23 +136,25 @@ class RuleReader(Reader):
     def __init__(self, rule: Rule, pools: Sequence[View], views: Views) -> None:
         if rule.ordered:
             require_numbers(set().union(*(pool.faces for pool in pools)))
-        self._rule, self.start, self.cost = rule, rule.start, rule.steps
-        self.steps = [(views.gathered(pools), rule.read if rule.final else rule.step)]
+        self._rule = rule
+        self.start, self.cost = rule.start, rule.steps
+        self.inputs = [(views.gathered(pools), rule.read if rule.final else rule.step)]
         self.can_be_final = bool(rule.final)
         if rule.tally:
             self.spread, self.highest = _UNKNOWN_SPREAD, rule.tally.highest
             if rule.tally.place is not None:
                 self.split = partial(_without_field, rule.tally.place)
-                self._tally, self._first = rule.tally, field(rule.start, rule.tally.place)
 
     def join(self, state: Any, points: int) -> Any:
-        highest, place, width = self._tally
-        fields = [*state] if state else [0] * width
-        fields[place or 0] = max(self._first, points) if highest else self._first + points
+        tally = self._rule.tally
+        assert tally and tally.place is not None
+        first = field(self.start, tally.place)
+        fields = [*state] if state else [0] * tally.width
+        fields[tally.place] = max(first, points) if tally.highest else first + points
         return Record._make(fields)
 
-    def sees(self, face: Face) -> object:
-        return _seen_by(self._rule, face)
+    def face_key(self, face: Face) -> object:
+        return _rule_key(self._rule, face)
 
     def is_final(self, state: Any) -> bool:
         return state in self._rule.final

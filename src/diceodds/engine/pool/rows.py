@@ -10,7 +10,7 @@ from operator import sub
 from typing import Any
 
 from diceodds.engine.dist.polynomial import coefficients
-from diceodds.engine.pool.memo import Memo
+from diceodds.engine.memo import Memo
 
 # The ways that it can happen, what it adds to a row's key, and the number of what it shows.
 Move = tuple[int, int, int]
@@ -46,6 +46,13 @@ class Row:
             for state, weight in entries:  # the same, but a shift by 0 would copy each weight
                 state, weight = after[state], weight * ways
                 weights[state] = weights[state] + weight if state in weights else weight
+
+    def add_to(
+        self, rows: dict[int, "Row"], key: int, ways: int, states: Mapping[Any, Any], slot: int
+    ) -> "Row":
+        """Add this row, times `ways` and with other states, to `rows[key]`, and return that."""
+        Row.move(self, key, [(ways, 0, 0)], {0: (0, 0, states)}, rows, slot)
+        return rows[key]
 
     def lower_to(self, low: int, slot: int) -> None:
         """Make room for fewer points."""

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from diceodds.engine.dist.outcome import Packing
-from diceodds.engine.pool.memo import Memo, Numbering
+from diceodds.engine.memo import Memo, Numbering
 from diceodds.engine.pool.model import Face
 from diceodds.engine.pool.readers import Reader
+from diceodds.engine.pool.rows import HighestRow, Row, ScoringRow
 
 State = int  # the number of each reader's own state, `_BITS` bits apart
-Transition = dict[State, Any]  # to the next state; with its points, in a rule that `pairs_points`
+Transition = dict[State, Any]  # to the next state; for a ScoringRow, to that state and points
 _BITS = 32
 _MASK = (1 << _BITS) - 1
+_MOST_HIGHEST_POINTS = 1000  # each move has to fill the slots below its points
 
 
 class PointsOutOfRange(Exception):
@@ -21,9 +23,10 @@ class PointsOutOfRange(Exception):
 class JointRule:
     """Runs all the readers at once. The table does the part of their work that needs no state.
 
-    One reader, `scoring`, gives points, for which the table has a slot for each total, up to about
-    `most_points`. The `sums` are packed into one number that the table adds up. The `others` make
-    up the rule's state, and `scoring` is among them if its points depend on its state.
+    One reader, `scoring`, gives points, for which a row has a slot for each total. A step may score
+    up to `most_points`; if that is 0, no reader scores. The `sums` are packed into one number in
+    the table's keys. The `others` make up the rule's state, and `scoring` is among them if its
+    points depend on its state.
     """
 
     def __init__(self, readers: Sequence[Reader], faces: Sequence[Face], most_points: int) -> None:
@@ -31,65 +34,70 @@ class JointRule:
             reader.prepare(faces)
         widest = max(readers, key=lambda reader: reader.spread)
         self.scoring = widest if widest.spread and most_points else None
-        self.highest = widest is self.scoring and widest.highest
+        self.row_kind = _row_kind(self.scoring)
+        is_highest = self.row_kind is HighestRow
+        self._most_points = min(most_points, _MOST_HIGHEST_POINTS) if is_highest else most_points
+        self._least_points = -most_points if self.row_kind is Row else 0
+        self.likely_points = min(widest.spread, self._most_points // 4)
+
         self._stateless = None if widest.split else self.scoring
-        self.pairs_points = self.highest or self.scoring is not self._stateless
         rest = [reader for reader in readers if reader is not self._stateless]
         self.sums = [reader for reader in rest if reader.bounds]
         self.others = [reader for reader in rest if not reader.bounds]
         self.packing = Packing([reader.bounds for reader in self.sums if reader.bounds])
         self.cost = max([reader.cost for reader in readers])
-        self._most_points = most_points
-        self._states = [Numbering(self._split(one, one.start)[0]) for one in self.others]
-        self._seen = {reader: [reader.sees(face) for face in faces] for reader in readers}
-        self._last_turns = {
-            reader: max([turn for turn, seen in enumerate(own) if seen], default=-1)
-            for reader, own in self._seen.items()
-        }
+
         # The views that it reads: first for the state, and then for what the table adds up.
         self._added = [*filter(None, [self._stateless]), *self.sums]
-        self.views = [view for one in [*self.others, *self._added] for view, _ in one.steps]
-        self._first_added = sum([len(reader.steps) for reader in self.others])
-        # For each of the others, the states that stay as they are.
+        self.views = [view for one in [*self.others, *self._added] for view, _ in one.inputs]
+        self._first_added = sum([len(reader.inputs) for reader in self.others])
+
+        # For each of the others: its states so far, and those among them that stay as they are.
+        self._states = [Numbering(self._first_state(reader)) for reader in self.others]
         self._final: list[Transition] = [{} for _ in self.others]
-        self._turn = -1
+        self._own_transitions = Memo(self._own_transition)
+        self._transitions = Memo(self._transition)
 
-    def _split(self, reader: Reader, state: Any) -> tuple[Any, int]:
-        return reader.split(state) if reader is self.scoring and reader.split else (state, 0)
+        self._faces, self._face_index = faces, -1
+        self._face_keys = {reader: list(map(reader.face_key, faces)) for reader in readers}
+        self._last_noticed = {
+            reader: max([at for at, key in enumerate(keys) if key is not None], default=-1)
+            for reader, keys in self._face_keys.items()
+        }
 
-    def turn_to(self, face: Face) -> bool:
+    def _first_state(self, reader: Reader) -> Any:
+        is_split = reader is self.scoring
+        return reader.split(reader.start)[0] if is_split and reader.split else reader.start
+
+    def next_face(self) -> bool:
         """Go on to the next face, and say whether any reader can tell it from the last."""
-        turn = self._turn = self._turn + 1
-        told = {one for one, seen in self._seen.items() if not turn or seen[turn] != seen[turn - 1]}
-        self._face = face
-        if not turn or not told.isdisjoint(self.others):
-            self._own_transitions = Memo(self._own_transition)
-            self._transitions = Memo(self._transition)
+        at = self._face_index = self._face_index + 1
+        told = {reader for reader, keys in self._face_keys.items() if keys[at] != keys[at - 1]}
+        if not told.isdisjoint(self.others):
+            self._own_transitions.clear()
+            self._transitions.clear()
         return bool(told)
 
     def effect(self, shown: tuple[Any, ...]) -> tuple[int, int, Transition]:
         """When its views show these dice: the packed sums' gain, the points, and the new states."""
-        at, gains = self._first_added, []
+        face, at, gains = self._faces[self._face_index], self._first_added, []
         for reader in self._added:
             gain = reader.start
-            for _, step in reader.steps:
+            for _, step in reader.inputs:
                 if shown[at]:
-                    gain = step(gain, self._face, *shown[at])
+                    gain = step(gain, face, *shown[at])
                 at += 1
             gains.append(gain or 0)
         points = gains.pop(0) if self._stateless else 0
-        if abs(points) > self._most_points or (points < 0 and self.highest):
+        if not self._least_points <= points <= self._most_points:
             raise PointsOutOfRange
-        return (
-            self.packing.pack(gains) if gains else 0,
-            points,
-            self._transitions[shown[: self._first_added]],
-        )
+        packed = self.packing.pack(gains) if gains else 0
+        return packed, points, self._transitions[shown[: self._first_added]]
 
-    def _transition(self, seen: tuple[Any, ...]) -> Transition:
+    def _transition(self, shown: tuple[Any, ...]) -> Transition:
         moved = []
         for at, reader in enumerate(self.others):
-            own, seen = seen[: len(reader.steps)], seen[len(reader.steps) :]
+            own, shown = shown[: len(reader.inputs)], shown[len(reader.inputs) :]
             moved.append((_BITS * at, self._own_transitions[at, own]))
         if len(moved) == 1:
             return moved[0][1]
@@ -104,17 +112,20 @@ class JointRule:
             pairs = [(shift, *transition[state >> shift & _MASK]) for shift, transition in moved]
             return sum([new << shift for shift, new, _ in pairs]), sum([x for _, _, x in pairs])
 
-        return Memo(after_with_points if self.pairs_points else after)
+        return Memo(after if self.row_kind is Row else after_with_points)
 
     def _own_transition(self, key: tuple[int, tuple[Any, ...]]) -> Transition:
+        """For one of the others, when its own views show some dice."""
         at, shown = key
-        reader, states, final, face = self.others[at], self._states[at], self._final[at], self._face
-        steps = [(step, (face, *x)) for (_, step), x in zip(reader.steps, shown, strict=True) if x]
-        split, listed = reader.split if reader is self.scoring else None, states.listed
-        is_final, pairs_points = reader.is_final if reader.can_be_final else None, self.pairs_points
+        reader, states, final = self.others[at], self._states[at], self._final[at]
+        face = self._faces[self._face_index]
+        steps = [(step, (face, *x)) for (_, step), x in zip(reader.inputs, shown, strict=True) if x]
+        split = reader.split if reader is self.scoring else None
+        is_final = reader.is_final if reader.can_be_final else None
+        with_points = self.row_kind is not Row
 
         def after(number: int) -> Any:
-            state, points = listed[number], 0
+            state, points = states.listed[number], 0
             for step, arguments in steps:
                 state = step(state, *arguments)
             if split:
@@ -122,7 +133,7 @@ class JointRule:
                 if not 0 <= points <= self._most_points:
                     raise PointsOutOfRange
             number = states[state]
-            new = (number, points) if pairs_points else number
+            new = (number, points) if with_points else number
             if is_final and is_final(state):
                 final[number] = new
             return new
@@ -135,17 +146,16 @@ class JointRule:
         """A test for the states that no lower face can change, or None if there are none."""
         still_open = [
             reader
-            for reader, last in self._last_turns.items()
-            if last > self._turn and not all(spent[view.index] for view, _ in reader.steps)
+            for reader, last in self._last_noticed.items()
+            if last > self._face_index and not all(spent[view.index] for view, _ in reader.inputs)
         ]
+        if not still_open:
+            return lambda _: True
         if not all(reader.can_be_final for reader in still_open):
             return None
-        places = [self.others.index(reader) for reader in still_open]
-        if not places:
-            return lambda _: True
         if len(self.others) == 1:
             return self._final[0].__contains__
-        finals = [(_BITS * at, self._final[at]) for at in places]
+        finals = [(_BITS * at, self._final[at]) for at in map(self.others.index, still_open)]
         return lambda state: all(state >> shift & _MASK in final for shift, final in finals)
 
     def results(self, state: State) -> tuple[Any, ...]:
@@ -155,3 +165,9 @@ class JointRule:
             own, state = states.listed[state & _MASK], state >> _BITS
             results.append(own if reader is self.scoring else reader.result(own))
         return tuple(results)
+
+
+def _row_kind(scoring: Reader | None) -> type[Row]:
+    if scoring and scoring.highest:
+        return HighestRow
+    return ScoringRow if scoring and scoring.split else Row

@@ -1,4 +1,8 @@
-"""What can be asked of pools. Each measure reads the dice face by face, highest first."""
+"""What can be asked of pools.
+
+A measure reads the dice face by face, highest first. The fold has quicker readers of its own for a
+Score and a Straight, so those only say what they are worth for dice that are rolled already.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence

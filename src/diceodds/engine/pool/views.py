@@ -210,7 +210,11 @@ class Views:
 
     @cached_property
     def deal_together(self) -> bool:
-        """Turns let rows merge between them, unless a view must remember each one's count."""
+        """Whether all the dealers deal a face in one turn.
+
+        With a turn each, rows can merge between turns. That gains nothing if there are few moves
+        anyway, or if a view has to remember each dealer's count until the last has dealt.
+        """
         choices = [dealer.size + 1 for dealer in self.dealers if dealer.sorted_rolls > 1]
         views = [view for view in self.views if isinstance(view, _Cancelled | _Gathered)]
         apart = [max(2, len(view.parts)) for view in views if view.dealers.bit_count() > 1]

@@ -14,17 +14,18 @@ from flint import fmpz
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain
 from diceodds.engine.dist.polynomial import WeightPolynomial, power
+from diceodds.engine.memo import Memo
 from diceodds.engine.process.cells import Point
 from diceodds.engine.process.chain import FEWER_STATES, in_lowest_terms, search_steps
-from diceodds.engine.process.moves import Irregular, Slot, Tracer
-from diceodds.engine.process.rows import SHORTEST_RUN, Ahead, Layer, Row, RowKey, product_steps
-from diceodds.engine.process.rules import Rule, Rules, WrongWay
+from diceodds.engine.process.moves import CounterPlace, Tracer, UseChain
+from diceodds.engine.process.rows import SHORTEST_RUN, Layer, LayerRow, RowKey, product_steps
+from diceodds.engine.process.rules import CellMoves, MovesByCell, WrongWay
 from diceodds.errors import DiceError, TooLarge
 
 _FEW_STATES = 100  # which a Chain is done with before tracing would pay
 _SHORT_BITS = 1500  # up to which a longer scale costs less than a test for divisibility
 _LONGEST_POWER = 500  # so that a battle which is too large is refused in the usual way
-_RISES = 200  # a guess at how far a counter goes from 0 or 1
+_GUESSED_RANGE = 200  # a guess at how far a counter goes from 0 or 1
 
 Weights = Any  # an fmpz for one state, or an fmpz_poly for a run of them
 
@@ -39,19 +40,19 @@ def solve_by_layers(start: Finite[Any], tracer: Tracer, advice: str) -> Finite[A
         try:
             return _Flow(start, tracer, signs, advice).ends()
         except WrongWay as wrong:
-            place = list(signs)[wrong.args[0]]
+            place = list(signs)[wrong.counter]
             if signs[place] < 0:
                 signs[place] = 1
             else:
                 del signs[place]
         except TooLarge:
             raise
-        except (Irregular, DiceError):
+        except (UseChain, DiceError):
             break
     return None
 
 
-_Run = tuple[Rule, Weights, RowKey, int]  # states that move alike, with the last one's place
+_Run = tuple[CellMoves, Weights, RowKey, int]  # states that move alike, with the last one's place
 
 
 class _Flow:
@@ -60,28 +61,32 @@ class _Flow:
     def __init__(
         self, start: Finite[Any], tracer: Tracer, signs: dict[int, int], advice: str
     ) -> None:
-        spare = len(signs) == 1  # a row needs a second counter, even one that never moves
-        self._signs = [*signs.values(), *[1] * spare]
+        needs_second = len(signs) == 1  # a row needs a second counter, even one that never moves
+        self._signs = [*signs.values(), *[1] * needs_second]
         self._layers: dict[int, Layer] = {}
         self._order: list[int] = []
         self._distance = 0  # of the present layer
-        self._ahead: dict[RowKey, Ahead] = {}
+        self._ahead: dict[RowKey, Memo[int, LayerRow]] = {}
         self._ends: dict[Any, tuple[fmpz, fmpz]] = {}  # a weight, and the scale that it is out of
         self._scale, self._advice = fmpz(1), advice
         self._moves = self._unpaid = 0
         self._start_bits = start.denominator.bit_length()
-        points = [[*[state[at] for at in signs], *[0] * spare] for state in start.weights]
+        points = [[*[state[at] for at in signs], *[0] * needs_second] for state in start.weights]
         columns = zip(self._signs, zip(*points, strict=True), strict=True)
         self._origin = [max(column) if sign < 0 else min(column) for sign, column in columns]
-        states = prod([abs(x) if abs(x) > 1 else _RISES for x in self._origin[: len(signs)]])
+        states = prod(
+            [abs(x) if abs(x) > 1 else _GUESSED_RANGE for x in self._origin[: len(signs)]]
+        )
         if states <= _FEW_STATES:
-            raise Irregular
-        self._rules = Rules(tracer, self._origin, self._signs, states, advice)
-        slots = {at: Slot(counter) for counter, at in enumerate(signs)}
+            raise UseChain
+        self._rules = MovesByCell(tracer, self._origin, self._signs, states, advice)
+        holders = {at: CounterPlace(counter) for counter, at in enumerate(signs)}
         for (state, weight), point in zip(start.weights.items(), points, strict=True):
-            gone = [abs(x - first) for x, first in zip(point, self._origin, strict=True)]
-            mode = tuple([slots.get(at, x) for at, x in enumerate(state)])
-            self._layer(sum(gone)).rows[mode, tuple(gone[2:])].singles[gone[1]] = fmpz(weight)
+            distance = [abs(x - first) for x, first in zip(point, self._origin, strict=True)]
+            mode = tuple([holders.get(at, x) for at, x in enumerate(state)])
+            self._layer(sum(distance)).rows[mode, tuple(distance[2:])].singles[distance[1]] = fmpz(
+                weight
+            )
 
     def ends(self) -> Finite[Any]:
         with limits.one_question() as meter:
@@ -97,7 +102,7 @@ class _Flow:
                 if meter.spent > allowance and self._has_many_states():
                     raise limits.too_large(self._advice)
                 if meter.spent > halfway:  # few states but very long weights: a Chain may fit
-                    raise Irregular
+                    raise UseChain
                 self._pass_on(singles, runs)
         weights = {end: own * (self._scale // scale) for end, (own, scale) in self._ends.items()}
         ends = in_lowest_terms(weights)
@@ -135,19 +140,19 @@ class _Flow:
             self._unpaid += layer.rescale(self._scale)
         return layer
 
-    def _split(self, rows: dict[RowKey, Row]) -> tuple[list[_Run], list[_Run]]:
+    def _split(self, rows: dict[RowKey, LayerRow]) -> tuple[list[_Run], list[_Run]]:
         """Some rows, taken apart into single states and runs."""
         find, singles, runs = self._rules.find, [], []
         for key, row in rows.items():
-            gone, loose = self._distance - sum(key[1]), row.singles
-            if len(loose) >= SHORTEST_RUN:
+            distance, own_singles = self._distance - sum(key[1]), row.singles
+            if len(own_singles) >= SHORTEST_RUN:
                 row.gather()
             poly = row.poly
             while poly is not None and (place := poly.degree()) >= 0:
-                rule, lowest = find(key, gone, place)
+                rule, lowest = find(key, distance, place)
                 if place - lowest < SHORTEST_RUN or not rule.takes_runs:
                     weight, poly[place] = poly[place], 0
-                    weight = weight + loose.pop(place) if place in loose else weight
+                    weight = weight + own_singles.pop(place) if place in own_singles else weight
                     singles.append((rule, weight, key, place))
                 elif lowest:
                     rest = poly.truncate(lowest)
@@ -156,8 +161,8 @@ class _Flow:
                 else:
                     runs.append((rule, poly, key, place))
                     break
-            for place, weight in loose.items():
-                singles.append((find(key, gone, place)[0], weight, key, place))
+            for place, weight in own_singles.items():
+                singles.append((find(key, distance, place)[0], weight, key, place))
         return singles, runs
 
     def _pass_on(self, singles: list[_Run], runs: list[_Run]) -> None:
@@ -177,15 +182,16 @@ class _Flow:
                     share *= factor // rule.total
                 move(rule, share, key, place)
 
-    def _rows_ahead(self, row: RowKey, later: Point) -> Ahead:
+    def _rows_ahead(self, row: RowKey, later: Point) -> Memo[int, LayerRow]:
+        """The rows with one key in later layers, by how many layers later."""
         key = (row[0], tuple(map(add, later, row[1]))) if later else row
         if (rows := self._ahead.get(key)) is None:
-            rows = self._ahead[key] = Ahead(key, self._layer)
+            rows = self._ahead[key] = Memo(lambda layers: self._layer(layers).rows[key])
         return rows
 
-    def _move_one(self, rule: Rule, share: Weights, key: RowKey, place: int) -> None:
+    def _move_one(self, rule: CellMoves, share: Weights, key: RowKey, place: int) -> None:
         for row, moves in rule.moves:
-            rows = (not key[1] and self._ahead.get(row)) or self._rows_ahead(row, key[1])
+            rows = self._rows_ahead(row, key[1])
             for layers, shift, weight in moves:
                 singles, to = rows[layers].singles, place + shift
                 singles[to] = singles[to] + share * weight if to in singles else share * weight
@@ -194,7 +200,7 @@ class _Flow:
         if rule.stops:
             self._stop(rule, share, key, place)
 
-    def _move_run(self, rule: Rule, shares: Weights, key: RowKey, last: int) -> None:
+    def _move_run(self, rule: CellMoves, shares: Weights, key: RowKey, last: int) -> None:
         for target, layers, factors in rule.targets:
             row = self._rows_ahead(target, key[1])[layers]
             for shift, factor in factors:
@@ -206,7 +212,7 @@ class _Flow:
             if share := shares[place]:
                 self._stop(rule, share, key, place)
 
-    def _stop(self, rule: Rule, share: fmpz, key: RowKey, place: int) -> None:
+    def _stop(self, rule: CellMoves, share: fmpz, key: RowKey, place: int) -> None:
         point = self._rules.point(key, self._distance - sum(key[1]) - place, place)
         for stop, weight in rule.stops:
             self._add_to_end(stop.at(point), share * weight)

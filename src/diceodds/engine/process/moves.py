@@ -16,17 +16,17 @@ from diceodds.engine.dist.finite import Finite, certain, weighted
 from diceodds.engine.process.cells import NUMBERS, Cells, Linear, Point, dot, plus
 from diceodds.engine.process.chain import FEWER_STATES, Chain
 
-Mode = tuple[Any, ...]  # a state with a Slot in place of each counter
+Mode = tuple[Any, ...]  # a state with a CounterPlace in place of each counter
 # Past this many turns in which no counter changes, or moves from one of them, a Chain does better.
 _IDLE_TURNS, _IDLE_MOVES = 12, 2000
 
 
-class Irregular(Exception):
-    """A process is not one whose counters run one way by moves that many states share."""
+class UseChain(Exception):
+    """The process is better solved state by state: it is small, irregular, or has a mistake."""
 
 
 @dataclass(eq=False)
-class Slot:
+class CounterPlace:
     counter: int
 
 
@@ -78,14 +78,14 @@ class Moves(NamedTuple):
         return zip(product(*self.changes), map(prod, weights), strict=True)
 
 
-class Table(NamedTuple):
+class MoveTable(NamedTuple):
     """The ways on from a state, by weight."""
 
     moves: list[Moves]
     ends: dict[Any, int]
 
 
-def table_at(mode: Mode, tracer: Tracer, cells: Cells) -> Table:
+def table_at(mode: Mode, tracer: Tracer, cells: Cells) -> MoveTable:
     """The table for the point of `cells`. A move that changes no counter stays in this mode."""
     table = _traced(mode, tracer, cells)
     if any(one.mode != mode and all(0 in x for x in one.changes) for one in table.moves):
@@ -93,9 +93,9 @@ def table_at(mode: Mode, tracer: Tracer, cells: Cells) -> Table:
     return table
 
 
-def _traced(mode: Mode, tracer: Tracer, cells: Cells) -> Table:
+def _traced(mode: Mode, tracer: Tracer, cells: Cells) -> MoveTable:
     counters = list(map(Linear, cells.point, cells.forms))
-    state = tuple([counters[x.counter] if type(x) is Slot else x for x in mode])
+    state = tuple([counters[x.counter] if type(x) is CounterPlace else x for x in mode])
     branches, outcomes = list(tracer.trace(state, cells)), dict[Any, int]()
     whole = lcm(*[total for _, total, _ in branches])
     for weight, total, outcome in branches:
@@ -107,18 +107,24 @@ def _traced(mode: Mode, tracer: Tracer, cells: Cells) -> Table:
         for jump, (total, options) in jumps.items()
         for after, weight, changes in options
     ]
-    return Table(moves, {x: weight * common for x, weight in outcomes.items() if x not in jumps})
+    return MoveTable(
+        moves, {x: weight * common for x, weight in outcomes.items() if x not in jumps}
+    )
 
 
 def _moves_of(
     jump: Jump, mode: Mode, cells: Cells, counters: list[Linear]
 ) -> tuple[int, list[Moves]]:
     """A jump as moves to each mode that it may lead to, after their total weight."""
-    slots, changes, total = _slots(mode, jump.parts, counters), [{0: 1}] * len(counters), 1
+    holders, changes, total = (
+        _counter_places(mode, jump.parts, counters),
+        [{0: 1}] * len(counters),
+        1,
+    )
     options: list[dict[Any, int]] = list(jump.parts)
-    for place, slot in slots.items():
-        own = changes[slot.counter] = _changes(counters[slot.counter], options[place], cells)
-        options[place], total = {slot: 1}, total * sum(own.values())
+    for place, holder in holders.items():
+        own = changes[holder.counter] = _changes(counters[holder.counter], options[place], cells)
+        options[place], total = {holder: 1}, total * sum(own.values())
     if (ways := prod(map(len, options))) == 1:
         return total, [Moves(tuple([cells.read(*one) for one in options]), 1, changes)]
     limits.charge(limits.Cost(100 * ways, 1000 * ways), FEWER_STATES)
@@ -128,27 +134,29 @@ def _moves_of(
     return total * sum(weights), moves
 
 
-def _slots(mode: Mode, parts: Sequence[dict[Any, int]], counters: list[Linear]) -> dict[int, Slot]:
+def _counter_places(
+    mode: Mode, parts: Sequence[dict[Any, int]], counters: list[Linear]
+) -> dict[int, CounterPlace]:
     """The counter that each place of the next state holds.
 
     It is the one that the place's value follows. A value that follows none, as max(0, a - 6) may
     not, takes one that is left over. Any choice is correct, though a bad one is irregular.
     """
-    free = {place: x for place, x in enumerate(mode) if type(x) is Slot}
-    slots, unmatched = {}, []
+    free = {place: x for place, x in enumerate(mode) if type(x) is CounterPlace}
+    holders, unmatched = {}, []
     for place, part in enumerate(parts):
         if not NUMBERS.issuperset(map(type, part)):
             continue
         slopes = {x.slope for x in part if type(x) is Linear}
         if followed := [old for old, x in free.items() if counters[x.counter].slope in slopes]:
-            slots[place] = free.pop(followed[0])
-        elif place < len(mode) and type(mode[place]) is Slot:
+            holders[place] = free.pop(followed[0])
+        elif place < len(mode) and type(mode[place]) is CounterPlace:
             unmatched.append(place)
     if not unmatched:
-        return slots
-    slots |= {place: free.pop(place) for place in unmatched if place in free}
-    others = [place for place in unmatched if place not in slots]
-    return slots | dict(zip(others, free.values(), strict=False))
+        return holders
+    holders |= {place: free.pop(place) for place in unmatched if place in free}
+    others = [place for place in unmatched if place not in holders]
+    return holders | dict(zip(others, free.values(), strict=False))
 
 
 def _changes(counter: Linear, roll: dict[Any, int], cells: Cells) -> dict[int, int]:
@@ -164,7 +172,7 @@ def _changes(counter: Linear, roll: dict[Any, int], cells: Cells) -> dict[int, i
     return changes
 
 
-class _Turn(NamedTuple):
+class _IdleState(NamedTuple):
     """A state of the small chain in which only the mode changes."""
 
     mode: Mode
@@ -176,27 +184,29 @@ class _Move:
     change: Point
 
 
-def _until_a_counter_changes(mode: Mode, tracer: Tracer, cells: Cells) -> Table:
+def _until_a_counter_changes(mode: Mode, tracer: Tracer, cells: Cells) -> MoveTable:
     """Follows the moves that change only the mode, as when a miss passes the turn."""
-    turns: list[_Turn] = []
+    turns: list[_IdleState] = []
 
-    def step(turn: _Turn) -> Finite[Any]:
+    def step(turn: _IdleState) -> Finite[Any]:
         turns.append(turn)
         table = _traced(turn.mode, tracer, cells)
         count = sum([prod(map(len, moves.changes)) for moves in table.moves])
         if len(turns) > _IDLE_TURNS or count > _IDLE_MOVES:
-            raise Irregular
+            raise UseChain
         outcomes = table.ends
         for moves in table.moves:
             for change, weight in moves.each():
-                outcome = _Move(moves.mode, change) if any(change) else _Turn(moves.mode)
+                outcome = _Move(moves.mode, change) if any(change) else _IdleState(moves.mode)
                 outcomes[outcome] = outcomes.get(outcome, 0) + weight
         return weighted(outcomes)
 
-    outcomes = Chain(certain(_Turn(mode)), step).ends().weights
+    outcomes = Chain(certain(_IdleState(mode)), step).ends().weights
     moves = [
         Moves(move.mode, weight, [{change: 1} for change in move.change])
         for move, weight in outcomes.items()
         if type(move) is _Move
     ]
-    return Table(moves, {end: weight for end, weight in outcomes.items() if type(end) is not _Move})
+    return MoveTable(
+        moves, {end: weight for end, weight in outcomes.items() if type(end) is not _Move}
+    )

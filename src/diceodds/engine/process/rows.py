@@ -6,7 +6,6 @@ it, and a state's place in its row is the distance of the second.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 from flint import fmpz, fmpz_poly
@@ -24,7 +23,7 @@ def product_steps(count: int, bits: int, by: int) -> int:
     return count * (1500 + bits * (1 + by // 128)) // 3000
 
 
-class Row:
+class LayerRow:
     """The weights of a row's states by place: the sum of a polynomial and some single ones."""
 
     __slots__ = ("poly", "singles")
@@ -48,7 +47,7 @@ class Layer:
     __slots__ = ("rows", "scale")
 
     def __init__(self, scale: fmpz) -> None:
-        self.rows: defaultdict[RowKey, Row] = defaultdict(Row)
+        self.rows: defaultdict[RowKey, LayerRow] = defaultdict(LayerRow)
         self.scale = scale
 
     def rescale(self, scale: fmpz) -> int:
@@ -62,14 +61,3 @@ class Layer:
                 row.singles[place] *= factor
             count += 2 * len(row.singles)
         return product_steps(count, scale.bit_length(), factor.bit_length()) + 15 * len(self.rows)
-
-
-class Ahead(dict[int, Row]):
-    """The rows with one key in later layers, by how many later, each looked up only once."""
-
-    def __init__(self, key: RowKey, layer_at: Callable[[int], Layer]) -> None:
-        self._key, self._layer_at = key, layer_at
-
-    def __missing__(self, layers: int) -> Row:
-        row = self[layers] = self._layer_at(layers).rows[self._key]
-        return row

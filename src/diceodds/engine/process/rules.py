@@ -12,7 +12,7 @@ from flint import fmpz_poly
 from diceodds import limits
 from diceodds.engine.process.cells import Cell, Cells, Point, dot
 from diceodds.engine.process.chain import FEWER_STATES, search_steps
-from diceodds.engine.process.moves import Irregular, Mode, Moves, Stop, Table, Tracer, table_at
+from diceodds.engine.process.moves import Mode, Moves, MoveTable, Stop, Tracer, UseChain, table_at
 from diceodds.engine.process.rows import RowKey
 
 _LONGEST_SHIFT = 1000  # of a polynomial, which has to be filled with zeros
@@ -23,7 +23,10 @@ _TRACE_STEPS = 22  # ordinary steps that take as long as one that is traced
 
 
 class WrongWay(Exception):
-    """The counter with this number has moved against its sign."""
+    """A counter has moved against its sign."""
+
+    def __init__(self, counter: int) -> None:
+        self.counter = counter
 
 
 class Target(NamedTuple):
@@ -34,10 +37,10 @@ class Target(NamedTuple):
     factors: list[tuple[int, fmpz_poly]]
 
 
-class Rule:
+class CellMoves:
     """The table of a cell, as distances. Its `total` leaves out the move that changes nothing."""
 
-    def __init__(self, table: Table, cell: Cell, signs: Sequence[int]) -> None:
+    def __init__(self, table: MoveTable, cell: Cell, signs: Sequence[int]) -> None:
         self.cell = cell
         self.is_shared = _is_shared(cell, len(signs))
         common = gcd(*table.ends.values(), *[moves.weight for moves in table.moves])
@@ -50,7 +53,7 @@ class Rule:
         self.size = len(ends) + len(weights)
         self.total = sum(weights) + sum([weight for _, weight in ends])
         if not self.total:  # it never ends
-            raise Irregular
+            raise UseChain
 
     @cached_property
     def takes_runs(self) -> bool:
@@ -82,11 +85,11 @@ def _by_row(
             if (min(changes[counter]) < 0) if sign > 0 else (max(changes[counter]) > 0):
                 raise WrongWay(counter)
         for later, scale in _later_distances(changes[2:], weight // common):
-            known, gone = rows[mode, later], sum(later)
+            known, distance = rows[mode, later], sum(later)
             for second, second_weight in changes[1].items():
                 shift, part = abs(second), scale * second_weight
                 for first, own in changes[0].items():
-                    key = gone + shift + abs(first), shift
+                    key = distance + shift + abs(first), shift
                     known[key] = known.get(key, 0) + part * own
     # Trying again changes nothing, so without that move the others keep their ratios.
     return [(row, [(*to, w) for to, w in known.items() if to[0]]) for row, known in rows.items()]
@@ -95,7 +98,7 @@ def _by_row(
 def _later_distances(changes: Sequence[dict[int, int]], weight: int) -> list[tuple[Point, int]]:
     ways: list[tuple[Point, int]] = [((), weight)]
     for one in changes:
-        ways = [((*gone, abs(x)), w * own) for gone, w in ways for x, own in one.items()]
+        ways = [((*distance, abs(x)), w * own) for distance, w in ways for x, own in one.items()]
     return ways
 
 
@@ -109,13 +112,13 @@ def _short_polynomials(weights: dict[int, int]) -> Iterator[tuple[int, fmpz_poly
 
 
 # Where a rule holds, as the least and greatest distances of the first two counters.
-_Box = tuple[int, int, int, int, Rule]
+_Box = tuple[int, int, int, int, CellMoves]
 
 
-class Rules:
+class MovesByCell:
     """Finds the rule for a state, and traces a step if no rule holds there yet.
 
-    `states` is a guess at how many there are. If tracing will not pay, the process is Irregular.
+    `states` is a guess at how many there are. If tracing will not pay, the process is UseChain.
     """
 
     def __init__(
@@ -123,8 +126,8 @@ class Rules:
     ) -> None:
         self._tracer, self._origin, self._signs = tracer, origin, signs
         self._cells, self._states, self._advice = Cells(len(signs)), states, advice
-        self._by_mode: defaultdict[Mode, list[Rule]] = defaultdict(list)
-        self._by_cell: dict[tuple[Mode, Cell], Rule] = {}
+        self._by_mode: defaultdict[Mode, list[CellMoves]] = defaultdict(list)
+        self._by_cell: dict[tuple[Mode, Cell], CellMoves] = {}
         self._boxes: defaultdict[RowKey, list[_Box]] = defaultdict(list)  # the latest first
         self._traces = self.uses = self.weight_bits = 0
 
@@ -132,15 +135,15 @@ class Rules:
         """The counters of a state in a row, from the distances of the first two."""
         return tuple(map(add, self._origin, map(mul, self._signs, (first, second, *key[1]))))
 
-    def find(self, key: RowKey, gone: int, place: int) -> tuple[Rule, int]:
+    def find(self, key: RowKey, distance: int, place: int) -> tuple[CellMoves, int]:
         """The rule at a place in a row, and the lowest place down to which it holds.
 
-        `gone` is the distance that the first two counters share.
+        `distance` is the distance that the first two counters share.
         """
-        first = gone - place
+        first = distance - place
         for least_first, most_first, least, most, rule in self._boxes[key]:
             if least <= place <= most and least_first <= first <= most_first:
-                return rule, least if least > gone - most_first else gone - most_first
+                return rule, least if least > distance - most_first else distance - most_first
         point = self.point(key, first, place)
         rule = self._at(key[0], point)
         if rule.is_shared and all(ends == (-inf, inf) for ends in rule.cell[len(point) :]):
@@ -148,7 +151,7 @@ class Rules:
             self._boxes[key].insert(0, (*self._distances(rule, 0), *self._distances(rule, 1), rule))
         return rule, place + 1 - self._run_length(rule, point, place + 1)
 
-    def steps_alike(self, rule: Rule, key: RowKey) -> int:
+    def steps_alike(self, rule: CellMoves, key: RowKey) -> int:
         """For how many steps from the origin a rule holds, if it only moves a row as a whole."""
         if [row for row, _ in rule.moves] != [key] or not self._boxes[key]:
             return 0
@@ -158,13 +161,13 @@ class Rules:
             return 0
         return 1 + min(most // max(shifts), most_first // max(1, layers[0] - min(shifts)))
 
-    def _distances(self, rule: Rule, counter: int) -> tuple[int, int]:
+    def _distances(self, rule: CellMoves, counter: int) -> tuple[int, int]:
         (least, above), origin = rule.cell[counter], self._origin[counter]
         low = -_FAR if least == -inf else least - origin
         high = _FAR if above == inf else above - 1 - origin
         return (max(0, low), high) if self._signs[counter] > 0 else (max(0, -high), -low)
 
-    def _at(self, mode: Mode, point: Point) -> Rule:
+    def _at(self, mode: Mode, point: Point) -> CellMoves:
         key = mode, self._cells.around(point)
         if rule := self._by_cell.get(key):
             return rule
@@ -175,7 +178,7 @@ class Rules:
                 return rule
         return self._traced(mode, point)
 
-    def _run_length(self, rule: Rule, point: Point, most: int) -> int:
+    def _run_length(self, rule: CellMoves, point: Point, most: int) -> int:
         """How many states of a row, from this one down, are in the rule's cell."""
         cells, first, second = self._cells, self._signs[0], self._signs[1]
         forms = zip(cells.forms, cells.values(point), rule.cell, strict=False)
@@ -187,13 +190,13 @@ class Rules:
                 most = min(most, (value - least) // -rate + 1)
         return most
 
-    def _traced(self, mode: Mode, point: Point) -> Rule:
+    def _traced(self, mode: Mode, point: Point) -> CellMoves:
         self._cells.start_trace(point)
         table = table_at(mode, self._tracer, self._cells)
         cell, self._traces = tuple(map(tuple, self._cells.bounds)), self._traces + 1
-        if not self._pays(cell):
-            raise Irregular
-        rule = Rule(table, cell, self._signs)
+        if not self._is_worth_tracing(cell):
+            raise UseChain
+        rule = CellMoves(table, cell, self._signs)
         self.weight_bits = max(self.weight_bits, rule.total.bit_length())
         if rule.is_shared:
             self._by_mode[mode].append(rule)
@@ -201,14 +204,14 @@ class Rules:
                 self._check_repeats(rule, point, table.moves[0])
         return rule
 
-    def _pays(self, cell: Cell) -> bool:
+    def _is_worth_tracing(self, cell: Cell) -> bool:
         """Judged at first by the thresholds that are known, and later by how rules are reused."""
         if self._traces == 1:
             cells = prod([len(known) - 1 for known in self._cells.thresholds])
             return _is_shared(cell, len(self._signs)) and self._states > _TRACE_STEPS * cells
         return self._traces <= max(20, self.uses // 4)
 
-    def _check_repeats(self, rule: Rule, point: Point, moves: Moves) -> None:
+    def _check_repeats(self, rule: CellMoves, point: Point, moves: Moves) -> None:
         """Refuse at once if one move can be made more often than there is time for, or for ever."""
         cells, most = self._cells, limits.scaled(limits.OPEN_ENDED_STEPS) // search_steps(1, 1)
         change = [most * min(filter(None, one), key=abs, default=0) for one in moves.changes]

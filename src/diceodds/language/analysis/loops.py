@@ -56,9 +56,8 @@ def _sources(
     """What follows `in`, and the kind of loop that goes over it."""
 
     def is_subsets(source: tree.Node) -> bool:
-        return (
-            isinstance(source, tree.Call) and source.name == "subsets" not in resolver.definitions
-        )
+        is_built_in = "subsets" not in resolver.definitions
+        return is_built_in and isinstance(source, tree.Call) and source.name == "subsets"
 
     match node.sources:
         case [tree.Range() as ends]:
@@ -69,7 +68,7 @@ def _sources(
                 problem = "A fold goes over faces or a range, since subsets have no order."
                 raise Mistake(f"{problem} Use sum, max, min, any or all.", call.span)
             pool = resolver.pool(call.arguments[0], scope)
-            return plan.OverSubsets, [plan.SortedRoll(call.span, pool, steps_for_each=300)]
+            return plan.OverSubsets, [plan.SortedRoll(call.span, pool, for_loops=True)]
     for source in node.sources:
         if isinstance(source, tree.Range) or is_subsets(source):
             problem = "Only pools go together after 'in'."
@@ -120,7 +119,9 @@ def _written_out(
     first, last = map(optimise.number_of, ends)
     if first is None or last is None or node.start or not any(one.is_pool for one in body.free):
         return []
-    if last <= first or (last + 1 - first) * body.size > limits.INLINED_NODES // 4:
+    added = (last + 1 - first) * max(body.size, node.body.size)
+    if last <= first or resolver.inlined_nodes + added > limits.INLINED_FOR_SPEED:
         return []
+    resolver.inlined_nodes += added
     scopes = ({**scope, node.names[0].name: Constant(node.span, k)} for k in range(first, last + 1))
     return [resolver.number(node.body, inner) for inner in scopes]

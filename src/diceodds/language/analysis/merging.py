@@ -6,47 +6,24 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from diceodds.engine import TOTAL, Score
+from diceodds.engine import Score
 from diceodds.language.analysis import operators, optimise, plan
+from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.plan import Constant, Measure, Node, Reference, Sum, Variable
 
 _FEWEST_SCORES = 3  # with fewer, nothing is gained by combining terms
 _MOST_IN_A_TERM = 3  # a term with more scores is better taken apart itself
 
 
-def can_fail(node: Node) -> bool:
-    """Whether some values of its names could make a part an error, which an `if` may prevent."""
-    match node:
-        case plan.Call() | plan.Given() | plan.OverRange() | plan.OverSubsets() | plan.Draw():
-            return True
-        case plan.Operation() if node.operator in operators.DIVISIONS:
-            numbers, least = node.operands[1:], 1
-        case Measure(query=plan.Query(plan.Best())):
-            numbers, least = [node.number], 0
-        case plan.NumberedDice():
-            numbers, least = [node.count, node.sides], 1
-        case plan.ListedDice():
-            numbers, least = [node.count, *node.weights], 1
-        case plan.Dice():
-            numbers, least = [node.count], 0
-        case plan.Modified():
-            numbers, least = node.numbers, 0
-        case _:
-            numbers, least = [], 0
-    values = map(optimise.number_of, numbers)
-    return any(x is None or x < least for x in values) or any(map(can_fail, node.children))
-
-
 def merged(
-    body: Node, asked: dict[Variable, Node], unknown: Collection[Variable], *, totals: bool
+    body: Node, asked: dict[Variable, Node], unbound: Collection[Variable], kinds: Kinds
 ) -> Node:
     """The body with parts of it moved into `asked`, which loses what the body then does not use.
 
-    The `unknown` variables have no value yet when the statistics are asked. Unless `totals`, a
-    pool's total may be a record, and is left alone.
+    The `unbound` variables have no value yet when the statistics are asked.
     """
     if len(asked) > 1:
-        merger = _Merger(asked, unknown, totals)
+        merger = _Merger(asked, unbound, kinds)
         body = merger.combined(body)
         merger.uses.update(part.variable for part in body.walk() if isinstance(part, Reference))
         body = merger.summed(body)
@@ -57,10 +34,13 @@ def merged(
 
 
 class _Merger:
-    def __init__(self, asked: dict[Variable, Node], unknown: Collection[Variable], totals: bool):
-        self._asked, self._unknown = asked, unknown
-        self._scores = {one for one, question in asked.items() if _is_score(question, totals)}
-        self._sums = self._scores | {x for x in asked if totals and _is_sum(asked[x])}
+    def __init__(
+        self, asked: dict[Variable, Node], unbound: Collection[Variable], kinds: Kinds
+    ) -> None:
+        self._asked, self._unbound, self._kinds = asked, unbound, kinds
+        numbers = [one for one in asked if one.is_number]
+        self._scores = {one for one in numbers if _is_score(asked[one])}
+        self._sums = self._scores | {one for one in numbers if _is_sum(asked[one])}
         self.uses: Counter[Variable] = Counter()
 
     def _ask(self, question: Node) -> Node:
@@ -88,7 +68,8 @@ class _Merger:
         answers = term.free.intersection(self._asked)
         if not 0 < len(answers) <= _MOST_IN_A_TERM or not answers <= self._scores:
             return False
-        return not term.rolls and term.free.isdisjoint(self._unknown) and not can_fail(term)
+        is_ready = not term.rolls and term.free.isdisjoint(self._unbound)
+        return is_ready and self._kinds.is_number(term) and not self._kinds.can_fail(term)
 
     def _is_linear(self, term: Node) -> bool:
         return all(isinstance(part, Sum | Reference) for part in term.walk())
@@ -118,11 +99,10 @@ class _Merger:
         return None
 
 
-def _is_score(question: Node, totals: bool) -> bool:
+def _is_score(question: Node) -> bool:
     if not isinstance(question, Measure):
         return False
-    asks = question.query.asks
-    return totals if asks == TOTAL else isinstance(asks, Score | plan.Count | plan.Best | plan.Nth)
+    return isinstance(question.query.asks, Score | plan.Count | plan.Best | plan.Nth)
 
 
 def _is_sum(question: Node) -> bool:
@@ -135,8 +115,8 @@ def _function_of(node: Node) -> str:
     match node:
         case Sum():
             return "sum"
-        case plan.Operation(operator=operator) if operator.on_values in (max, min):
-            return operator.on_values.__name__
+        case plan.Operation():
+            return node.operator.extreme
         case plan.If(yes=plan.Operation() as test, no=Constant(value=False)):
             return "all" if test.operator.yes_no else ""
         case plan.If(yes=Constant(value=True), no=plan.Operation() as test):

@@ -14,20 +14,26 @@ class Operator(NamedTuple):
     on_rolls: Callable[..., Roll]
     yes_no: bool = False
     comparison: str = ""  # its symbol, if it is one
+    extreme: str = ""  # "max" or "min", if it is one
 
 
 def times(a: int, b: int) -> int:
     """A product, refused if it is so long that working with it would go unmetered."""
-    if a.bit_length() + b.bit_length() > limits.scaled(limits.OUTCOME_BITS):
-        raise limits.too_large("Keep the numbers below 10,000 digits")
+    if (bits := a.bit_length() + b.bit_length()) > limits.OUTCOME_BITS:
+        _check_bits(bits)
     return a * b
+
+
+def _check_bits(bits: int) -> None:
+    if bits > limits.scaled(limits.OUTCOME_BITS):
+        raise limits.too_large("Keep the numbers below 10,000 digits")
 
 
 def check_size(value: object) -> None:
     """Refuse a number, or a record, that has grown too long."""
     for one in value if isinstance(value, tuple) else [value]:
         if isinstance(one, int):
-            times(one, 0)
+            _check_bits(one.bit_length())
 
 
 def multiply(a: Roll, b: Roll) -> Roll:
@@ -51,7 +57,7 @@ BY_NAME = COMPARISONS | {
     "/": DIVIDE,
     "%": REMAINDER,
     "not": Operator(operator.not_, lambda roll: engine.compare("==", roll, certain(0)), True),
-    "min": Operator(min, engine.minimum),
-    "max": Operator(max, engine.maximum),
+    "min": Operator(min, engine.minimum, extreme="min"),
+    "max": Operator(max, engine.maximum, extreme="max"),
     "abs": Operator(abs, engine.absolute),
 }

@@ -266,14 +266,14 @@ class Statistics(Node):
     """Several things that are `asked` of the same rolls of some pools, as one roll of tuples.
 
     Each is a Measure, an OverFaces, a Sum of those, or one of the next two kinds, and has a Slot in
-    place of each pool. Where more will be asked of these rolls later, a tuple ends with what is
-    `known` of them, which the later Statistics take as their `earlier`.
+    place of each pool. Where more will be asked of these rolls later, a tuple ends with all
+    that has been found, which the later Statistics take as their `earlier`.
     """
 
     earlier: list[Node]
     pools: list[Node]  # after those of the earlier Statistics
     asked: list[Node]
-    known: bool
+    is_last: bool
 
 
 class DependentCount(Node):
@@ -314,7 +314,7 @@ class SortedRoll(Node):
     """A pool rolled once, so that a variable or an argument can hold its very dice."""
 
     pool: Node
-    steps_for_each: int = 0  # roll, that will then be spent on it, roughly
+    for_loops: bool = False  # whether loops will run on each roll, so that fewer can be listed
 
 
 class FaceRange(Node):

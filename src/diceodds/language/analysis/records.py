@@ -65,7 +65,9 @@ def field_alone(span: Span, node: Node, place: int) -> Node:
             return dict(zip(node.places, node.values, strict=True)).get(place) or Constant(span, 0)
         case plan.Sum(constant=0):
             return optimise.flat_sum(span, [(factor, of(term)) for factor, term in node.pairs])
-        case plan.Measure(pool=plan.ListedDice() as dice) if node.query == Query(TOTAL):
+        case plan.Measure(pool=plan.ListedDice() as dice) if node.query == Query(
+            TOTAL
+        ) and plan.FaceRange not in map(type, dice.faces):
             faces = [of(face) for face in dice.faces]
             return optimise.total(dice.with_children([dice.count, *faces, *dice.weights]))
         case plan.Measure(pool=plan.RepeatedRolls() as dice) if node.query == Query(TOTAL):

@@ -43,7 +43,7 @@ class Resolver:
             if isinstance(value, tree.Node)
         }
         self._from_settings = {variable for variable, _, _ in self._set_rolls.values()}
-        self._inlined_nodes, self._in_count = 0, False
+        self.inlined_nodes, self._in_count = 0, False
         while True:  # a parameter found to hold a pool changes how calls are read
             before = self._pool_parameters()
             self.root = self._block(block, {}, as_pool=False)
@@ -272,7 +272,7 @@ class Resolver:
         function = self._function(node)
         must_inline = isinstance(self.definitions[node.name].body, tree.Given)
         varies = not all(isinstance(argument, tree.Literal) for argument in node.arguments)
-        has_room = self._inlined_nodes < limits.INLINED_NODES // 4  # leave room for those that must
+        has_room = self.inlined_nodes < limits.INLINED_FOR_SPEED
         if not function.group and (must_inline or (varies and has_room)):
             return self._inlined(node, scope, as_pool=False)
         arguments = []
@@ -287,8 +287,8 @@ class Resolver:
 
     def _inlined(self, node: tree.Call, scope: Scope, *, as_pool: bool) -> Node:
         definition = self.definitions[node.name]
-        self._inlined_nodes += definition.size
-        if self._inlined_nodes > limits.INLINED_NODES:
+        self.inlined_nodes += definition.size
+        if self.inlined_nodes > limits.INLINED_NODES:
             raise Mistake(
                 "These functions call each other too often to be written out. Name a roll "
                 "once and pass it on.",

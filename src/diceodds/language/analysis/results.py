@@ -1,14 +1,19 @@
 """What the text of a program says of its result, before anything is rolled."""
 
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 
-from diceodds.engine import Explode
 from diceodds.language.analysis import operators, plan
-from diceodds.language.analysis.plan import Constant, Function, Node, Reference
+from diceodds.language.analysis.plan import Constant, Node, Reference
 from diceodds.language.analysis.records import field_alone
 from diceodds.language.syntax.source import Mistake
 
-_RECORDS = -1  # in place of a field: only whole records are wanted
+
+class _Whole(Enum):
+    """What is wanted of a part, where that is not one field."""
+
+    ANY_VALUE = auto()
+    RECORDS = auto()
 
 
 def is_yes_no(node: Node, assumed: frozenset[object] = frozenset()) -> bool:
@@ -33,45 +38,22 @@ def is_yes_no(node: Node, assumed: frozenset[object] = frozenset()) -> bool:
         case plan.Loop():
             return node.function in ("any", "all")
         case plan.Field():
-            found = list(_origins(node, None, set()))
+            found = list(_origins(node, _Whole.ANY_VALUE, set()))
             return bool(found) and all(is_yes_no(one, assumed) for one in found)
     return bool(node.branches) and all(is_yes_no(branch, assumed) for branch in node.branches)
 
 
-def may_be_endless(node: Node, *, names_may_be: bool) -> bool:
-    """Whether a part may have no end, through exploding dice, a loop that adds up or a name."""
-    if names_may_be and any(not one.is_pool for one in node.free):
-        return True
-    waiting, called = [node], set()
-    while waiting:
-        part = waiting.pop()
-        waiting += part.children if part.rolls else ()
-        if isinstance(part, plan.Modified) and Explode in map(type, part.modifiers):
-            return True
-        if isinstance(part, plan.Call) and part.function not in called:
-            called.add(function := part.function)
-            waiting.append(function.body)
-            if not only_tail_calls(function.body, function.group):
-                return True
-    return False
-
-
-def only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) -> bool:
-    """Whether every call of a function in the group is the last thing that a body does."""
-    if isinstance(node, plan.Call) and node.function in group and not last:
-        return False
-    return all(only_tail_calls(one, group, last and one in node.branches) for one in node.children)
-
-
 def labels(node: Node) -> tuple[str, ...]:
     """The labels that the text could give as its result, whether or not they can be rolled."""
-    values = [one.value for one in _origins(node, None, set()) if isinstance(one, Constant)]
+    values = [
+        one.value for one in _origins(node, _Whole.ANY_VALUE, set()) if isinstance(one, Constant)
+    ]
     return tuple(dict.fromkeys(value for value in values if isinstance(value, str)))
 
 
 def field_places(node: Node) -> list[int]:
     """The fields of all the records that the text could give as its result."""
-    found = _origins(node, _RECORDS, set())
+    found = _origins(node, _Whole.RECORDS, set())
     return sorted(
         {x for one in found if isinstance(one, Constant | plan.Record) for x in one.places}
     )
@@ -85,18 +67,17 @@ def check_fields(node: Node) -> None:
             raise Mistake(f"{problem} Take one of its fields, as in r.hits.", value.span)
 
 
-def _origins(node: Node, wanted: int | None, seen: set[object]) -> Iterator[Node]:
+def _origins(node: Node, wanted: int | _Whole, seen: set[object]) -> Iterator[Node]:
     """The parts of the text that can give a node its value, or else the field that is `wanted`.
 
     The faces of a pool can give its total, and records can give a sum its fields.
     """
-    parts, is_field = node.branches, wanted is not None and wanted != _RECORDS
+    parts = node.branches
     match node:
-        case Constant() | plan.Record() if is_field:
-            assert wanted is not None
+        case Constant() | plan.Record() if isinstance(wanted, int):
             parts = [field_alone(node.span, node, wanted)] if wanted in node.places else []
-            wanted = None
-        case plan.Field() if wanted is None:
+            wanted = _Whole.ANY_VALUE
+        case plan.Field() if wanted is _Whole.ANY_VALUE:
             parts, wanted = [node.record], node.place
         case plan.Given():
             parts = [node.guarded]
@@ -120,12 +101,12 @@ def _origins(node: Node, wanted: int | None, seen: set[object]) -> Iterator[Node
         yield from _origins(part, wanted, seen)
 
 
-def _added_up(node: Node, wanted: int | None) -> Sequence[Node]:
+def _added_up(node: Node, wanted: int | _Whole) -> Sequence[Node]:
     match node:
         case plan.Measure() if node.query == plan.Query():
             return [node.pool]
-        case plan.Sum() | plan.Operation(operator=operators.TIMES) if wanted == _RECORDS:
+        case plan.Sum() | plan.Operation(operator=operators.TIMES) if wanted is _Whole.RECORDS:
             return node.children
-        case plan.Loop(function="sum") if wanted == _RECORDS:
+        case plan.Loop(function="sum") if wanted is _Whole.RECORDS:
             return [node.body]
     return []

@@ -13,6 +13,7 @@ Scope = Mapping[str, Constant | Reference]  # what each name stands for
 class Resolver(Protocol):
     definitions: Definitions
     notices: dict[str, None]
+    inlined_nodes: int  # that calls and ranges have added to the program so far
     fields: Sequence[str]  # of all the program's records, in the order in which it writes them
 
     def number(self, node: tree.Node, scope: Scope) -> Node: ...

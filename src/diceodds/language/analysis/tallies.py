@@ -54,7 +54,7 @@ def _carried(node: Node | None, state: Variable, place: int, *, highest: bool) -
             return _is_state(node.record, state)
         case plan.Sum() if not highest:
             return next(filter(None, [within(term) for k, term in node.pairs if k == 1]), 0)
-        case plan.Operation() if highest and node.operator.on_values is max:
+        case plan.Operation() if highest and node.operator.extreme == "max":
             return next(filter(None, map(within, node.operands)), 0)
         case plan.If() | plan.Let():
             each = list(map(within, node.branches))

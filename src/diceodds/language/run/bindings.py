@@ -85,10 +85,9 @@ def _let(node: plan.Let, site: Site) -> Code:
 @compile_node.register
 def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
     statistics, body = site.operand(node.value).run, _Body(node, site)
-    outside = list(node.body.free.difference(node.variables))
     is_plain = not site.may_roll(node.body) and not node.body.loops
     answers = {variable: place for place, variable in enumerate(node.variables)}
-    function = site.compiler.plain(node.body, [*outside, answers]) if is_plain else None
+    function = site.function(node.body, [answers]).run if is_plain else None
 
     def rolling(env: Env) -> Value:
         together = statistics(env)
@@ -97,8 +96,7 @@ def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
             return body.over_any(env, split, partial(engine.then, together))
         if function is None:
             return body.over_finite(env, together)
-        known = partial(function, *[env[one] for one in outside])
-        return together.map(known, steps=node.body.size // 4 + 3)
+        return together.map(function(env), steps=node.body.size // 4 + 3)
 
     return Code(with_error_span(node.span, rolling), False)
 

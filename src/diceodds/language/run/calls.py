@@ -7,8 +7,8 @@ from diceodds import engine
 from diceodds.engine import FEWER_DICE, Finite, Pending, Process, State, Tail, Value, certain
 from diceodds.errors import DiceError
 from diceodds.language.analysis import plan
+from diceodds.language.analysis.kinds import only_tail_calls
 from diceodds.language.analysis.plan import Function
-from diceodds.language.analysis.results import only_tail_calls
 from diceodds.language.run.compiler import Callee, Code, Site, compile_node, then_all, tuple_of
 from diceodds.language.run.tails import Body, Env, exact_over
 from diceodds.language.run.tracing import Tracer

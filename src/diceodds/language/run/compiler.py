@@ -1,16 +1,17 @@
 """Turning a plan into Python functions. Each node is compiled once, and after that only called."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, singledispatch
+from functools import cached_property, partial, singledispatch
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from diceodds import engine
 from diceodds.engine import Finite, Pending, Process, Roll, Value, certain, weighted
 from diceodds.language.analysis import plan
+from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.plan import Function, Node, Variable
-from diceodds.language.run.plain import WRITTEN, Kinds, Parameter, function_of
-from diceodds.language.run.tails import Env, Run, TailUses
+from diceodds.language.run.plain import WRITTEN, Parameter, function_of
+from diceodds.language.run.tails import Env, Run, TailUses, cutoff_too_low
 from diceodds.language.syntax.source import Mistake, with_error_span
 
 _COSTLY = plan.Measure, plan.OverFaces, plan.Statistics  # and so always remembered
@@ -90,13 +91,6 @@ class Compiler:
         return function_of(
             node, parameters, self.kinds, lambda part: self.code(part, Context()).run
         )
-
-    def function(self, node: Node, parameters: Sequence[Variable]) -> Callable[..., Any]:
-        """A part as a function of its variables. If it rolls dice, that gives a roll."""
-        if not node.rolls:
-            return self.plain(node, parameters)
-        run = self.code(node, Context(), memoise=True).as_roll()
-        return lambda *values: run(dict(zip(parameters, values, strict=True)))
 
     def inputs(self, nodes: Sequence[Node]) -> Run:
         """The code for all that some results depend on, as one key."""
@@ -241,6 +235,21 @@ class Site:
             return then_all(rolls, with_error_span(span, after))
 
         return Code(with_error_span(span, rolling), False)
+
+    def function(self, child: Node, parameters: Sequence[Parameter]) -> Code:
+        """The code whose value is a child as a function. If it rolls dice, that gives a roll."""
+        own = [x for one in parameters for x in ([one] if isinstance(one, Variable) else one)]
+        outside = list(child.free.difference(own))
+        if not self.context.tails.isdisjoint(outside):  # each call would be a use of its own
+            return Code(cutoff_too_low, True)
+        if child.rolls:
+            run, names = self.compiler.code(child, Context(), memoise=True).as_roll(), outside + own
+
+            def function(*values: Any) -> Any:
+                return run(dict(zip(names, values, strict=True)))
+        else:
+            function = self.compiler.plain(child, [*outside, *parameters])
+        return Code(lambda env: partial(function, *[env[one] for one in outside]), True)
 
     def note_operands(self, operands: Sequence[Value]) -> None:
         """Say what a test or an operation is about to meet, in case a tail is among it."""

@@ -13,8 +13,8 @@ from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.tallies import tallies
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.measures import of_pools
-from diceodds.language.run.norms import with_norm
-from diceodds.language.run.tails import Env, cutoff_too_low
+from diceodds.language.run.norms import with_norms
+from diceodds.language.run.tails import Env
 
 _FEWER_TERMS = "Use a shorter range, or take the subsets of fewer dice"
 _ROLLING_STEPS = 400  # to add a roll to a distribution and look it up, besides the sum itself
@@ -41,18 +41,11 @@ REDUCTIONS = {
 def rule_of(node: plan.Loop, site: Site) -> list[Code]:
     """The code for what makes a loop's Rule from a fold's start, and then for that start."""
     body = _checked_body(node, site)
-    outside = list(body.free.difference(node.variables))
     make = _rolling_rule if body.rolls else _plain_rule
-    if not site.context.tails.isdisjoint(outside):  # every term would be a use of its own
-        return [Code(cutoff_too_low, True)]
-    function = site.compiler.function(body, [*outside, *node.variables])
+    term = site.function(body, node.variables)
     is_number = site.compiler.kinds.is_number(body)
-
-    def maker(env: Env) -> Callable[..., Rule]:
-        term = partial(function, *[env[one] for one in outside]) if outside else function
-        return partial(make, node, term, is_number)
-
-    return [Code(maker, True), *map(site.operand, node.start)]
+    maker = Code(lambda env: partial(make, node, term.run(env), is_number), True)
+    return [maker, *map(site.operand, node.start)]
 
 
 def _checked_body(node: plan.Loop, site: Site) -> plan.Node:
@@ -115,11 +108,6 @@ def _rolling_rule(node: plan.Loop, term: Callable[..., Value], _: bool, *start: 
     )
 
 
-def _with_norm(code: Code, site: Site) -> Code:
-    run = code.run
-    return code if code.plain else Code(lambda env: with_norm(run(env), site, env), False)
-
-
 @compile_node.register
 def _over_faces(node: plan.OverFaces, site: Site) -> Code:
     pools, rule = [site.pool(source) for source in node.sources], rule_of(node, site)
@@ -130,7 +118,7 @@ def _over_faces(node: plan.OverFaces, site: Site) -> Code:
         roll = engine.evaluate(make(*start), *own)
         return engine.then(roll, lambda odds: odds) if node.body.rolls else roll
 
-    return _with_norm(of_pools(site, over, *pools, *rule), site)
+    return with_norms(of_pools(site, over, *pools, *rule), site)
 
 
 def _over_items(node: plan.Loop, site: Site, items_of: Callable[..., Collection[Any]]) -> Code:
@@ -153,7 +141,7 @@ def _over_items(node: plan.Loop, site: Site, items_of: Callable[..., Collection[
         return rule.result(state)
 
     code = site.apply(over, *sources, *rule_of(node, site), plain=not node.body.rolls)
-    return _with_norm(Code(code.as_roll(), False) if site.may_roll(node) else code, site)
+    return with_norms(Code(code.as_roll(), False) if site.may_roll(node) else code, site)
 
 
 @compile_node.register

@@ -9,7 +9,10 @@ from diceodds.engine import Finite, Infinite, Pool, Roll, Value, certain
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.dice import note_too_few_dice
+from diceodds.language.run.norms import with_norms
 from diceodds.language.syntax.modifiers import with_targets
+
+_LOOP_STEPS = 300  # about the least that loops spend on one roll
 
 
 def number_of(node: plan.Measure, site: Site) -> Code:
@@ -60,11 +63,15 @@ def _successes(node: plan.Successes, site: Site) -> Code:
     def count(pool: Pool, *targets: int) -> Roll:
         return engine.evaluate(with_targets(node.score, targets), pool)
 
-    return of_pools(site, count, site.pool(node.pool), *map(site.number, node.targets))
+    return with_norms(
+        of_pools(site, count, site.pool(node.pool), *map(site.number, node.targets)), site
+    )
 
 
 @compile_node.register
 def _sorted_roll(node: plan.SortedRoll, site: Site) -> Code:
     return of_pools(
-        site, partial(engine.evaluate, engine.SortedRoll(node.steps_for_each)), site.pool(node.pool)
+        site,
+        partial(engine.evaluate, engine.SortedRoll(_LOOP_STEPS if node.for_loops else 0)),
+        site.pool(node.pool),
     )

@@ -5,7 +5,7 @@ from diceodds.engine import Bounded, Finite, Value, product_if_known, sum_if_kno
 from diceodds.errors import DiceError
 from diceodds.language.analysis import operators, plan
 from diceodds.language.analysis.plan import Node, Variable
-from diceodds.language.run.compiler import Compiler, Site
+from diceodds.language.run.compiler import Code, Compiler, Site
 from diceodds.language.run.tails import Env
 
 _NO_ROLL_ALONE = plan.FaceRange, plan.DependentCount, plan.Combination
@@ -18,6 +18,12 @@ def with_norm(value: Value, site: Site, env: Env) -> Value:
     norms = _Norms(site.compiler, {variable: env[variable] for variable in site.node.free})
     norm = value.norm
     return Bounded(value.truncate, lambda p: norm(p) or norms.of_parts(site.node, p, {}), value.low)
+
+
+def with_norms(code: Code, site: Site) -> Code:
+    """Some code whose every result is passed through `with_norm`."""
+    run = code.run
+    return code if code.plain else Code(lambda env: with_norm(run(env), site, env), False)
 
 
 class _Norms:
@@ -79,8 +85,8 @@ class _Norms:
         """Each statistic is bounded as it would be if it were asked alone."""
         pools, stage = node.pools, node
         while stage.earlier:
-            (known,) = stage.earlier[0].free
-            if not isinstance(earlier := named.get(known), plan.Statistics):
+            (found,) = stage.earlier[0].free
+            if not isinstance(earlier := named.get(found), plan.Statistics):
                 return None
             pools, stage = earlier.pools + pools, earlier
         return sum_if_known(

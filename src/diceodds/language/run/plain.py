@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from diceodds import engine
 from diceodds.language.analysis import operators, plan
+from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.plan import Constant, Node, Reference, Variable
 from diceodds.language.run.tails import Run
 from diceodds.language.syntax.source import Mistake, with_error_span
@@ -26,38 +27,6 @@ _TEMPLATES = {
     operators.BY_NAME["not"]: "(not {})",
     operators.TRUTH: "(not not {})",
 }
-
-
-class Kinds:
-    """Whether a program has labels and records, and so which of its values need checking."""
-
-    def __init__(self, *, labels: bool, records: bool) -> None:
-        self.labels, self.records = labels, records
-        self._variables: dict[Variable, bool] = {}
-
-    def is_number(self, node: Node) -> bool:
-        """Whether a part is sure to give a number, or a pool of them."""
-        if not (self.labels or self.records):
-            return True
-        match node:
-            case Constant():
-                return isinstance(node.value, int)
-            case Reference(variable=variable):
-                if variable not in self._variables:
-                    named = variable.value is not None and self.is_number(variable.value)
-                    self._variables[variable] = named or variable.is_number
-                return self._variables[variable]
-            case plan.Sum() | plan.Operation(operator=operators.TIMES):
-                return not self.records or all(map(self.is_number, node.children))
-            case plan.Field():
-                return not self.labels
-            case plan.Measure():
-                return node.query != plan.Query() or self.is_number(node.pool)
-            case plan.NewPool() if not isinstance(node, plan.Slot):
-                return all(map(self.is_number, node.members))
-            case plan.Operation() | plan.FaceRange():
-                return True
-        return bool(node.branches) and all(map(self.is_number, node.branches))
 
 
 def function_of(
@@ -166,9 +135,9 @@ class _Writer:
             return f"({operands[0]} {symbol} ({operands[1]} or {self.name(refusal)}()))"
         if not self._kinds.is_number(node):
             return self._call(node, _product, *operands)
-        if operator.on_values in (max, min):  # a call would take several times as long
+        if operator.extreme:  # a call would take several times as long
             a, b = self.local(Variable("a")), self.local(Variable("b"))
-            symbol = ">" if operator.on_values is max else "<"
+            symbol = ">" if operator.extreme == "max" else "<"
             return f"({a} if ({a} := {operands[0]}) {symbol} ({b} := {operands[1]}) else {b})"
         return f"{self.name(operator.on_values)}({', '.join(operands)})"
 

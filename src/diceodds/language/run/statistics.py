@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from diceodds import engine
 from diceodds.engine import Bounded, Finite, Measured, Pool, Roll, Statistic, Test
-from diceodds.language.analysis import operators, plan
-from diceodds.language.analysis.plan import Node, Variable
+from diceodds.language.analysis import plan
+from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.loops import REDUCTIONS, rule_of
 from diceodds.language.run.measures import measured, number_of
-from diceodds.language.run.plain import Parameter
 from diceodds.language.run.tails import Env, Split, cutoff_too_low
 from diceodds.limits import charge
 
@@ -26,39 +25,41 @@ class _Asked:
         self.pools, self.statistics = pools, statistics
 
 
-class _Known(NamedTuple):
+class _Found(NamedTuple):
     """What earlier stages found."""
 
     asked: _Asked
     values: Values
 
 
-_NOTHING_KNOWN = _Known(_Asked((), ()), ())
+_NOTHING_FOUND = _Found(_Asked((), ()), ())
 
 
 class ExplodingStatistics(Bounded):
     """Statistics of pools with no end. They may be exact with their tails taken whole."""
 
-    split: Split
+    def __init__(self, joint: Bounded, split: Split) -> None:
+        super().__init__(joint.truncate)
+        self.split = split
 
 
 @compile_node.register
 def _statistics(node: plan.Statistics, site: Site) -> Code:
     pools = [site.pool(pool).run for pool in node.pools]
     asked = [_statistic(one, site).run for one in node.asked]
-    if not node.earlier and not node.known:
+    if node.is_last and not node.earlier:
         return Code(lambda env: _together([x(env) for x in pools], [x(env) for x in asked]), False)
     if site.context.tails:  # stages are only for finite pools
         return Code(cutoff_too_low, False)
-    known_of = site.operand(*node.earlier).run if node.earlier else lambda _: _NOTHING_KNOWN
+    found_of = site.operand(*node.earlier).run if node.earlier else lambda _: _NOTHING_FOUND
     inputs_of = site.compiler.inputs([*node.pools, *node.asked])
     stages: dict[object, dict[Values, Finite[Values]]] = {}
 
     def given_earlier(env: Env) -> Roll:
-        earlier, values = known_of(env)
+        earlier, values = found_of(env)
         if (key := (earlier, inputs_of(env))) not in stages:
             new = [run(env) for run in pools], [run(env) for run in asked]
-            stages[key] = _by_earlier_values(earlier, *new, known=node.known)
+            stages[key] = _by_earlier_values(earlier, *new, is_last=node.is_last)
         return stages[key][values]
 
     return Code(given_earlier, False)
@@ -70,13 +71,11 @@ def _together(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Roll:
     )
     if not isinstance(joint, Bounded):
         return joint
-    exploding = ExplodingStatistics(joint.truncate)
-    exploding.split = partial(engine.split_statistics, pools, statistics)
-    return exploding
+    return ExplodingStatistics(joint, partial(engine.split_statistics, pools, statistics))
 
 
 def _by_earlier_values(
-    earlier: _Asked, pools: list[Pool], statistics: list[Statistic], *, known: bool
+    earlier: _Asked, pools: list[Pool], statistics: list[Statistic], *, is_last: bool
 ) -> dict[Values, Finite[Values]]:
     """More statistics of the same rolls, which are worked out with the earlier ones and sorted."""
     asked = _Asked([*earlier.pools, *pools], [*earlier.statistics, *statistics])
@@ -84,7 +83,7 @@ def _by_earlier_values(
     charge(8 * len(joint.weights), engine.SMALLER_POOL)
     found: dict[Values, dict[Values, int]] = defaultdict(dict)
     for values, weight in joint.weights.items():
-        new = (*values[before:], _Known(asked, values)) if known else values[before:]
+        new = values[before:] if is_last else (*values[before:], _Found(asked, values))
         found[values[:before]][new] = weight
     return {old: engine.weighted(new) for old, new in found.items()}
 
@@ -124,28 +123,14 @@ def _sum(node: plan.Sum, site: Site) -> Code:
     return _made(site, node, make, *[_statistic(term, site) for term in node.terms])
 
 
-def _function(node: Node, parameter: Parameter, site: Site) -> Code:
-    """The code whose value is a part that rolls no dice, as a function of one argument."""
-    outside = list(
-        node.free.difference([parameter] if isinstance(parameter, Variable) else parameter)
-    )
-    if not site.context.tails.isdisjoint(outside):
-        return Code(cutoff_too_low, True)
-    function = site.compiler.plain(node, [*outside, parameter])
-    return Code(lambda env: partial(function, *[env[one] for one in outside]), True)
-
-
 @_statistic.register
 def _dependent_count(node: plan.DependentCount, site: Site) -> Code:
     def make(pool: Pool, deciding: Pool, target: Callable[[int], int]) -> Statistic:
         die = engine.kept(deciding, *node.keeps)
         return engine.DependentCount(pool, die, lambda face: Test(node.symbol, target(face)))
 
-    target = node.target
-    if node.symbol not in engine.EQUALITIES and not site.compiler.kinds.is_number(target):
-        target = plan.Operation(target.span, operators.NUMBER, [target])
     pools = site.pool(node.pool), site.pool(node.deciding)
-    return _made(site, node, make, *pools, _function(target, node.variable, site))
+    return _made(site, node, make, *pools, site.function(node.target, [node.variable]))
 
 
 @_statistic.register
@@ -158,7 +143,7 @@ def _combination(node: plan.Combination, site: Site) -> Code:
         terms = tuple(map(engine.Term, values, places))
         return engine.Combination(join, terms, values[len(terms) :], final)
 
-    functions = [_function(term, scores, site) for term in node.terms]
+    functions = [site.function(term, [scores]) for term in node.terms]
     return _made(site, node, make, *functions, *[_statistic(one, site) for one in node.scores])
 
 

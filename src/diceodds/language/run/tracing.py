@@ -15,10 +15,10 @@ from diceodds.engine import (
     Branch,
     Cells,
     Finite,
-    Irregular,
     Jump,
     Linear,
     Stop,
+    UseChain,
     certain,
     plus,
 )
@@ -93,8 +93,11 @@ class Tracer:
         return {Stop(self._results[node], values, self._cells.point): 1}
 
     def _result(self, node: Node) -> Callable[..., Any]:
-        function = self._compiler.function(node, list(node.free))
-        return (lambda *values: _finite(function(*values))) if node.rolls else function
+        names = list(node.free)
+        if not node.rolls:
+            return self._compiler.plain(node, names)
+        run = self._compiler.code(node, Context(), memoise=True).as_roll()
+        return lambda *values: _finite(run(dict(zip(names, values, strict=True))))
 
     def _ways(self, node: Node, env: Env) -> list[tuple[int, Node, Env]]:
         """By weight, the branches that an `if` takes, or the body of a binding under each value."""
@@ -105,7 +108,7 @@ class Tracer:
                 taken[branch] = taken.get(branch, 0) + weight
             return [(weight, branch, env) for branch, weight in taken.items()]
         if not isinstance(node, plan.Binding):
-            raise Irregular
+            raise UseChain
         values = self._weights(node.value, env)
         charge(len(values) * (30 + 3 * node.body.size), engine.FEWER_DICE)
         return [(weight, node.body, _bound(node, value, env)) for value, weight in values.items()]
@@ -172,7 +175,7 @@ class Tracer:
         if isinstance(value, int):
             return bool(value)
         if type(value) is not Linear:
-            raise Irregular
+            raise UseChain
         return self._cells.at_least(value, 1) or not self._cells.at_least(value, 0)
 
     def _operate(self, operator: operators.Operator, operands: Sequence[Any]) -> Any:
@@ -181,11 +184,11 @@ class Tracer:
             difference = plus(first, -1, last)
             for threshold in _THRESHOLDS[operator.comparison]:
                 cells.at_least(difference, threshold)
-        elif operator.on_values in (min, max):
+        elif operator.extreme:
             if type(first) is not Linear:  # at a tie, min(a, 3) is then 3 and max(0, a) is a
                 first, last = last, first
             is_larger = cells.at_least(plus(first, -1, last), 0)
-            return first if is_larger == (operator.on_values is max) else last
+            return first if is_larger == (operator.extreme == "max") else last
         elif operator.yes_no:
             operands = [self._truth(one) for one in operands]
         elif operator is operators.DIVIDE and type(first) is Linear and cells.read(last) > 0:
@@ -197,7 +200,7 @@ class Tracer:
         try:
             return operator.on_values(*map(_present, operands))
         except ZeroDivisionError:
-            raise Irregular from None
+            raise UseChain from None
 
     def _ordinary(self, node: Node, env: Env) -> Finite[Any]:
         """A part as ordinary code, once the numbers that go into it are read exactly."""
@@ -227,7 +230,7 @@ def _present(value: Any) -> Any:
 
 def _finite(roll: engine.Value) -> Finite[Any]:
     if not isinstance(roll, Finite):
-        raise Irregular
+        raise UseChain
     return roll
 
 

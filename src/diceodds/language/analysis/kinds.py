@@ -1,0 +1,116 @@
+"""What kinds of value a program has, and what follows for any part of it before it is run."""
+
+from collections.abc import Sequence
+
+from diceodds.engine import EQUALITIES, Explode
+from diceodds.language.analysis import operators, optimise, plan
+from diceodds.language.analysis.plan import Constant, Function, Node, Reference, Variable
+from diceodds.language.syntax import tree
+
+
+class Kinds:
+    """Whether the parts of a program's text have any `labels`, `records` or `explosions`."""
+
+    def __init__(self, parts: Sequence[tree.Node]) -> None:
+        self.labels = any(type(x) is tree.Literal and type(x.value) is str for x in parts)
+        self.records = tree.Record in map(type, parts)
+        modifiers = [one for x in parts if type(x) is tree.Modified for one in x.modifiers]
+        self.explosions = any(type(modifier.action) is Explode for modifier in modifiers)
+        self._variables: dict[Variable, bool] = {}
+
+    def is_number(self, node: Node) -> bool:
+        """Whether a part is sure to give a number, or a pool of them."""
+        if not (self.labels or self.records):
+            return True
+        match node:
+            case Constant():
+                return isinstance(node.value, int)
+            case Reference():
+                return self._holds_numbers(node.variable)
+            case plan.Sum() | plan.Operation(operator=operators.TIMES):
+                return not self.records or all(map(self.is_number, node.children))
+            case plan.Field():
+                return not self.labels
+            case plan.Measure():
+                return node.query != plan.Query() or self.is_number(node.pool)
+            case plan.NewPool() if not isinstance(node, plan.Slot):
+                return all(map(self.is_number, node.members))
+            case plan.Loop() if node.function in ("sum", "fold"):
+                return all(map(self.is_number, [*node.start, node.body]))
+            case plan.Operation() | plan.FaceRange() | plan.Loop():
+                return True
+        return bool(node.branches) and all(map(self.is_number, node.branches))
+
+    def _holds_numbers(self, variable: Variable) -> bool:
+        if variable not in self._variables:
+            self._variables[variable] = variable.is_number  # in case its value depends on itself
+            values = [variable.value] if variable.value else variable.sources
+            self._variables[variable] |= bool(values) and all(map(self.is_number, values))
+        return self._variables[variable]
+
+    def can_fail(self, node: Node) -> bool:
+        """Whether some values of its names could make a part an error that an `if` may avoid."""
+        if isinstance(node, (plan.Call, plan.Given, plan.OverRange, plan.OverSubsets, plan.Draw)):
+            return True
+        amounts, least = _amounts(node)
+        if any(x is None or x < least for x in map(optimise.number_of, amounts)):
+            return True
+        if not all(map(self.is_number, _used_as_numbers(node))):
+            return True
+        return any(map(self.can_fail, node.children))
+
+    def may_be_endless(self, node: Node) -> bool:
+        """Whether a part may have no end, through exploding dice, a loop that adds up or a name."""
+        if self.explosions and any(not one.is_pool for one in node.free):
+            return True
+        waiting, called = [node], set()
+        while waiting:
+            part = waiting.pop()
+            waiting += part.children if part.rolls else ()
+            if isinstance(part, plan.Modified) and Explode in map(type, part.modifiers):
+                return True
+            if isinstance(part, plan.Call) and part.function not in called:
+                called.add(function := part.function)
+                waiting.append(function.body)
+                if not only_tail_calls(function.body, function.group):
+                    return True
+        return False
+
+
+def _amounts(node: Node) -> tuple[Sequence[Node], int]:
+    """The children of a node that are an error below some number, and that number."""
+    match node:
+        case plan.Operation() if node.operator in operators.DIVISIONS:
+            return node.operands[1:], 1
+        case plan.Measure(query=plan.Query(plan.Best())):
+            return [node.number], 0
+        case plan.NumberedDice():
+            return [node.count, node.sides], 1
+        case plan.ListedDice():
+            return [node.count, *node.weights], 1
+        case plan.Dice():
+            return [node.count], 0
+        case plan.Modified():
+            return node.numbers, 0
+    return [], 0
+
+
+def _used_as_numbers(node: Node) -> Sequence[Node]:
+    """The children of a node that may be an error unless they are numbers."""
+    match node:
+        case plan.Operation() if node.operator.comparison in EQUALITIES:
+            return []
+        case plan.Sum() | plan.Operation():
+            return node.children
+        case plan.If():
+            return [node.condition]
+        case plan.Loop() if node.function != "fold":
+            return [node.body]
+    return []
+
+
+def only_tail_calls(node: Node, group: frozenset[Function], last: bool = True) -> bool:
+    """Whether every call of a function in the group is the last thing that a body does."""
+    if isinstance(node, plan.Call) and node.function in group and not last:
+        return False
+    return all(only_tail_calls(one, group, last and one in node.branches) for one in node.children)
