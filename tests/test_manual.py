@@ -30,6 +30,7 @@ LIMIT_ROWS = {
     "NUMBER_DIGITS": "A typed number",
     "SHOWN_DIGITS": "`--digits`",
     "INLINED_NODES": "Calls and ranges written out",
+    "INLINED_FOR_SPEED": "Calls and ranges written out",
     "PYTHON_FRAMES": "Python's own recursion",
     "TAIL_CUTOFF": "The number that a named exploding roll",
     "TAIL_CALLS": "Calls inside each other",

@@ -87,6 +87,6 @@ def test_the_highest_of_labels_is_refused_when_questions_are_merged():
 
 def test_ranges_inside_each_other_are_not_all_written_out():
     text = "count(p, 1)"
-    for name in "abcefghi":
-        text = f"sum({text} for {name} in 1..9)"
-    assert calc(f"p = 2d2; {text}").mean == 9**8
+    for name in "abceghijklmn":
+        text = f"sum({text} for {name} in 1..2)"
+    assert calc(f"p = 2d2; {text}").mean() == 2**12

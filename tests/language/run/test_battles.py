@@ -65,7 +65,7 @@ def eager(monkeypatch):
     """Layers are used even where they do not pay."""
     monkeypatch.setattr(layers, "_FEW_STATES", 0)
     monkeypatch.setattr(layers, "_SHORT_BITS", 20)
-    monkeypatch.setattr(rules.MovesByCell, "_pays", lambda *_: True)
+    monkeypatch.setattr(rules.MovesByCell, "_is_worth_tracing", lambda *_: True)
 
 
 # The damage that x does to y: its text, and its equally likely values.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from diceodds.engine.dist.outcome import Record, field, numeric, require_numbers
+from diceodds.engine.dist.outcome import Record, field, in_order, numeric, require_numbers
 from diceodds.engine.pool.model import Face
 from diceodds.engine.pool.statistics import Matches, Measure, Rule, Score
 from diceodds.engine.pool.views import View, Views
@@ -49,7 +49,8 @@ class Reader:
 
 def scores_of(score: Any, view: View, factor: int = 1) -> dict[Face, Any]:
     """What a die of each face adds, leaving out those that add nothing."""
-    return {face: factor * worth for face in view.faces if (worth := score(face))}
+    faces = in_order(view.faces)  # so that an error always names the same face
+    return {face: factor * worth for face in faces if (worth := score(face))}
 
 
 def scores_key(scores: Sequence[dict[Face, Any]], face: Face) -> object:
