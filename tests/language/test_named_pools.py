@@ -80,6 +80,11 @@ def test_labels_records_and_guards_in_questions_of_one_pool(text, expected):
     assert chances(calc(text)) == {outcome: Fraction(one) for outcome, one in expected.items()}
 
 
+def test_a_loop_over_a_pool_that_another_counts_out_lists_no_rolls():
+    text = "p = 40d12; q = (count(p, 1) > 0)d12; sum(a * (face == 2) for face, a, b in p, q)"
+    assert calc(text).mean() == Fraction(40, 12)
+
+
 def test_the_highest_of_labels_is_refused_when_questions_are_merged():
     with pytest.raises(DiceError, match="labels allow only"):
         calc('p = 3d6; max(if count(p, 1) then "a" else "b", if count(p, 2) then "a" else "b")')

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pytest
 from enumeration import chances
 
-from diceodds import DiceError, calc
+from diceodds import DiceError, calc, limits
 from diceodds.engine.process import layers, rules, solver
 from diceodds.errors import TooLarge
 
@@ -325,6 +325,19 @@ def test_a_mistake_that_no_roll_reaches_is_none(by_layers):
 def test_too_many_states_are_refused(text):
     with pytest.raises(TooLarge, match="Start from smaller numbers"):
         calc(text)
+
+
+def test_the_search_goes_on_while_the_numbers_only_shrink(monkeypatch):
+    monkeypatch.setattr(limits, "OPEN_ENDED_STEPS", 5000)
+    text = "def f(a, b) = if a <= 0 or b <= 0 then a > 0 else f(a - d3, b {} d3); f(10, 9)"
+
+    def step(a, b):
+        blows = [Next((a - x, b - y)) for x in (1, 2, 3) for y in (1, 2, 3)]
+        return evenly([a > 0] if a <= 0 or b <= 0 else blows)
+
+    assert chances(calc(text.format("-"))) == naive((10, 9), step)
+    with pytest.raises(TooLarge, match="Start from smaller numbers"):
+        calc(text.format("+"))
 
 
 @pytest.mark.parametrize(("start", "most"), [((14, 31), 2), ((30, 13), 3)])

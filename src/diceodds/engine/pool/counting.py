@@ -131,9 +131,8 @@ def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -
     pairs, most = min(mine.count, theirs.count), max(mine.count, theirs.count)
     least = min(0, win, loss) * (pairs + most)  # a shift for those waiting may go below the total
     size = bits * (pairs * max(0, win, loss) - least + 1)
-    charge(
-        _paired_cost(mine.count, theirs.count, len(faces) * (1 + bool(loss)), size), SMALLER_POOL
-    )
+    passes = len(faces) * (1 + bool(loss))
+    charge(_paired_cost(mine.count, theirs.count, passes, size), SMALLER_POOL)
     slot, rows, columns = bits // 8 + 2, range(mine.count + 1), range(theirs.count + 1)
     wins = [[8 * slot * win * max(0, m - t) for t in columns] for m in rows]
     losses = [[8 * slot * loss * max(0, t - m) for m in rows] for t in columns]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain
 from math import gcd, lcm, prod
-from typing import Any
+from typing import Any, Self
 
 from flint import fmpz
 
@@ -32,10 +32,13 @@ class Chain:
     The states are the outcomes of the same type as those of `start`. Any other outcome is an end.
     """
 
-    def __init__(self, start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> None:
+    def __init__(self, start: Finite[Any]) -> None:
         self.start = start
         self.outcomes = list(start.weights)
         self.rows: dict[int, Row] = {}
+
+    def search(self, step: Callable[[Any], Finite[Any]]) -> Self:
+        """Find all the states, by taking a step from each."""
         numbers = {outcome: number for number, outcome in enumerate(self.outcomes)}
         state_type = type(self.outcomes[0])
         for number, current in enumerate(self.outcomes):  # the list grows as the loop goes
@@ -49,6 +52,7 @@ class Chain:
                 row[known] = weight
             charge(15 + 4 * len(row), FEWER_STATES)
             self._remove_self_loop(number)
+        return self
 
     def _remove_self_loop(self, number: int) -> None:
         """Trying again changes nothing, so the other moves keep their ratios."""

@@ -74,9 +74,8 @@ class _Flow:
         points = [[*[state[at] for at in signs], *[0] * needs_second] for state in start.weights]
         columns = zip(self._signs, zip(*points, strict=True), strict=True)
         self._origin = [max(column) if sign < 0 else min(column) for sign, column in columns]
-        states = prod(
-            [abs(x) if abs(x) > 1 else _GUESSED_RANGE for x in self._origin[: len(signs)]]
-        )
+        ranges = [abs(x) if abs(x) > 1 else _GUESSED_RANGE for x in self._origin]
+        states = prod(ranges[: len(signs)])
         if states <= _FEW_STATES:
             raise UseChain
         self._rules = MovesByCell(tracer, self._origin, self._signs, states, advice)
@@ -84,9 +83,8 @@ class _Flow:
         for (state, weight), point in zip(start.weights.items(), points, strict=True):
             distance = [abs(x - first) for x, first in zip(point, self._origin, strict=True)]
             mode = tuple([holders.get(at, x) for at, x in enumerate(state)])
-            self._layer(sum(distance)).rows[mode, tuple(distance[2:])].singles[distance[1]] = fmpz(
-                weight
-            )
+            row = self._layer(sum(distance)).rows[mode, tuple(distance[2:])]
+            row.singles[distance[1]] = fmpz(weight)
 
     def ends(self) -> Finite[Any]:
         with limits.one_question() as meter:

@@ -107,20 +107,16 @@ def _traced(mode: Mode, tracer: Tracer, cells: Cells) -> MoveTable:
         for jump, (total, options) in jumps.items()
         for after, weight, changes in options
     ]
-    return MoveTable(
-        moves, {x: weight * common for x, weight in outcomes.items() if x not in jumps}
-    )
+    ends = {x: weight * common for x, weight in outcomes.items() if x not in jumps}
+    return MoveTable(moves, ends)
 
 
 def _moves_of(
     jump: Jump, mode: Mode, cells: Cells, counters: list[Linear]
 ) -> tuple[int, list[Moves]]:
     """A jump as moves to each mode that it may lead to, after their total weight."""
-    holders, changes, total = (
-        _counter_places(mode, jump.parts, counters),
-        [{0: 1}] * len(counters),
-        1,
-    )
+    holders = _counter_places(mode, jump.parts, counters)
+    changes, total = [{0: 1}] * len(counters), 1
     options: list[dict[Any, int]] = list(jump.parts)
     for place, holder in holders.items():
         own = changes[holder.counter] = _changes(counters[holder.counter], options[place], cells)
@@ -201,7 +197,7 @@ def _until_a_counter_changes(mode: Mode, tracer: Tracer, cells: Cells) -> MoveTa
                 outcomes[outcome] = outcomes.get(outcome, 0) + weight
         return weighted(outcomes)
 
-    outcomes = Chain(certain(_IdleState(mode)), step).ends().weights
+    outcomes = Chain(certain(_IdleState(mode))).search(step).ends().weights
     moves = [
         Moves(move.mode, weight, [{change: 1} for change in move.change])
         for move, weight in outcomes.items()

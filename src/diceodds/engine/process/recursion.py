@@ -172,7 +172,7 @@ def _iterate(change: Change, again: Rational, roll: Roll) -> Roll:
             return mix([(total - more, certain(state.value)), (more, moves[state.value])])
 
         with limits.open_ended(_NO_CAP):
-            return Chain(roll.map(_Before), step).ends()
+            return Chain(roll.map(_Before)).search(step).ends()
 
     def truncate(cutoff: int) -> Truncation:
         passes = [(1 - again, roll)]

@@ -8,7 +8,7 @@ another state before it can finish, states are worked out backward, as recursion
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from math import inf
+from math import inf, prod
 from typing import Any, cast
 
 from diceodds import limits
@@ -18,6 +18,8 @@ from diceodds.engine.process.chain import FEWER_STATES, Chain
 from diceodds.engine.process.layers import solve_by_layers
 from diceodds.engine.process.moves import Tracer
 from diceodds.engine.process.recursion import Pending, Value, not_pending
+
+_MOST_MODES = 4  # values of an argument that says, for instance, whose turn it is
 
 
 def solve(start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> Finite[Any]:
@@ -50,6 +52,23 @@ def then(first: Value, second: Callable[[Any], Value]) -> Value:
     return mix(parts)
 
 
+def _states_in_range(chain: Chain) -> int:
+    """About how many states there are, or 0 if some argument has grown and so may never stop."""
+    found = [outcome for outcome in chain.outcomes if type(outcome) is State]
+    if len(set(map(len, found))) != 1:
+        return 0
+    arguments = [set(values) for values in zip(*found, strict=True)]
+    counters = {at: values for at, values in enumerate(arguments) if len(values) > _MOST_MODES}
+    if any(type(value) is not int for values in counters.values() for value in values):
+        return 0
+    firsts = found[: len(chain.start.weights)]
+    largest = [max(map(abs, values)) for values in counters.values()]
+    if max(largest, default=0) > max([0, *[abs(one[at]) for one in firsts for at in counters]]):
+        return 0
+    modes = prod([len(values) for values in arguments if len(values) <= _MOST_MODES])
+    return modes * prod([most + 1 for most in largest])
+
+
 @dataclass(frozen=True, eq=False)
 class _End:
     """An end of a chain that is a whole roll, not one outcome."""
@@ -65,8 +84,8 @@ class Process:
     """Solves a process, and remembers what it has solved.
 
     It is `nested` if a step can call `solve` for other states. `growth_advice` is for one whose
-    states may never run out: it limits the search for them, and is what the refusal says. A
-    `tracer` takes the same step for many states at once.
+    states may never run out: it limits the search for them unless their arguments only shrink, and
+    is what the refusal says. A `tracer` takes the same step for many states at once.
     """
 
     def __init__(
@@ -102,15 +121,22 @@ class Process:
 
     def _solve_forward(self, start: Finite[Any]) -> Value:
         with limits.one_question() as meter:
-            ceiling = meter.spent - self._backward_steps + self._most_searched
+            chain, before = Chain(start), meter.spent - self._backward_steps
+            allowed, searched, longest_step = self._most_searched, 0, 0
 
             def step(state: Hashable) -> Finite[Any]:
-                if meter.spent - self._backward_steps > ceiling:
-                    raise limits.too_large(self._growth_advice)
+                nonlocal allowed, searched, longest_step
+                last_step = meter.spent - self._backward_steps - before - searched
+                searched, longest_step = searched + last_step, max(longest_step, last_step)
+                if searched > allowed:
+                    allowed = longest_step * _states_in_range(chain)
+                    # The other half of the budget is for solving what the search finds.
+                    if not searched < allowed <= limits.scaled(limits.STEPS) // 2:
+                        raise limits.too_large(self._growth_advice)
                 value = self._step(state)
                 return value if type(value) is Finite else certain(_End(value))
 
-            ends = Chain(start, step).ends()
+            ends = chain.search(step).ends()
         if _End not in map(type, ends.weights):
             return ends
         return ends.then(lambda end: end.value if type(end) is _End else certain(end))

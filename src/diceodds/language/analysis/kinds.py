@@ -48,7 +48,7 @@ class Kinds:
             self._variables[variable] |= bool(values) and all(map(self.is_number, values))
         return self._variables[variable]
 
-    def can_fail(self, node: Node) -> bool:
+    def can_fail(self, node: Node, but_for: Sequence[Node] = ()) -> bool:
         """Whether some values of its names could make a part an error that an `if` may avoid."""
         if isinstance(node, (plan.Call, plan.Given, plan.OverRange, plan.OverSubsets, plan.Draw)):
             return True
@@ -57,7 +57,7 @@ class Kinds:
             return True
         if not all(map(self.is_number, _used_as_numbers(node))):
             return True
-        return any(map(self.can_fail, node.children))
+        return any(self.can_fail(child) for child in node.children if child not in but_for)
 
     def may_be_endless(self, node: Node) -> bool:
         """Whether a part may have no end, through exploding dice, a loop that adds up or a name."""

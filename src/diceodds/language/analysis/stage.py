@@ -155,7 +155,7 @@ class Stage:
         if group.endless:  # its tails can be taken whole only where no number is rolled
             return not any(one.rolls for one in others if one is not question.repeated)
         # A loop runs on every roll, and so also on those that the earlier answers rule out.
-        if group.earlier and question.repeated and self._kinds.can_fail(question):
+        if group.earlier and question.repeated and self._kinds.can_fail(question, but_for=pools):
             return False
         return not any(self._kinds.may_be_endless(one) for one in question.children if one.rolls)
 
