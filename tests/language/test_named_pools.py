@@ -85,6 +85,25 @@ def test_a_loop_over_a_pool_that_another_counts_out_lists_no_rolls():
     assert calc(text).mean() == Fraction(40, 12)
 
 
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("p + q", lambda p, q: sum(p + q)),
+        ("pool(p, q, p)", lambda p, q: sum(p + q + p)),
+        ("p + 3 * count(q, <= 2)", lambda p, q: sum(p) + 3 * sum(x <= 2 for x in q)),
+        ("p - q", lambda p, q: sum(p) - sum(q)),
+    ],
+)
+def test_a_total_goes_on_after_the_other_statistics_are_settled(text, rule):
+    expected = of_two(
+        lambda p, q: max(p + q) * (rule(p, q) + 100) ** 2,
+        merged([dice(2, 5), dice(1, 3), dice(1, 2)]),
+        lambda p: dice(2, 4),
+    )
+    pools = f"p = pool(2d5, d3, d2); q = 2d4; r = (top: highest(pool(p, q)), whole: {text})"
+    assert chances(calc(f"{pools}; r.top * (r.whole + 100) * (r.whole + 100)")) == expected
+
+
 def test_the_highest_of_labels_is_refused_when_questions_are_merged():
     with pytest.raises(DiceError, match="labels allow only"):
         calc('p = 3d6; max(if count(p, 1) then "a" else "b", if count(p, 2) then "a" else "b")')

@@ -1,8 +1,10 @@
 """Dealing out dice and cards one face at a time, highest first, with binomial weights."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from math import comb, prod
+
+from flint import fmpz
 
 from diceodds.engine.dist.polynomial import enough_bits
 from diceodds.engine.pool.model import Deck, Face, PlainDice, Rolled
@@ -24,17 +26,20 @@ class Dealer:
         self.in_play = 0  # the dice that can show the current face, or have shown a higher one
         self.weight = 0  # of the current face
         self.lower = 0  # the weight of the faces to come
+        self._past: set[Face] = set()
 
     def rewind(self) -> None:
         """Start before the first face."""
         self.in_play = self.size - self.joining.total()
         self.weight, self.lower = 0, sum(self.weights.values())
+        self._past.clear()
 
     def turn_to(self, faces: Sequence[Face]) -> None:
         """Go on to the next faces, which are dealt as if they were one."""
         self.in_play += self.joining[faces[0]]
         self.weight = sum([self.weights.get(face, 0) for face in faces])
         self.lower -= self.weight
+        self._past.update(faces)
 
     @property
     def likeness(self) -> Hashable:
@@ -54,7 +59,7 @@ class Dealer:
         raise NotImplementedError
 
 
-class _DiceDealer(Dealer):
+class DiceDealer(Dealer):
     """Dice that differ only in how high they go. A d12 that has not shown 9 to 12 is a d8."""
 
     def __init__(self, kinds: Sequence[PlainDice]) -> None:
@@ -82,9 +87,22 @@ class _DiceDealer(Dealer):
         return found
 
     def rest(self, dealt: int) -> int:
-        waiting = [kind for kind in self._smaller if kind.die.denominator <= self.lower]
         ways: int = self.lower ** (self.in_play - dealt)
-        return ways * prod([kind.die.denominator**kind.count for kind in waiting], start=1)
+        return ways * prod([kind.die.denominator**kind.count for kind in self._waiting()], start=1)
+
+    def scored_rest(self, shifts: Mapping[Face, int]) -> Callable[[int], int]:
+        """Like `rest` at this face, with each face's weight shifted left by so many bits."""
+
+        def one_die(weights: Mapping[Face, int]) -> fmpz:
+            return fmpz(sum([w << shifts[x] for x, w in weights.items() if x not in self._past]))
+
+        in_play = one_die(self.weights)
+        others = prod([one_die(kind.die.weights) ** kind.count for kind in self._waiting()])
+        return lambda dealt: int(in_play ** (self.in_play - dealt) * others)
+
+    def _waiting(self) -> list[PlainDice]:
+        """The kinds whose highest face is still to come."""
+        return [kind for kind in self._smaller if kind.die.denominator <= self.lower]
 
 
 class _CardDealer(Dealer):
@@ -125,7 +143,7 @@ def dealers_for(parts: Iterable[PlainDice | Deck | Rolled]) -> list[Dealer]:
             family.append(kind)
         else:
             families.append([kind])
-    return [*dealers, *map(_DiceDealer, families)]
+    return [*dealers, *map(DiceDealer, families)]
 
 
 def _is_lower_part(small: PlainDice, large: PlainDice) -> bool:

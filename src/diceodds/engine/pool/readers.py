@@ -1,15 +1,18 @@
 """Each kind of statistic as the fold runs it: a state, and the steps that change it."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from diceodds.engine.dist.outcome import Record, field, in_order, numeric, require_numbers
+from diceodds.engine.pool.dealer import DiceDealer
 from diceodds.engine.pool.model import Face
 from diceodds.engine.pool.statistics import Matches, Measure, Rule, Score
 from diceodds.engine.pool.views import View, Views
 
 Step = Callable[..., Any]  # from a state, a face and the counts that a view shows, a new state
+DicePoints = dict[DiceDealer, Counter[Face]]
 _UNKNOWN_SPREAD = 10**6
 
 
@@ -34,6 +37,10 @@ class Reader:
     def face_key(self, face: Face) -> object:
         """All that it can tell of a face, or None if it takes no notice of it."""
         return (face,)
+
+    def points_of_dice(self) -> DicePoints:
+        """What each dealer's dice score, if every die scores 0 or more whatever the others show."""
+        return {}
 
     def join(self, state: Any, points: int) -> Any:
         """The result, from what `split` left of a state and all the points that it took."""
@@ -85,6 +92,17 @@ class SumReader(Reader):
     def face_key(self, face: Face) -> object:
         seen = scores_key(self._scores, face)
         return (seen, [_rule_key(rule, face) for rule in self._rules]) if self._rules else seen
+
+    def points_of_dice(self) -> DicePoints:
+        if not self.bounds:
+            return {}
+        points: DicePoints = {}
+        for (view, _), scores in zip(self.inputs, self._scores, strict=True):
+            if (dealers := view.whole_dealers()) is None or min(scores.values(), default=0) < 0:
+                return {}
+            for dealer in dealers:
+                points.setdefault(dealer, Counter()).update(scores)
+        return points
 
 
 def _add_scores(scores: dict[Face, Any], total: Any, face: Face, count: int) -> Any:

@@ -41,6 +41,8 @@ class JointRule:
         self.likely_points = min(widest.spread, self._most_points // 4)
 
         self._stateless = None if widest.split else self.scoring
+        # With these, an entry need not wait for `scoring`: the dice that are left are one power.
+        self.points_of_dice = widest.points_of_dice() if 0 < widest.spread <= most_points else {}
         rest = [reader for reader in readers if reader is not self._stateless]
         self.sums = [reader for reader in rest if reader.bounds]
         self.others = [reader for reader in rest if not reader.bounds]
@@ -63,6 +65,7 @@ class JointRule:
         self._last_noticed = {
             reader: max([at for at, key in enumerate(keys) if key is not None], default=-1)
             for reader, keys in self._face_keys.items()
+            if not (reader is self.scoring and self.points_of_dice)
         }
 
     def _first_state(self, reader: Reader) -> Any:

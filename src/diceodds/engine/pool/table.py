@@ -9,7 +9,7 @@ from operator import mul
 from flint import fmpz
 
 from diceodds.engine.memo import Memo
-from diceodds.engine.pool.dealer import SMALLER_POOL
+from diceodds.engine.pool.dealer import SMALLER_POOL, Dealer, DiceDealer
 from diceodds.engine.pool.moves import Moves
 from diceodds.engine.pool.rows import Row
 from diceodds.engine.pool.rule import JointRule, Transition
@@ -108,17 +108,28 @@ class Table:
     def take_out_settled(self) -> None:
         """Finish each entry whose result no lower face can change."""
         settled, moves, slots = Memo(self._rule.settled), self._moves, 0
+        rests = Memo(self._rests)
         for key, row in list(self.rows.items()):
             sums = moves.sums(key)
             is_settled = settled[moves.spent[key - sums]]
             if is_settled and (states := list(filter(is_settled, row.weights))):
                 ended = Row(row.low, {state: row.weights.pop(state) for state in states})
-                ways = prod([dealer.rest(dealt) for dealer, dealt in moves.dealt(key)])
+                ways = prod([rests[dealer][dealt] for dealer, dealt in moves.dealt(key)])
+                if self._rule.points_of_dice:
+                    bits = ended.weights[states[0]].bit_length()
+                    charge(arithmetic_cost(len(states), bits, by=ways.bit_length()), SMALLER_POOL)
                 end = ended.add_to(self._ends, sums, ways, self._results, self.slot)
                 slots += len(end.weights) * next(iter(end.weights.values())).bit_length()
                 if not row.weights:
                     del self.rows[key]
         charge(slots // 20_000, SMALLER_POOL)
+
+    def _rests(self, dealer: Dealer) -> Memo[int, int]:
+        """By dice dealt: the ways for the rest to show lower faces, in a slot for each total."""
+        if not isinstance(dealer, DiceDealer) or dealer not in self._rule.points_of_dice:
+            return Memo(dealer.rest)
+        points = self._rule.points_of_dice[dealer]
+        return Memo(dealer.scored_rest({face: points[face] * self.slot for face in dealer.weights}))
 
     def ends(self) -> Iterator[tuple[tuple[int, ...], Row]]:
         """The values of the rule's sums, each with a row of weights by the other results."""

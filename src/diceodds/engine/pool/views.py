@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from diceodds.engine.dist.bounded import sum_if_known
 from diceodds.engine.dist.outcome import require_numbers
 from diceodds.engine.pool import model
-from diceodds.engine.pool.dealer import Dealer, dealers_for
+from diceodds.engine.pool.dealer import Dealer, DiceDealer, dealers_for
 from diceodds.engine.pool.model import Deck, Face, Keep, PlainDice, Pool, Rolled
 
 Memories = tuple[Any, ...]  # one for each view
@@ -56,6 +56,10 @@ class View:
         """Whether it has no more dice to show, given which of its parts have none."""
         return all(spent)
 
+    def whole_dealers(self) -> list[DiceDealer] | None:
+        """If it shows just all the dice of some dealers, and no cards: those dealers."""
+        return None
+
 
 class _Dealt(View):
     """The dice of one dealer. Its one count comes from that dealer."""
@@ -64,6 +68,10 @@ class _Dealt(View):
         super().__init__()
         self.place, self.dealers, self.faces = place, 1 << place, set(dealer.weights)
         self.most = self.size = dealer.size
+        self._dealer = dealer
+
+    def whole_dealers(self) -> list[DiceDealer] | None:
+        return [self._dealer] if isinstance(self._dealer, DiceDealer) else None
 
 
 class _Joined(View):
@@ -75,6 +83,10 @@ class _Joined(View):
 
     def show(self, memory: int, counts: list[int], waiting: Dealers) -> tuple[int, int]:
         return 0, sum(counts)
+
+    def whole_dealers(self) -> list[DiceDealer] | None:
+        each = [own for part in self.parts if (own := part.whole_dealers())]
+        return [dealer for own in each for dealer in own] if len(each) == len(self.parts) else None
 
 
 class _Kept(View):
@@ -261,8 +273,7 @@ class Views:
             spent: list[bool] = []
             for view, memory in zip(self.views, memories, strict=True):
                 parts = [spent[part.index] for part in view.parts]
-                spent.append(
-                    finished[view.place] if type(view) is _Dealt else view.is_spent(memory, parts)
-                )
+                own = finished[view.place] if type(view) is _Dealt else view.is_spent(memory, parts)
+                spent.append(own)
             self._spent[memories, finished] = tuple(spent)
         return self._spent[memories, finished]
