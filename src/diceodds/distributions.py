@@ -57,25 +57,25 @@ class Odds(ShownInNotebooks):
     variance = _query(engine.Odds.variance)
     sd = _query(engine.Odds.sd)
 
-    def exactly(self, /, outcome: Any) -> Any:
+    def exactly(self, outcome: Any) -> Any:
         """The chance of this outcome."""
         return self._odds.exactly(as_outcome(outcome))
 
-    def at_least(self, /, outcome: Any) -> Any:
+    def at_least(self, outcome: Any) -> Any:
         """The chance of this outcome or a higher one. For a joint result, of that in each field."""
         return self._each_field(">=", outcome) if self._record else self._odds.at_least(outcome)
 
-    def at_most(self, /, outcome: Any) -> Any:
+    def at_most(self, outcome: Any) -> Any:
         """The chance of this outcome or a lower one. For a joint result, of that in each field."""
         return self._each_field("<=", outcome) if self._record else self._odds.at_most(outcome)
 
-    def quantile(self, /, chance: Any) -> Any:
+    def quantile(self, chance: Any) -> Any:
         """The least outcome at which the cumulative chance reaches `chance`."""
         if self._record:
             engine.number(self._record)  # which refuses it, since records have no order
         return self._odds.quantile(chance)
 
-    def median(self, /) -> Any:
+    def median(self) -> Any:
         return self.quantile(engine.HALF)
 
     @property
@@ -202,9 +202,9 @@ class Dist(Odds, Generic[T]):
 
     if TYPE_CHECKING:  # these figures of a finite distribution are always Rationals
 
-        def exactly(self, /, outcome: object) -> Rational: ...
-        def at_least(self, /, outcome: object) -> Rational: ...
-        def at_most(self, /, outcome: object) -> Rational: ...
+        def exactly(self, outcome: object) -> Rational: ...
+        def at_least(self, outcome: object) -> Rational: ...
+        def at_most(self, outcome: object) -> Rational: ...
         def mean(self, /) -> Rational: ...
         def variance(self, /) -> Rational: ...
 
