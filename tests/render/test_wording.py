@@ -22,7 +22,6 @@ def test_a_chart_of_several_lines_says_what_they_share_once(cli, tmp_path):
         assert title in (tmp_path / "chart.svg").read_text(encoding="utf-8")
 
 
-def test_a_bounded_field_has_an_open_row_only_where_it_goes_on(cli):
+def test_a_bounded_field_keeps_a_row_for_the_outcomes_beyond_those_found(cli):
     program = "p = 2d6!; r = (a: count(p, 1), b: count(p, 6)); (ones: r.a, sixes: r.b)"
-    out = cli("calc", program).out
-    assert ("or less" in out, "2 or more" in out, "4 or more" in out) == (False, False, True)
+    assert "4 or more" in cli("calc", program).out

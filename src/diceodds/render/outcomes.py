@@ -8,14 +8,13 @@ from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 from diceodds import limits
-from diceodds.engine import FIRST_CUTOFF, Bounded, Number, Odds, Rational, estimate, in_order
-from diceodds.errors import NoAnswer, TooLarge
+from diceodds.engine import Number, Odds, Rational, estimate, in_order
+from diceodds.errors import NoAnswer
 from diceodds.questions.report import Chance
 from diceodds.render.numbers import Outcome, outcome_text
 
 _FEW_ROWS, MOST_ROWS = 12, 24
 RARE = Rational(1, 1000)  # a tail less likely than this folds into one row
-_UNSEEN = Rational(1, 10**8)  # a millionth of a percent
 Chances = list[tuple[str, Outcome, Number]]  # each with its query, such as "exactly", and outcome
 
 
@@ -98,9 +97,8 @@ def outcome_rows(dists: Sequence[Odds], *, everything: bool, most: int = MOST_RO
         rows = [Row(outcome, outcome) for outcome in outcomes]
     else:
         rows = _folded(outcomes, dists, most)
-    spans = [dist.span() if everything else _span(dist, outcomes) for dist in dists if numeric]
-    below = any(low is None for low, _ in spans)
-    above = any(high is None for _, high in spans)
+    below = numeric and any(dist.span()[0] is None for dist in dists)
+    above = numeric and any(dist.span()[1] is None for dist in dists)
     if len(rows) == 1 and (below or above) and isinstance(only := outcomes[0], int):
         rows.append(Row(only + 1, only + 1))  # an open end needs a row of its own
     if below:
@@ -108,19 +106,6 @@ def outcome_rows(dists: Sequence[Odds], *, everything: bool, most: int = MOST_RO
     if above:
         rows[-1] = rows[-1]._replace(open_above=True)
     return rows
-
-
-def _span(dist: Odds, listed: Sequence[Outcome]) -> tuple[object, object]:
-    """The ends of a roll. A bounded one needs no open row where next to nothing can lie beyond."""
-    low, high = dist.span()
-    if isinstance(dist, Bounded) and any(
-        x in listed for x in dist.truncate(FIRST_CUTOFF).dist.span()
-    ):
-        with suppress(TooLarge):
-            known, error, _ = dist.truncate(2 * FIRST_CUTOFF)
-            least, most = (x if x in listed and error < _UNSEEN else None for x in known.span())
-            return low if least is None else least, most
-    return low, high
 
 
 def hides_outcomes(rows: Sequence[Row], dist: Odds) -> bool:
