@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 PATIENCE = 10  # seconds; a peer that takes longer is not the fastest
-RUNS = 15  # a few milliseconds are easily disturbed, so the best of five is not steady
+RUNS = 15  # since a time of a few milliseconds is easily disturbed
 ENOUGH = 15  # seconds spent on a case, after which no more runs start
 
 _modules = {}  # for each library and case, the modules that it imports on first use
