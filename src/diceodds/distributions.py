@@ -164,12 +164,9 @@ class Odds(ShownInNotebooks):
         return self * -1
 
     def __sub__(self, other: Odds | int | tuple[int, ...]) -> Any:
-        is_taken = isinstance(other, Odds | int | tuple)
-        return (
-            self + -(other if isinstance(other, Odds) else die([other]))
-            if is_taken
-            else NotImplemented
-        )
+        if not isinstance(other, Odds | int | tuple):
+            return NotImplemented
+        return self + -(other if isinstance(other, Odds) else die([other]))
 
     def __rsub__(self, other: int) -> Any:
         return -self + other

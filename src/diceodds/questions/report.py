@@ -88,6 +88,10 @@ class Distribution(_Named[Odds]):
     yes_no: bool = False
     fields: Sequence[str] = ()  # for a joint result: the name of each place in an outcome
 
+    @property
+    def title(self) -> str:
+        return ": ".join(filter(None, (self.label, case_label(self.case))))
+
     def mean(self, label: str, *, shown: bool = True) -> Figure:
         """Its mean, as a figure with a label of its own."""
         name = f"{self.name}.mean"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from diceodds import limits
 from diceodds.engine import ONE, Finite, Number, Odds, estimate
 from diceodds.questions.queries import mapped
-from diceodds.questions.report import Cell, Chance, Distribution, Report, Table, case_label
+from diceodds.questions.report import Cell, Chance, Distribution, Report, Table
 from diceodds.render import outcomes
 from diceodds.render.numbers import Outcome, value_text
 
@@ -77,7 +77,7 @@ class Joint:
 
     def __init__(self, report: Report, part: Distribution) -> None:
         self.part, self.fields = part, report.fields_of(part)
-        self.title = ": ".join(filter(None, (part.label, case_label(part.case))))
+        self.title = part.title
 
     @cached_property
     def odds(self) -> Odds:

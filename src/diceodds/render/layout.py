@@ -167,7 +167,7 @@ def _distributions(parts: Sequence[Distribution], style: Style) -> Block:
 
 def _histogram(part: Distribution, rows: Sequence[Row], style: Style) -> Block:
     dist, columns = part.value(), ["", "Exactly"]
-    title: list[Cell] = [": ".join(filter(None, (part.label, case_label(part.case))))]
+    title: list[Cell] = [part.title]
     if dist.yes_no:
         answers: list[list[Cell]] = [[value_text(row.first), row.chance(dist)] for row in rows]
         return Block(title, columns, answers, bar=1, histogram=True)

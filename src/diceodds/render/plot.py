@@ -169,8 +169,7 @@ def _whole_ticks(axes: Axes) -> None:
 def _histogram(part: Distribution, axes: Axes) -> None:
     dist = part.value()
     outcomes = _likely(dist)
-    title = ": ".join(filter(None, (part.label, case_label(part.case))))
-    _caption(axes, title, part.label, "Chance (%)")
+    _caption(axes, part.title, part.label, "Chance (%)")
     if len(outcomes) > _MOST_POINTS and dist.numeric:
         edges = [*_thinned(outcomes), outcomes[-1]]
         shares = [_coordinate(Chance(a - b)) for a, b in pairwise(map(dist.at_least, edges))]

@@ -120,9 +120,9 @@ def _run(views: Views, readers: list[Reader]) -> Weights:
     runs = _runs_of_faces(views, readers)
     with suppress(PointsOutOfRange):
         dice = sum([dealer.size for dealer in views.dealers])
-        faces = set().union(*(dealer.weights for dealer in views.dealers))
+        faces = sum(map(len, runs))
         # Far more than a total can score at one face. Points past that would leave rows half empty.
-        return _run_with(views, readers, runs, most_points=4 * dice * len(faces) + 100)
+        return _run_with(views, readers, runs, most_points=4 * dice * faces + 100)
     return _run_with(views, readers, runs, most_points=0)
 
 

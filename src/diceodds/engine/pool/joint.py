@@ -8,7 +8,7 @@ from typing import Any
 
 from diceodds.engine.dist import records
 from diceodds.engine.dist.finite import Finite, certain, joint, weighted
-from diceodds.engine.dist.outcome import Packing, number, numeric
+from diceodds.engine.dist.outcome import Packing, number
 from diceodds.engine.dist.polynomial import power_bits
 from diceodds.engine.pool import counting, model
 from diceodds.engine.pool.dealer import SMALLER_POOL
@@ -81,7 +81,7 @@ def _scores_of_each_die(pools: Sequence[Pool], statistics: Sequence[Statistic]) 
         if (kinds := _plain_dice(pool)) is None:
             return None
         is_totalled = any(score == TOTAL for terms in scores for _, score in terms)
-        if is_totalled and not all(numeric(kind.die.weights) for kind in kinds):
+        if is_totalled and not all(kind.die.numeric for kind in kinds):
             return None
         groups += [(certain(x.count), x.die.map(partial(_scored, scores), steps=8)) for x in kinds]
     return records.total(groups) if groups else None

@@ -102,13 +102,13 @@ def _highest_of_any(groups: Groups, keep: int, grid: range) -> Finite[int]:
     ring = polynomials_for(bits)
     weights = [[die.weights.get(face, 0) for face in grid] for _, die in groups]
     dice = [(list(accumulate(own)), ring.make(own)) for own in weights]
-    total, raised = ring.make([]), ring.raised
+    total, one, raised = ring.make([]), ring.make([1]), ring.raised
     for place, following in zip(places, [*places[1:], None], strict=True):
         kinds = [
             (count, under[place], ring.lowered(faces, place + 1))
             for (count, _), (under, faces) in zip(groups, dice, strict=True)
         ]
-        for above, poly in _totals_above(kinds, keep, ring.make([1])):
+        for above, poly in _totals_above(kinds, keep, one):
             total += raised(poly, keep * place + above)
             if following is not None:
                 total -= raised(poly, above * (place + 1) + (keep - above) * following)

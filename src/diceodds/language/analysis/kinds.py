@@ -44,7 +44,7 @@ class Kinds:
     def _holds_numbers(self, variable: Variable) -> bool:
         if variable not in self._variables:
             self._variables[variable] = variable.is_number  # in case its value depends on itself
-            values = [variable.value] if variable.value else variable.sources
+            values = variable.origins
             self._variables[variable] |= bool(values) and all(map(self.is_number, values))
         return self._variables[variable]
 

@@ -107,7 +107,7 @@ def _is_score(question: Node) -> bool:
 
 def _is_sum(question: Node) -> bool:
     is_sum = isinstance(question, plan.OverFaces) and question.function == "sum"
-    return is_sum and not (question.repeated and question.repeated.rolls)
+    return is_sum and not question.rolls_each_time
 
 
 def _function_of(node: Node) -> str:

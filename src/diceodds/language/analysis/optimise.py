@@ -185,7 +185,7 @@ def _is_needed_to_ask(variable: Variable, node: Node) -> bool:
     if variable.is_pool or not isinstance(node, plan.NamePool):
         return False
     both = {variable, *node.variables}
-    questions = (part for part in node.body.walk() if isinstance(part, Measure | plan.OverFaces))
+    questions = (part for part in node.body.walk() if isinstance(part, plan.QUESTIONS))
     return any(both <= question.free for question in questions)
 
 

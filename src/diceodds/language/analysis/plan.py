@@ -25,6 +25,11 @@ class Variable:
         self.value: Node | None = None  # of a named roll
         self.sources: list[Node] = []  # of any other: the arguments for a parameter, for one
 
+    @property
+    def origins(self) -> Sequence[Node]:
+        """The parts that can give it its value."""
+        return [self.value] if self.value else self.sources
+
 
 class Function:
     """A function that the program defines. If it recurses, `group` has all that are in its loop."""
@@ -63,6 +68,11 @@ class Node(Tree["Node"]):
     def repeated(self) -> Node | None:
         """The child that is worked out many times, with fresh dice each time."""
         return None
+
+    @property
+    def rolls_each_time(self) -> bool:
+        """Whether it repeats a child that rolls dice."""
+        return self.repeated is not None and self.repeated.rolls
 
     @property
     def is_pool(self) -> bool:
@@ -426,5 +436,6 @@ def with_pools(node: Node, pools: Sequence[Node]) -> Node:
     return node.with_children([with_pools(x, pools) for x in node.children]) if node.rolls else node
 
 
+QUESTIONS = Measure, OverFaces  # the nodes that ask something of pools
 _NO_VARIABLES = frozenset[Variable]()
 _ROLLING = {NumberedDice, ListedDice, RepeatedRolls, Draw, Slot, Call, RollOf}

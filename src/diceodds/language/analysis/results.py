@@ -88,8 +88,7 @@ def _origins(node: Node, wanted: int | _Whole, seen: set[object]) -> Iterator[No
         case plan.SortedRoll():
             parts = [node.pool]
         case Reference(variable=variable):
-            parts = [variable.value] if variable.value else variable.sources
-            parts = [] if (variable, wanted) in seen else parts
+            parts = [] if (variable, wanted) in seen else variable.origins
             seen.add((variable, wanted))
         case plan.Call(function=function):
             parts = [] if (function, wanted) in seen else [function.body]

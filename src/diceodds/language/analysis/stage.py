@@ -6,10 +6,9 @@ from typing import NamedTuple
 from diceodds.engine import Keep
 from diceodds.language.analysis import merging, optimise, plan
 from diceodds.language.analysis.kinds import Kinds
-from diceodds.language.analysis.plan import Measure, Node, Reference, Variable
+from diceodds.language.analysis.plan import QUESTIONS, Measure, Node, Reference, Variable
 from diceodds.language.syntax.source import Span
 
-QUESTIONS = Measure, plan.OverFaces
 _LONGEST_SUBSTITUTE = 30  # nodes, in the value of a name that is written out where it is used
 
 
@@ -142,7 +141,7 @@ class Stage:
             self._unbound.add(variable)
             self._asked[variable] = self._with_slots(asked)
         answer = Reference(question.span, variable)
-        return plan.RollOf(question.span, answer) if _rolls_each_time(question) else answer
+        return plan.RollOf(question.span, answer) if question.rolls_each_time else answer
 
     def _can_ask(self, question: Node, context: _Context) -> bool:
         group = self._group
@@ -236,14 +235,10 @@ class Stage:
         (variable, question), *others = self._asked.items()
         slots = sum(isinstance(part, plan.Slot) for part in question.walk())
         is_ordinary = isinstance(question, QUESTIONS) and slots == len(self._new_pools)
-        if others or not is_ordinary or _rolls_each_time(question):
+        if others or not is_ordinary or question.rolls_each_time:
             return None
         variable.value = plan.with_pools(question, self._new_pools)
         return variable
-
-
-def _rolls_each_time(question: Node) -> bool:
-    return question.repeated is not None and question.repeated.rolls
 
 
 def _needed_to_ask(node: Node, pools: frozenset[Variable]) -> set[Variable]:

@@ -7,8 +7,8 @@ listed only where no order of stages will do.
 
 from diceodds.language.analysis import optimise, plan, records
 from diceodds.language.analysis.kinds import Kinds
-from diceodds.language.analysis.plan import Function, Node, Reference, Variable
-from diceodds.language.analysis.stage import QUESTIONS, Group, Stage, pools_in
+from diceodds.language.analysis.plan import QUESTIONS, Function, Node, Reference, Variable
+from diceodds.language.analysis.stage import Group, Stage, pools_in
 
 
 def with_statistics(node: Node, kinds: Kinds) -> Node:

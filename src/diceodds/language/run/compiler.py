@@ -92,6 +92,11 @@ class Compiler:
             node, parameters, self.kinds, lambda part: self.code(part, Context()).run
         )
 
+    def rolling(self, node: Node, names: Sequence[Variable]) -> Callable[..., Any]:
+        """A part that rolls dice, as a function from its variables to a roll."""
+        run = self.code(node, Context(), memoise=True).as_roll()
+        return lambda *values: run(dict(zip(names, values, strict=True)))
+
     def inputs(self, nodes: Sequence[Node]) -> Run:
         """The code for all that some results depend on, as one key."""
         return tuple_of(tuple, None, [part for node in nodes for part in self._inputs(node)])
@@ -243,10 +248,7 @@ class Site:
         if not self.context.tails.isdisjoint(outside):  # each call would be a use of its own
             return Code(cutoff_too_low, True)
         if child.rolls:
-            run, names = self.compiler.code(child, Context(), memoise=True).as_roll(), outside + own
-
-            def function(*values: Any) -> Any:
-                return run(dict(zip(names, values, strict=True)))
+            function = self.compiler.rolling(child, outside + own)
         else:
             function = self.compiler.plain(child, [*outside, *parameters])
         return Code(lambda env: partial(function, *[env[one] for one in outside]), True)

@@ -96,8 +96,8 @@ class Tracer:
         names = list(node.free)
         if not node.rolls:
             return self._compiler.plain(node, names)
-        run = self._compiler.code(node, Context(), memoise=True).as_roll()
-        return lambda *values: _finite(run(dict(zip(names, values, strict=True))))
+        roll = self._compiler.rolling(node, names)
+        return lambda *values: _finite(roll(*values))
 
     def _ways(self, node: Node, env: Env) -> list[tuple[int, Node, Env]]:
         """By weight, the branches that an `if` takes, or the body of a binding under each value."""

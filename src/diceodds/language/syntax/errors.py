@@ -17,6 +17,7 @@ _TELLING = ("fold", "for", "to")
 _NAMES_A_ROLL = "'=' names a roll, as in x = d6; x + x. To compare, write '=='."
 _RECORD = "(hits: d6, crits: d4)"
 _LABEL_IN_BRACKETS = "A modifier's label goes in brackets: {0}({1})."
+_NUMBER_IN_BRACKETS = "A modifier's number goes in brackets unless it is written out: {0}({1})."
 
 # Mistakes in the form of a whole bracket. The key is a pattern for the start of its outline, which
 # ends with the unexpected token. See `_outline`. The first that matches is used.
@@ -83,11 +84,9 @@ _COMMON_MISTAKES = {
         "count(p, > {2})."
     ),
     (r"== *(\w+) *", r"\.\. *(\w+)"): "To test a range, write x >= {0} and x <= {1}.",
-    (r"(?:[\d%)}]|df)(k[hl]?|d[hl]) *", r"(?!(?:for|in|v)\b)([a-z_]\w*)"): (
-        "A modifier's number goes in brackets unless it is written out: {0}({1})."
-    ),
+    (r"(?:[\d%)}]|df)(k[hl]?|d[hl]) *", r"(?!(?:for|in|v)\b)([a-z_]\w*)"): (_NUMBER_IN_BRACKETS),
     (r"[\d%)}!]", r"((?:r[or]?|cs|f)(?:[<>]=?|==?)|min|max|cs|r[or]) *([a-z_]\w*)"): (
-        "A modifier's number goes in brackets unless it is written out: {0}({1})."
+        _NUMBER_IN_BRACKETS
     ),
     (r"(?:cs|r[or]?|f)(\(\w+\))\+ *", r"$|,|[<>=]"): (
         "After a bracket, '+' adds. For that number or more, put >= before it: >={0}."
