@@ -114,3 +114,35 @@ def test_ranges_inside_each_other_are_not_all_written_out():
     for name in "abceghijklmn":
         text = f"sum({text} for {name} in 1..2)"
     assert calc(f"p = 2d2; {text}").mean() == 2**12
+
+
+@pytest.mark.parametrize(
+    ("count", "number"),
+    [
+        ("count(a, 1)", lambda a: a.count(1)),
+        ("2 * count(a, 3)", lambda a: 2 * a.count(3)),
+        ("3 - matches(a)", lambda a: 3 - max(map(a.count, a))),
+        ("count(a, count(a, 2))", lambda a: a.count(a.count(2))),
+    ],
+)
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("matches(pool(a, b))", lambda a, b: max(map((a + b).count, a + b))),
+        ("lowest(pool(a, b), 2)", lambda a, b: sum(sorted(a + b)[:2])),
+        ("highest(pool(a, b), 2) + b", lambda a, b: sum(sorted(a + b)[-2:]) + sum(b)),
+        ("beats(b, a)", lambda a, b: sum(map(int.__gt__, b, a))),
+        ("count(b, highest(a))", lambda a, b: b.count(a[0])),
+    ],
+)
+def test_dice_whose_number_follows_from_another_pool(count, number, text, rule):
+    expected = of_two(rule, dice(3, 3), lambda a: dice(number(a), 2))
+    assert chances(calc(f"a = 3d3; b = ({count})d2; {text}")) == expected
+
+
+@pytest.mark.parametrize("counts", [(0, 2, 2, 5), (3, 4)])
+def test_a_rule_over_a_rolled_number_of_dice(counts):
+    rolls = then(uniform(counts), lambda count: dice(count, 3))
+    expected = mapped(rolls, lambda roll: sum(roll.count(face) // 2 * face for face in {*roll}))
+    pool = f"(d{{{', '.join(map(str, counts))}}})d3"
+    assert chances(calc(f"sum(n / 2 * face for face, n in {pool})")) == expected

@@ -6,8 +6,9 @@ from math import comb, prod
 
 from flint import fmpz
 
+from diceodds.engine.dist.finite import Finite
 from diceodds.engine.dist.polynomial import enough_bits
-from diceodds.engine.pool.model import Deck, Face, PlainDice, Rolled
+from diceodds.engine.pool.model import Deck, Dice, Face, PlainDice, Rolled
 
 SMALLER_POOL = "Use a smaller pool, or ask fewer things of one named pool"
 
@@ -17,6 +18,8 @@ class Dealer:
 
     All that it needs to know of a roll so far is how many dice have been `dealt` a face.
     """
+
+    always_full = True  # whether it deals `size` in every roll, and not at most that many
 
     def __init__(self, size: int, weights: Mapping[Face, int], bits: int, rolls: int) -> None:
         self.size, self.weights = size, weights
@@ -105,6 +108,32 @@ class DiceDealer(Dealer):
         return [kind for kind in self._smaller if kind.die.denominator <= self.lower]
 
 
+class _RolledCountDealer(Dealer):
+    """A rolled number of dice. Moves count the orders of those dealt, however many follow."""
+
+    always_full = False
+
+    def __init__(self, count: Finite[int], die: Finite[Face]) -> None:
+        most = max(count.weights)
+        bits = enough_bits(die.denominator, most) + count.denominator.bit_length()
+        super().__init__(most, die.weights, bits, multisets(most, len(die.weights) + 1))
+        self._numbers = {n: w * die.denominator ** (most - n) for n, w in count.weights.items()}
+
+    @property
+    def likeness(self) -> Hashable:
+        return self.weight
+
+    def counts(self, dealt: int) -> range:
+        return range(self.size - dealt + 1 if self.weight else 1)
+
+    def moves(self, dealt: int) -> list[tuple[int, int]]:
+        return [(n, comb(dealt + n, n) * self.weight**n) for n in self.counts(dealt)]
+
+    def rest(self, dealt: int) -> int:
+        enough = [(n, weight) for n, weight in self._numbers.items() if n >= dealt]
+        return sum([weight * comb(n, dealt) * self.lower ** (n - dealt) for n, weight in enough])
+
+
 class _CardDealer(Dealer):
     """Cards drawn without replacement. The weights are the copies of each."""
 
@@ -125,7 +154,7 @@ class _CardDealer(Dealer):
         return comb(self.lower, self.size - dealt)
 
 
-def dealers_for(parts: Iterable[PlainDice | Deck | Rolled]) -> list[Dealer]:
+def dealers_for(parts: Iterable[Dice | Deck | Rolled]) -> list[Dealer]:
     """As few dealers as can deal these parts of one pool."""
     dealers: list[Dealer] = []
     kinds: list[PlainDice] = []
@@ -133,6 +162,8 @@ def dealers_for(parts: Iterable[PlainDice | Deck | Rolled]) -> list[Dealer]:
         match part:
             case PlainDice():
                 kinds.append(part)
+            case Dice(Finite() as count, Finite() as die):
+                dealers.append(_RolledCountDealer(count, die))
             case Deck():
                 dealers.append(_CardDealer(part.count, part.cards.weights))
             case Rolled():  # a deck of which every card is drawn

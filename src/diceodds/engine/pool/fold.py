@@ -1,4 +1,4 @@
-"""The odds of any statistics of fixed pools, by one pass down the faces.
+"""The odds of any statistics of finite pools, by one pass down the faces.
 
 The method is that of Liu, "Icepool: Efficient Computation of Dice Pool Probabilities", AIIDE 2022.
 Dealers give the dice their faces, views make the pools from those, readers work out the statistics
@@ -17,7 +17,7 @@ from diceodds.engine.dist.finite import Finite, weighted
 from diceodds.engine.dist.outcome import numeric
 from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
 from diceodds.engine.pool.dependent import CombinationReader, DependentCountReader
-from diceodds.engine.pool.model import Face, Keep, Kept, Pool
+from diceodds.engine.pool.model import Face, Keep, Kept, OneOf, Pool, walk
 from diceodds.engine.pool.readers import (
     MeasureReader,
     Reader,
@@ -55,6 +55,16 @@ _LONE_DIE = Rule(_LOWEST_DIE.step)  # which may show a label
 def fold(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Finite[tuple[Any, ...]]:
     """The joint distribution of some statistics, in which Named(i) stands for `pools[i]`."""
     return weighted(_assuming_sizes(pools, statistics, ()))
+
+
+def can_fold_at_once(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> bool:
+    """Whether one pass will do for finite pools, although their numbers of dice are rolled."""
+    if any(isinstance(part, OneOf) for pool in pools for part in walk(pool)):
+        return False
+    views = Views(pools)
+    for statistic in statistics:
+        _reader_for(statistic, views)
+    return not views.unsized
 
 
 def fold_measure(measure: Measure, *pools: Pool) -> Finite[Any]:

@@ -13,7 +13,7 @@ from diceodds.engine.dist.polynomial import power_bits
 from diceodds.engine.pool import counting, model
 from diceodds.engine.pool.dealer import SMALLER_POOL
 from diceodds.engine.pool.expand import expand
-from diceodds.engine.pool.fold import fold
+from diceodds.engine.pool.fold import can_fold_at_once, fold
 from diceodds.engine.pool.model import Beaten, Face, Keep, Kept, Named, PlainDice, Pool, Rolled
 from diceodds.engine.pool.statistics import (
     SIZE,
@@ -33,15 +33,19 @@ _MOST_PAIR_SLOTS = 1_000  # with more, most are empty and the fold is quicker
 def finite_statistics(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint:
     """The joint distribution of some statistics of pools that are in their `finite_form`."""
     if all(map(model.is_fixed, pools)):
-        return _fixed_statistics(pools, statistics)
-    return joint(map(expand, pools)).then(lambda fixed: _fixed_statistics(fixed, statistics))
+        return _closed_form(pools, statistics) or fold(pools, statistics)
+    cases = joint(map(expand, pools))
+    has_closed_form = _closed_form([*cases.weights][len(cases.weights) // 2], statistics)
+    if not has_closed_form and can_fold_at_once(pools, statistics):
+        return fold(pools, statistics)
+    return cases.then(lambda fixed: finite_statistics(fixed, statistics))
 
 
-def _fixed_statistics(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint:
+def _closed_form(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:
     for method in (_of_rolled_dice, _scores_of_each_die, _extremes, _pairs):
         if (found := method(pools, statistics)) is not None:
             return found
-    return fold(pools, statistics)
+    return None
 
 
 def _of_rolled_dice(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Joint | None:

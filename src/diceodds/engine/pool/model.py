@@ -1,7 +1,7 @@
 """Pools of dice, described but not rolled. `evaluate` finds the odds of what is asked of them.
 
-A pool is fixed if it has only plain dice, decks and rolled dice. Only a fixed pool can be folded
-face by face; `expand` makes others fixed.
+A pool is fixed if it has only plain dice, decks and rolled dice. The closed forms need fixed pools,
+and `expand` makes others fixed.
 """
 
 from __future__ import annotations

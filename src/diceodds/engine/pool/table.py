@@ -89,6 +89,8 @@ class Table:
         transitions = len(set().union(*weights)) * max(moves) * len(self._views.dealers)
         steps = arithmetic_cost(additions, bits // 3, by=self.slot // 4).steps
         steps += (6 + self._rule.cost) * min(additions, transitions)
+        if self._faces_dealt == 2:
+            self._check_long_rows(additions)
         # The table seldom grows more than twice as fast as it did at the last turn.
         entries = sum(map(len, weights))
         growth = 2 * (entries // self._entries + 1)
@@ -96,12 +98,19 @@ class Table:
         memory = min(additions, growth * entries) * (250 + bits // 4)
         return Cost(steps + 60 + 3 * sum(moves) + 8 * len(rows), memory)
 
+    def _check_long_rows(self, additions: int) -> None:
+        """Rows have one slot so far, but those of a total will soon have many."""
+        if self._rule.scoring and self._rule.scoring.bounds:
+            bits = self._rule.likely_points * self.slot // 16  # a low guess at their length
+            each_face = arithmetic_cost(additions, bits // 3, by=self.slot // 4)
+            check_budget(each_face.steps * (self._faces - 3), SMALLER_POOL)
+
     def _pay(self, cost: Cost, turns: int, earlier: tuple[int, int]) -> None:
         """Pay for one of a face's turns, unless the faces that are left cannot fit."""
         self._steps += cost.steps
         turns_left = (self._faces - self._faces_dealt) * turns
-        check_budget(cost.steps * (1 + turns_left // 2), SMALLER_POOL)
         # The last face takes whatever dice are left, which is quick.
+        check_budget(cost.steps * (1 + turns_left // 2 + (turns_left > turns)), SMALLER_POOL)
         check_trend(earlier, (self._faces_dealt, self._steps), self._faces - 1, SMALLER_POOL)
         charge(cost, SMALLER_POOL)
 
@@ -118,8 +127,9 @@ class Table:
                 if self._rule.points_of_dice:
                     bits = ended.weights[states[0]].bit_length()
                     charge(arithmetic_cost(len(states), bits, by=ways.bit_length()), SMALLER_POOL)
-                end = ended.add_to(self._ends, sums, ways, self._results, self.slot)
-                slots += len(end.weights) * next(iter(end.weights.values())).bit_length()
+                if ways:  # there are none if a rolled number of dice cannot be this one
+                    end = ended.add_to(self._ends, sums, ways, self._results, self.slot)
+                    slots += len(end.weights) * next(iter(end.weights.values())).bit_length()
                 if not row.weights:
                     del self.rows[key]
         charge(slots // 20_000, SMALLER_POOL)

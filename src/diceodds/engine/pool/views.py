@@ -13,7 +13,7 @@ from diceodds.engine.dist.bounded import sum_if_known
 from diceodds.engine.dist.outcome import require_numbers
 from diceodds.engine.pool import model
 from diceodds.engine.pool.dealer import Dealer, DiceDealer, dealers_for
-from diceodds.engine.pool.model import Deck, Face, Keep, PlainDice, Pool, Rolled
+from diceodds.engine.pool.model import Deck, Dice, Face, Keep, Pool, Rolled
 
 Memories = tuple[Any, ...]  # one for each view
 Dealers = int  # a set of dealers, with a bit for each
@@ -67,7 +67,7 @@ class _Dealt(View):
     def __init__(self, dealer: Dealer, place: int) -> None:
         super().__init__()
         self.place, self.dealers, self.faces = place, 1 << place, set(dealer.weights)
-        self.most = self.size = dealer.size
+        self.most, self.size = dealer.size, dealer.size if dealer.always_full else None
         self._dealer = dealer
 
     def whole_dealers(self) -> list[DiceDealer] | None:
@@ -189,8 +189,8 @@ class Views:
             case model.Beaten(inner, by):
                 return self._view(_Beaten, self.of(inner), self.of(by))
         parts = model.parts_of(pool)
-        simple = [part for part in parts if isinstance(part, PlainDice | Deck | Rolled)]
-        views = [self.of(part) for part in parts if not isinstance(part, PlainDice | Deck | Rolled)]
+        simple = [part for part in parts if isinstance(part, Dice | Deck | Rolled)]
+        views = [self.of(part) for part in parts if not isinstance(part, Dice | Deck | Rolled)]
         for dealer in dealers_for(simple):
             views.append(self._view(_Dealt, dealer, len(self.dealers)))
             self.dealers.append(dealer)

@@ -284,6 +284,7 @@ class Statistics(Node):
     pools: list[Node]  # after those of the earlier Statistics
     asked: list[Node]
     is_last: bool
+    answers: tuple[Variable, ...] = ()  # of the stage before, if each of its rolls leads here
 
 
 class DependentCount(Node):

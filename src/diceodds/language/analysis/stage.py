@@ -221,7 +221,7 @@ class Stage:
             later = group._replace(slots=slots, earlier=Reference(span, found))
             if group.endless or (rest := in_later_stages(body, later)) is None:
                 return None
-            body = rest
+            body = _directly_after(rest, later.earlier, tuple(self._asked))
         earlier: list[Node] = [group.earlier] if group.earlier else []
         value = plan.Statistics(span, earlier, self._new_pools, [*self._asked.values()], is_last)
         body = plan.LetStatistics(span, tuple(variables), value, body)
@@ -239,6 +239,15 @@ class Stage:
             return None
         variable.value = plan.with_pools(question, self._new_pools)
         return variable
+
+
+def _directly_after(node: Node, found: Node | None, answers: tuple[Variable, ...]) -> Node:
+    """The node, told the answers of a stage if it starts with the next stage."""
+    match node:
+        case plan.LetStatistics(value=plan.Statistics() as stage) if stage.earlier == [found]:
+            parts = stage.span, stage.earlier, stage.pools, stage.asked, stage.is_last
+            return node.with_children([plan.Statistics(*parts, answers), node.body])
+    return node
 
 
 def _needed_to_ask(node: Node, pools: frozenset[Variable]) -> set[Variable]:

@@ -6,13 +6,13 @@ from functools import partial, singledispatch
 from typing import Any, NamedTuple
 
 from diceodds import engine
-from diceodds.engine import Bounded, Finite, Measured, Pool, Roll, Statistic, Test
+from diceodds.engine import SIZE, Bounded, Finite, Measured, Pool, Roll, Statistic, Test
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.loops import REDUCTIONS, rule_of
 from diceodds.language.run.measures import measured, number_of
-from diceodds.language.run.tails import Env, Split, cutoff_too_low
+from diceodds.language.run.tails import Env, Run, Split, cutoff_too_low
 from diceodds.limits import charge
 
 Values = tuple[Any, ...]  # one for each statistic
@@ -23,6 +23,7 @@ class _Asked:
 
     def __init__(self, pools: Sequence[Pool], statistics: Sequence[Statistic]) -> None:
         self.pools, self.statistics = pools, statistics
+        self.answers: dict[Values, Finite[Values]] = {}  # the last stage's, by the earlier values
 
 
 class _Found(NamedTuple):
@@ -30,6 +31,7 @@ class _Found(NamedTuple):
 
     asked: _Asked
     values: Values
+    before_last_stage: Values = ()  # the first of those values
 
 
 _NOTHING_FOUND = _Found(_Asked((), ()), ())
@@ -51,18 +53,66 @@ def _statistics(node: plan.Statistics, site: Site) -> Code:
         return Code(lambda env: _together([x(env) for x in pools], [x(env) for x in asked]), False)
     if site.context.tails:  # stages are only for finite pools
         return Code(cutoff_too_low, False)
-    found_of = site.operand(*node.earlier).run if node.earlier else lambda _: _NOTHING_FOUND
-    inputs_of = site.compiler.inputs([*node.pools, *node.asked])
-    stages: dict[object, dict[Values, Finite[Values]]] = {}
+    return Code(_Stage(node, site, pools, asked).given_earlier, False)
 
-    def given_earlier(env: Env) -> Roll:
-        earlier, values = found_of(env)
-        if (key := (earlier, inputs_of(env))) not in stages:
-            new = [run(env) for run in pools], [run(env) for run in asked]
-            stages[key] = _by_earlier_values(earlier, *new, is_last=node.is_last)
-        return stages[key][values]
 
-    return Code(given_earlier, False)
+class _Stage:
+    """More statistics of the same rolls. They are worked out with the earlier ones, and sorted."""
+
+    def __init__(
+        self, node: plan.Statistics, site: Site, pools: list[Run], asked: list[Run]
+    ) -> None:
+        self._node, self._pools, self._asked = node, pools, asked
+        self._found = site.operand(*node.earlier).run if node.earlier else lambda _: _NOTHING_FOUND
+        self._counted = counted = _counted_by_answers(node)
+        self._count = site.number(counted.count).run if counted else None
+        self._counted_by = list(counted.free.difference(node.answers)) if counted else []
+        fixed = [pool for pool in node.pools if pool is not counted]
+        self._inputs = site.compiler.inputs([*fixed, *node.asked])
+        self._done: dict[object, _Asked] = {}
+
+    def given_earlier(self, env: Env) -> Roll:
+        found: _Found = self._found(env)
+        key: object = found.asked, self._inputs(env)
+        if self._counted:
+            key = key, found.before_last_stage, *[env[one] for one in self._counted_by]
+        if key not in self._done:
+            self._done[key] = self._ask(found, env)
+        known = (*found.values, self._count(env)) if self._count else found.values
+        return self._done[key].answers[known]
+
+    def _ask(self, found: _Found, env: Env) -> _Asked:
+        pools, known = [*found.asked.pools], [*found.asked.statistics]
+        for pool, run in zip(self._node.pools, self._pools, strict=True):
+            if pool is self._counted:
+                known.append(Measured(SIZE, (engine.Named(len(pools)),)))
+                pools.append(self._in_every_number(run, found, env))
+            else:
+                pools.append(run(env))
+        asked = _Asked(pools, known + [run(env) for run in self._asked])
+        joint = engine.finite_statistics(asked.pools, asked.statistics)
+        charge(8 * len(joint.weights), engine.SMALLER_POOL)
+        answers: dict[Values, dict[Values, int]] = defaultdict(dict)
+        for values, weight in joint.weights.items():
+            old, new = values[: len(known)], values[len(known) :]
+            answers[old][new if self._node.is_last else (*new, _Found(asked, values, old))] = weight
+        asked.answers = {old: engine.weighted(new) for old, new in answers.items()}
+        return asked
+
+    def _in_every_number(self, dice: Run, found: _Found, env: Env) -> Pool:
+        """Some dice in each number that the last stage can give, so that one fold does for all."""
+        rolls = found.asked.answers[found.before_last_stage].weights
+        each = [dice(env | dict(zip(self._node.answers, x, strict=False))) for x in rolls]
+        return engine.dice(engine.weighted({one.count: 1 for one in each}), each[0].die)
+
+
+def _counted_by_answers(node: plan.Statistics) -> plan.Dice | None:
+    """The new dice, if their number is all that the last stage's answers decide."""
+    match [part for part in node.pools + node.asked if not part.free.isdisjoint(node.answers)]:
+        case [plan.Dice() as dice] if not any(part.rolls for part in dice.children):
+            others = [part for part in dice.children if part is not dice.count]
+            return dice if all(part.free.isdisjoint(node.answers) for part in others) else None
+    return None
 
 
 def _together(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Roll:
@@ -72,20 +122,6 @@ def _together(pools: Sequence[Pool], statistics: Sequence[Statistic]) -> Roll:
     if not isinstance(joint, Bounded):
         return joint
     return ExplodingStatistics(joint, partial(engine.split_statistics, pools, statistics))
-
-
-def _by_earlier_values(
-    earlier: _Asked, pools: list[Pool], statistics: list[Statistic], *, is_last: bool
-) -> dict[Values, Finite[Values]]:
-    """More statistics of the same rolls, which are worked out with the earlier ones and sorted."""
-    asked = _Asked([*earlier.pools, *pools], [*earlier.statistics, *statistics])
-    joint, before = engine.finite_statistics(asked.pools, asked.statistics), len(earlier.statistics)
-    charge(8 * len(joint.weights), engine.SMALLER_POOL)
-    found: dict[Values, dict[Values, int]] = defaultdict(dict)
-    for values, weight in joint.weights.items():
-        new = values[before:] if is_last else (*values[before:], _Found(asked, values))
-        found[values[:before]][new] = weight
-    return {old: engine.weighted(new) for old, new in found.items()}
 
 
 @singledispatch
