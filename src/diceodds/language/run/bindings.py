@@ -1,7 +1,8 @@
 """Code for named rolls, named pools and `given`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any
 
 from diceodds import engine
@@ -88,6 +89,7 @@ def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
     is_plain = not site.may_roll(node.body) and not node.body.loops
     answers = {variable: place for place, variable in enumerate(node.variables)}
     function = site.function(node.body, [answers]).run if is_plain else None
+    places = _places_of_fields(node.body, answers)
 
     def rolling(env: Env) -> Value:
         together = statistics(env)
@@ -96,9 +98,30 @@ def _let_statistics(node: plan.LetStatistics, site: Site) -> Code:
             return body.over_any(env, split, partial(engine.then, together))
         if function is None:
             return body.over_finite(env, together)
+        if places:
+            return _as_records(together, places)
         return together.map(function(env), steps=node.body.size // 4 + 3)
 
     return Code(with_error_span(node.span, rolling), False)
+
+
+def _places_of_fields(body: plan.Node, answers: Mapping[plan.Variable, int]) -> list[int]:
+    """If the body only makes a whole record of the answers, the place of each field's answer."""
+    if not isinstance(body, plan.Record) or not 1 < body.width == len(body.values) == len(answers):
+        return []
+    fields = zip(body.places, body.values, strict=True)
+    names = {at: x.variable for at, x in fields if isinstance(x, plan.Reference)}
+    return [answers[names[at]] for at in sorted(names)] if {*names.values()} == {*answers} else []
+
+
+def _as_records(together: Finite[Any], places: Sequence[int]) -> Finite[Any]:
+    """A joint result can have a million outcomes, so this has no loop in Python."""
+    charge(len(together.weights), FEWER_DICE)
+    records = map(engine.Record, map(itemgetter(*places), together.weights))
+    weights: dict[Any, int] = dict(zip(records, together.weights.values(), strict=True))
+    if empty := weights.pop((0,) * len(places), 0):
+        weights[0] = empty
+    return engine.weighted(weights)
 
 
 @compile_node.register
