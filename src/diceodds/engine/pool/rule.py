@@ -1,6 +1,7 @@
 """Several statistics as the one rule that the fold runs, with small numbers for its states."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from diceodds.engine.dist.outcome import Packing
@@ -57,6 +58,7 @@ class JointRule:
         # For each of the others: its states so far, and those among them that stay as they are.
         self._states = [Numbering(self._first_state(reader)) for reader in self.others]
         self._final: list[Transition] = [{} for _ in self.others]
+        self._numbered = [Memo(partial(self._number, at)) for at in range(len(self.others))]
         self._own_transitions = Memo(self._own_transition)
         self._transitions = Memo(self._transition)
 
@@ -120,30 +122,32 @@ class JointRule:
     def _own_transition(self, key: tuple[int, tuple[Any, ...]]) -> Transition:
         """For one of the others, when its own views show some dice."""
         at, shown = key
-        reader, states, final = self.others[at], self._states[at], self._final[at]
-        face = self._faces[self._face_index]
-        steps = [(step, (face, *x)) for (_, step), x in zip(reader.inputs, shown, strict=True) if x]
-        split = reader.split if reader is self.scoring else None
-        is_final = reader.is_final if reader.can_be_final else None
-        with_points = self.row_kind is not Row
+        face, listed = self._faces[self._face_index], self._states[at].listed
+        inputs, numbered = self.others[at].inputs, self._numbered[at]
+        steps = [(step, (face, *x)) for (_, step), x in zip(inputs, shown, strict=True) if x]
 
         def after(number: int) -> Any:
-            state, points = states.listed[number], 0
+            state = listed[number]
             for step, arguments in steps:
                 state = step(state, *arguments)
-            if split:
-                state, points = split(state)
-                if not 0 <= points <= self._most_points:
-                    raise PointsOutOfRange
-            number = states[state]
-            new = (number, points) if with_points else number
-            if is_final and is_final(state):
-                final[number] = new
-            return new
+            return numbered[state]
 
         transition = Memo(after)
-        transition.update(final)
+        transition.update(self._final[at])
         return transition
+
+    def _number(self, at: int, state: Any) -> Any:
+        """The number of a state that one of the others has reached, with any points in it."""
+        reader, points = self.others[at], 0
+        if reader is self.scoring and reader.split:
+            state, points = reader.split(state)
+            if not 0 <= points <= self._most_points:
+                raise PointsOutOfRange
+        number = self._states[at][state]
+        new = number if self.row_kind is Row else (number, points)
+        if reader.can_be_final and reader.is_final(state):
+            self._final[at][number] = new
+        return new
 
     def settled(self, spent: Sequence[bool]) -> Callable[[State], bool] | None:
         """A test for the states that no lower face can change, or None if there are none."""
