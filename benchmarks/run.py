@@ -1,7 +1,7 @@
 """The benchmark: python benchmarks/run.py [SECTION ...] [WORD ...]
 
-The sections are real, large, peers, flint, growth, start-up, sizes and limits. Any other word
-keeps only the rows that hold it, as in: python benchmarks/run.py large risk
+The sections are real, large, choices, peers, flint, growth, start-up, sizes and limits. Any other
+word keeps only the rows that hold it, as in: python benchmarks/run.py large risk
 
 It prints Markdown tables, and exits with 1 if any library disagrees or any target is missed.
 The peers come with: pip install ".[peers]"
@@ -14,6 +14,7 @@ from importlib.metadata import PackageNotFoundError, version
 from statistics import geometric_mean
 
 import cases
+import choices
 import real
 import whole
 from race import NoAnswer, once, race
@@ -77,6 +78,10 @@ def large_questions(table):
     compare_all(table, "icepool", real.LARGE, 60)
 
 
+def games_with_choices(table):
+    compare_all(table, "icepool", choices.CHOICES, 60)
+
+
 def closed_forms(table):
     compare_all(table, "Fastest peer", cases.CASES, 10, CLOSED_FORM_MEAN)
 
@@ -138,6 +143,7 @@ class Table:
 SECTIONS = {
     "real": real_questions,
     "large": large_questions,
+    "choices": games_with_choices,
     "peers": closed_forms,
     "flint": flint,
     "growth": growth,

@@ -9,6 +9,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from choices import YAHTZEE
+
 ROOT = Path(__file__).parent.parent
 DICEODDS = [sys.executable, "-m", "diceodds"]
 BASELINE = [sys.executable, "-c", "import typer, rich.console, rich.table"]
@@ -50,6 +52,13 @@ ANSWERED = [
     "calc 'd{1,1000000000} + d6'",
     "shattered 500 vs 500",
 ]
+# The chance that the first player wins a game of Pig to 100, which has a million states.
+PIG = (
+    "def roll(me, a, b, t) = (r = d6; if r == 1 then roll(1 - me, b, a, 0) "
+    "else pig(me, a, b, t + r)); def pig(me, a, b, t) = if a + t >= 100 then me "
+    "else if me then best(roll(1, a, b, t), roll(0, b, a + t, 0)) "
+    "else worst(roll(0, a, b, t), roll(1, b, a + t, 0)); roll(1, 0, 0, 0)"
+)
 REFUSED = [
     "calc 999999999d999999999",
     "calc d1000000000000",
@@ -80,6 +89,11 @@ REFUSED = [
     # Battles
     "calc --file examples/risk.dice --set attackers=100000 --set defenders=100000",
     "calc 'def f(a, b) = if a < 1 or b < 1 then a else f(a - (b)d6cs6, b - (a)d6cs6); f(900, 900)'",
+    # Choices
+    f"calc '{YAHTZEE.format(40)}'",
+    "calc 'best(kept * size(kept) % 1009 + d6 for kept in subsets(30d20))'",
+    "calc 'def push(n) = best(n, if d6 == 1 then 0 else push(n + d6)); push(0)'",
+    f"calc '{PIG}'",
 ]
 # So near the limits that an answer is as good as a prompt refusal.
 BORDERLINE = ["calc 300d6dl1dh1"]

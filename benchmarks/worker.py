@@ -13,10 +13,12 @@ import warnings
 from math import gcd
 
 import cases
+import choices
 import real
 
 WAYS = cases.LARGE_SUMS | {
-    name: case.ways for name, case in (real.REAL | real.LARGE | cases.CASES).items()
+    name: case.ways
+    for name, case in (real.REAL | real.LARGE | choices.CHOICES | cases.CASES).items()
 }
 
 

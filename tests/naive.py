@@ -10,7 +10,7 @@ from fractions import Fraction
 from itertools import groupby, product
 from math import prod
 
-from enumeration import gathered, mapped, sure, then, together
+from enumeration import gathered, mapped, mean, sure, then, together
 
 DEPTH = 7
 
@@ -20,7 +20,7 @@ class TooSlow(Exception):
 
 
 class Impossible(Exception):
-    """The condition of a `given` can never hold."""
+    """The condition of a `given` can never hold, or a choice has no options."""
 
 
 class Record(frozenset):
@@ -178,3 +178,28 @@ def knowing(roll):
     if not held:
         raise Impossible
     return {outcome: p / held for outcome, p in roll.items() if outcome is not None}
+
+
+def subsets_in_order(dice, place=operator.neg):
+    """As a choice meets them: the largest first, and then by the place of each die."""
+    return sorted(subsets(dice), key=lambda part: (-len(part), sorted(map(place, part))))
+
+
+def equally_good(word, options, worth=int):
+    """The places of the options that `best` or `worst` may take. The first is the one taken."""
+    if not options:
+        raise Impossible
+    means = [mean(mapped(option, worth)) for option in options]
+    wanted = {"best": max, "worst": min}[word](means)
+    return [place for place, found in enumerate(means) if found == wanted]
+
+
+def endings(steps):
+    """How a loop ends from each state. A step's outcome is another state, or else an ending."""
+    steps = dict(steps)
+    for state in steps:
+        leaving = knowing(mapped(steps[state], lambda to, state=state: None if to == state else to))
+        steps[state] = leaving
+        for other, step in steps.items():
+            steps[other] = then(step, lambda to, s=state: steps[s] if to == s else sure(to))
+    return steps
