@@ -18,6 +18,7 @@ T = TypeVar("T")
 STEPS = 60_000_000
 OPEN_ENDED_STEPS = 3_000_000  # for work whose size cannot be known ahead, such as recursion
 BATTLE_STEPS = 12_000_000  # for one with more states than that could find one by one
+CHOICE_STEPS = 8_000_000  # for a program that chooses over a 'for' or among calls
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
 GOAL_TRIES = 1_000
@@ -100,6 +101,11 @@ def scaled(limit: int) -> int:
     return limit * _factor.get()
 
 
+def current_meter() -> Meter:
+    """That of the question being answered. Outside one, each piece of work has its own."""
+    return _meter.get() or Meter()
+
+
 @contextmanager
 def one_question() -> Iterator[Meter]:
     """Count the work inside the block as one question's, unless a question is already counting."""
@@ -112,11 +118,11 @@ def one_question() -> Iterator[Meter]:
 
 
 @contextmanager
-def open_ended(advice: str) -> Iterator[None]:
+def open_ended(advice: str, steps: int = OPEN_ENDED_STEPS) -> Iterator[None]:
     """Hold the block to the smaller allowance, since nothing but the meter may ever stop it."""
     with one_question() as meter:
         before, meter.advice = (meter.ceiling, meter.advice), advice
-        meter.ceiling = min(meter.ceiling, meter.spent + scaled(OPEN_ENDED_STEPS))
+        meter.ceiling = min(meter.ceiling, meter.spent + scaled(steps))
         try:
             yield
         finally:

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     # isort: off
+    from diceodds.engine.memo import Memo
     from diceodds.engine.numbers.rational import HALF, ONE, ZERO, Rational
     from diceodds.engine.numbers.real import Bounds, Formula, Number, Real, Root
     from diceodds.engine.numbers.real import estimate, from_sympy, settled, square_root
 
     from diceodds.engine.dist.outcome import COMPARISONS, EQUALITIES, SWAPPED, Packing, Test
-    from diceodds.engine.dist.outcome import as_number, in_order, number, require_numbers, summand
-    from diceodds.engine.dist.outcome import NamedRecord, Record, field, record_type
+    from diceodds.engine.dist.outcome import as_number, in_order, number, numeric, require_numbers
+    from diceodds.engine.dist.outcome import NamedRecord, Record, field, record_type, summand
     from diceodds.engine.dist.odds import Odds
     from diceodds.engine.dist.polynomial import FEWER_DICE
     from diceodds.engine.dist.finite import D6, Finite, certain, coin, die, from_cumulative
@@ -32,8 +33,9 @@ if TYPE_CHECKING:
     from diceodds.engine.dist.symbolic import HighestOrLowest, LinearCombination, PassesTest
     from diceodds.engine.dist.symbolic import SumOfDice, Symbolic, no_formula, symbol
 
-    from diceodds.engine.pool.model import Deck, Dice, Keep, Named, Pool, Rolled
+    from diceodds.engine.pool.model import Deck, Dice, Keep, Named, PlainDice, Pool, Rolled
     from diceodds.engine.pool.model import beaten, cancelled, dice, joined, kept, one_of, size
+    from diceodds.engine.pool.model import window
     from diceodds.engine.pool.statistics import SIZE, TOTAL, Matches, Measure, Score, SortedRoll
     from diceodds.engine.pool.statistics import Extreme, Rule, Straight, Tally
     from diceodds.engine.pool.statistics import Combination, DependentCount, LinearSum, Measured
@@ -44,19 +46,21 @@ if TYPE_CHECKING:
     from diceodds.engine.pool.evaluate import evaluate, over_finite_pools, pool_norm, pool_reach
     from diceodds.engine.pool.modifiers import EXPLODES_ALREADY, Clamp, Explode, Modifier, Reroll
     from diceodds.engine.pool.modifiers import exploded_total, modify
+    from diceodds.engine.pool.rerolls import FEWER_TO_KEEP, BestRerolls, Hands
 
     from diceodds.engine.process.chain import FEWER_STATES, NeverEnds
     from diceodds.engine.process.cells import NUMBERS, Cells, Linear, plus
     from diceodds.engine.process.moves import Branch, UseChain, Jump, Stop
     from diceodds.engine.process.recursion import NotLinear, Pending, Value, not_pending
-    from diceodds.engine.process.solver import Process, State, solve, then
+    from diceodds.engine.process.decide import FEWER_OPTIONS, EndlessPlay, Mean, OpenChoice, Ranking
+    from diceodds.engine.process.solver import Process, State, solve, solve_backward, then
 else:
     # A name is looked for in each of these in turn, so the lightest come first and SymPy last.
     _MODULES = (
-        "numbers.rational numbers.real dist.outcome dist.odds dist.polynomial dist.finite "
-        "dist.infinite dist.bounded process.solver process.chain process.recursion dist.operations "
-        "dist.tails process.cells process.moves pool.model pool.statistics pool.joint "
-        "pool.exploding pool.evaluate pool.modifiers dist.symbolic"
+        "memo numbers.rational numbers.real dist.outcome dist.odds dist.polynomial dist.finite "
+        "dist.infinite dist.bounded process.solver process.chain process.recursion process.decide "
+        "dist.operations dist.tails process.cells process.moves pool.model pool.statistics "
+        "pool.joint pool.exploding pool.evaluate pool.modifiers pool.rerolls dist.symbolic"
     )
 
     def __getattr__(name: str) -> object:

@@ -119,3 +119,11 @@ def read_small_roll(text: str, name: str) -> Finite[int]:
         return certain(int(form[4]))
     roll = die(int(form[2])).total(int(form[1] or 1)) + int(form[3] or 0)
     return roll.map(lambda total: max(total, 0))
+
+
+def read_margins(value: object, flag: str) -> list[int]:
+    """A player's own table, such as 1,3,6: the margin at which each hit or wound lands."""
+    margins = [read_int(item, flag, 1, like=f"{flag} 1,3,6") for item in read_list(value)]
+    if not margins or margins != sorted(margins):
+        raise DiceError(f"{flag} lists rising margins, not {quoted(value)}. Try {flag} 1,3,6.")
+    return margins

@@ -41,6 +41,7 @@ def calc_report(texts: Sequence[Text], names: Mapping[str, IntLike]) -> Report:
         [side.block.title or file or _label(side) for side, file in zip(sides, files, strict=True)]
     )
     parts = _opposed(*sides) if opposed else _side_by_side(sides, labels)
+    parts += _strategies(sides, labels)
     title = (" vs " if opposed else ", ").join(labels)
     if opposed and not any(side.block.title for side in sides):
         title = sides[0].block.span.source.name or title
@@ -55,6 +56,14 @@ def calc_report(texts: Sequence[Text], names: Mapping[str, IntLike]) -> Report:
         headline=["win", "tie", "lose"] if opposed else _headline(sides),
         steps=partial(_working, sides),
     )
+
+
+def _strategies(sides: Sequence[Side], labels: Sequence[str]) -> Iterator[Part]:
+    for side, label in zip(sides, labels, strict=True):
+        if side.choices and not side.has_letter:
+            from diceodds.language.strategy.tables import Strategy  # most have no choice
+
+            yield from Strategy(side).tables(label if len(sides) > 1 else "")
 
 
 def _in_words(side: Side) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property, partial
 from operator import itemgetter
 from threading import Lock
@@ -11,7 +11,7 @@ from typing import Any
 from diceodds import engine, limits
 from diceodds.engine import Bounded, Finite, Roll
 from diceodds.errors import DiceError, quoted
-from diceodds.language.analysis import plan, results
+from diceodds.language.analysis import choices, plan, results
 from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.resolve import Resolver, Settings
 from diceodds.language.analysis.statistics import with_statistics
@@ -26,7 +26,7 @@ _earlier_limits: list[int] = []
 
 
 @contextmanager
-def _room_to_recurse() -> Iterator[None]:
+def room_to_recurse() -> Iterator[None]:
     with _limit_lock:
         _earlier_limits.append(sys.getrecursionlimit())
         sys.setrecursionlimit(max(_earlier_limits[-1], limits.PYTHON_FRAMES))
@@ -60,13 +60,14 @@ class Side:
 
     def __init__(self, block: tree.Block, settings: Settings) -> None:
         self.block, self.settings = block, settings
-        with _room_to_recurse():
+        with room_to_recurse():
             resolver = self.resolver = Resolver(block, settings)
             root, kinds = resolver.root, Kinds(resolver.parts)
             self.yes_no = results.is_yes_no(root)
             self.labels = results.labels(root) if kinds.labels else ()
             self._written_fields = self._result_fields() if kinds.records else []
-            self._root = with_statistics(root, kinds)
+            self.choices = self._ranked_choices(kinds)
+            self.root = with_statistics(root, kinds)
             for function in resolver.functions.values():
                 function.body = with_statistics(function.body, kinds)
         self.has_letter = bool(root.free)
@@ -78,17 +79,34 @@ class Side:
             results.check_fields(body)
         return [Field(names[x], plan.Field(root.span, root, x)) for x in results.field_places(root)]
 
+    def _ranked_choices(self, kinds: Kinds) -> list[plan.Choice]:
+        """The choices that the result can reach, in the order of the text."""
+        if not any(map(self.resolver.is_choice, self.resolver.parts)):
+            return []
+        parts = plan.reached_from(self.resolver.root)
+        found = [part for part in parts if isinstance(part, plan.Choice)]
+        if kinds.labels or kinds.records:
+            choices.rank_symbols(found, parts, self.resolver.fields)
+        return sorted(found, key=lambda one: one.span.start)
+
+    def _allowance(self) -> AbstractContextManager[None]:
+        """How many situations some choices will meet cannot be known ahead."""
+        parts = (part for one in self.choices for part in one.walk())
+        if any(one.over for one in self.choices) or plan.Call in map(type, parts):
+            return limits.open_ended(engine.FEWER_OPTIONS, limits.CHOICE_STEPS)
+        return nullcontext()
+
     @cached_property
     def _result(self) -> tuple[engine.Odds, list[Field]]:
-        with _room_to_recurse():
+        with room_to_recurse(), self._allowance():
             return with_error_span(self.block.result.span, self._work_out)()
 
     def _work_out(self) -> tuple[engine.Odds, list[Field]]:
         if self.has_letter:
             from diceodds.language.run.formulas import formula  # it loads SymPy
 
-            return formula(self._root, self.compiler), []
-        roll = self.compiler.evaluate(self._root)
+            return formula(self.root, self.compiler), []
+        roll = self.compiler.evaluate(self.root)
         fields = self._written_fields if self._written_fields and _is_joint(roll) else []
         roll = _joint(fields, roll) if fields else roll.shown_as(yes_no=self.yes_no)
         if not roll.exact:
@@ -108,7 +126,7 @@ class Side:
         """The distribution of one field. Alone, it may be exact where the whole record is not."""
         if isinstance(self.odds, Finite):
             return self.odds.map(itemgetter(self.fields.index(field)))
-        with _room_to_recurse():
+        with room_to_recurse():
             alone = with_statistics(field.node, self.compiler.kinds)
             return self.compiler.evaluate(alone).shown_as(yes_no=field.yes_no)
 
@@ -135,7 +153,7 @@ class Side:
                 constants[binding] = "" if value.variable.value else value.variable.name
             elif isinstance(value.value, int) and not value.places:
                 constants[binding] = str(int(value.value))
-        with _room_to_recurse():
+        with room_to_recurse():
             words = Describer(self.resolver.definitions, constants).words(self.block)
         return f"whether {words}" if self.yes_no and not self.block.statements else words
 

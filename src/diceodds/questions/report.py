@@ -33,7 +33,14 @@ class Chance(NamedTuple):
     value: Value
 
 
-Cell = Value | Chance | int | None
+class Between(NamedTuple):
+    """The least and the most of the figures that share a cell. None is an end that is open."""
+
+    least: Value | Chance | None
+    most: Value | Chance | None
+
+
+Cell = Value | Chance | Between | int | None
 Step = Sequence[Cell]  # one line of working: words and figures in turn
 
 
@@ -87,6 +94,7 @@ class Distribution(_Named[Odds]):
     labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
     yes_no: bool = False
     fields: Sequence[str] = ()  # for a joint result: the name of each place in an outcome
+    on_request: bool = False  # it is slow, so no format has it, but its figures can be asked for
 
     @property
     def title(self) -> str:
@@ -103,6 +111,13 @@ class Distribution(_Named[Odds]):
         return Figure(name, label, lambda: self.value().at_least(least), shown=shown)
 
 
+class Brief(NamedTuple):
+    """The rows of a long table that a reader sees without --all, and a note on what is left out."""
+
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+
 class Table(NamedTuple):
     """Rows under headings. The first column names the row."""
 
@@ -110,9 +125,10 @@ class Table(NamedTuple):
     columns: Sequence[str]
     rows: Callable[[], Sequence[Sequence[Cell]]]
     # "bar": the last column has a bar. "lines": a sweep. "heat": a shaded grid of one figure.
-    # "chart": a grid too large to read, which only a chart shows.
+    # "chart": a grid too large to read, which only a chart shows. "strategy": advice in words.
     kind: str = "plain"
     across: str = ""  # what the headings of a grid are values of
+    brief: Callable[[], Brief] | None = None
 
 
 Named = Figure | Distribution
@@ -138,6 +154,11 @@ class Report(ShownInNotebooks):
     def met(self) -> bool:
         """False only for a goal that was not reached."""
         return self.best_seen is None
+
+    @property
+    def listed(self) -> list[Part]:
+        """The parts that the formats have."""
+        return [x for x in self.parts if not (isinstance(x, Distribution) and x.on_request)]
 
     def names(self) -> list[str]:
         """The names of the figures and distributions."""

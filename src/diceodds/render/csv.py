@@ -8,7 +8,7 @@ from itertools import chain
 
 from diceodds.engine import Bounds, Rational, Real
 from diceodds.questions.queries import write_fields
-from diceodds.questions.report import Case, Cell, Distribution, Figure, Report, Table
+from diceodds.questions.report import Between, Case, Cell, Distribution, Figure, Report, Table
 from diceodds.render import numbers, outcomes
 from diceodds.render.joint import Joint
 from diceodds.render.numbers import Outcome, Style, printable, working
@@ -24,7 +24,7 @@ def _text(text: str) -> str:
 
 
 def _rows(report: Report) -> Iterator[_Row]:
-    for part in report.parts:
+    for part in report.listed:
         if isinstance(part, Figure):
             yield part.name, part.case, "", part.value()
         elif isinstance(part, Distribution) and part.fields:
@@ -44,8 +44,11 @@ def _table_rows(table: Table) -> Iterator[_Row]:
     down, across = table.columns[0].lower() or "row", table.across or "column"
     for label, *row in table.rows():
         for heading, cell in zip(table.columns[1:], row, strict=True):
-            if cell is not None:
-                yield table.title or "table", ((down, str(label)), (across, heading)), "", cell
+            case = (down, str(label)), (across, heading)
+            ends = {"from": cell.least, "to": cell.most} if type(cell) is Between else {"": cell}
+            for end, value in ends.items():
+                if value is not None:
+                    yield table.title or "table", case, end, value
 
 
 def render(report: Report, style: Style) -> str:

@@ -3,7 +3,16 @@
 import json
 
 from diceodds.engine import Bounds, Formula, Rational, Root
-from diceodds.questions.report import Cell, Distribution, Figure, Part, Report, Table, Value
+from diceodds.questions.report import (
+    Between,
+    Cell,
+    Distribution,
+    Figure,
+    Part,
+    Report,
+    Table,
+    Value,
+)
 from diceodds.render import numbers, outcomes
 from diceodds.render.joint import Entry, Joint
 from diceodds.render.numbers import Outcome, Style, working
@@ -22,6 +31,8 @@ def _value(value: Value) -> _Object:
 
 def number(cell: Cell) -> _Object | str | None:
     """A cell as JSON. Words and empty cells stay as they are."""
+    if isinstance(cell, Between):
+        return {"from": number(cell.least), "to": number(cell.most)}
     value = numbers.value_of(cell)
     return value if value is None or isinstance(value, str) else _value(value)
 
@@ -59,7 +70,7 @@ def _part(report: Report, part: Part) -> _Object:
 def render(report: Report, style: Style) -> str:
     document: _Object = {"schema": SCHEMA, "title": report.title, "question": report.question}
     document |= {"readings": list(report.readings), "notices": list(report.notices)}
-    entries = [(part, _part(report, part)) for part in report.parts]
+    entries = [(part, _part(report, part)) for part in report.listed]
     for key, kind in ("figures", Figure), ("distributions", Distribution), ("tables", Table):
         document[key] = [entry for part, entry in entries if isinstance(part, kind)]
     if style.explain:

@@ -5,7 +5,15 @@ from functools import partial
 from typing import NamedTuple
 
 from diceodds.engine import ONE, ZERO, Rational, Real, estimate
-from diceodds.questions.report import Cell, Chance, Distribution, Figure, Report, Table, case_label
+from diceodds.questions.report import (
+    Cell,
+    Chance,
+    Distribution,
+    Figure,
+    Report,
+    Table,
+    case_label,
+)
 from diceodds.render import numbers
 from diceodds.render.joint import Joint
 from diceodds.render.numbers import CellText, Style, cell_text, outcome_text, value_of, value_text
@@ -29,6 +37,7 @@ class Block(NamedTuple):
     histogram: bool = False  # the bars draw one distribution
     note: str = ""  # where it does not show every outcome by itself
     margins: bool = False  # a heat map's last row and last column are its totals
+    is_strategy: bool = False  # its first column may take several lines
 
     def headings(self) -> Sequence[str]:
         """The columns, where a heat map's first one names both of its axes."""
@@ -39,7 +48,8 @@ class Block(NamedTuple):
     def texts(self, style: Style, *, fractions: bool = True) -> list[list[CellText]]:
         """The cells as text. A table with headings shows its fractions only if all are short."""
         longest = numbers.LONGEST_IN_TABLE if self.columns else numbers.LONGEST_ALONE
-        pad = any(isinstance(c, Rational) and c.denominator > 1 for row in self.rows for c in row)
+        cells = [] if self.is_strategy else [cell for row in self.rows for cell in row]
+        pad = any(isinstance(cell, Rational) and cell.denominator > 1 for cell in cells)
         # One "1 in 46,656" would double the width of a column in a joint result's grid.
         text = partial(cell_text, pad_whole=pad, as_odds=not self.margins)
         rows = [[text(cell, style, longest) for cell in row] for row in self.rows]
@@ -89,7 +99,7 @@ def shade(level: float | None, *, blocks: bool = True) -> str:
 def groups(report: Report) -> list[list[Figure | Distribution | Table]]:
     """The parts to show, in order. The parts of a group are of one type, and share a table."""
     found: dict[object, list[Figure | Distribution | Table]] = {}
-    for part in report.parts:
+    for part in report.listed:
         if isinstance(part, Table):
             found[id(part)] = [part]
         elif isinstance(part, Figure) and part.shown:
@@ -110,7 +120,7 @@ def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:
     for group in groups(report):
         first = group[0]
         if isinstance(first, Table):
-            blocks += [] if first.kind == "chart" else [_table(first)]
+            blocks += [] if first.kind == "chart" else [_table(first, brief=not style.everything)]
         elif isinstance(first, Figure):
             blocks.append(_figures([part for part in group if isinstance(part, Figure)]))
         elif first.fields:
@@ -123,13 +133,15 @@ def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:
     notes = [f"Assumed: {reading}" for reading in report.readings]
     notes += [f"Note: {notice}" for notice in report.notices]
     notes += dict.fromkeys(block.note for block in blocks if block.note)
-    return blocks, notes
+    return [block for block in blocks if block.rows], notes
 
 
-def _table(table: Table) -> Block:
+def _table(table: Table, *, brief: bool = False) -> Block:
     bars = {"bar": len(table.columns) - 1, "lines": 1 if len(table.columns) <= 3 else None}
     title = [table.title] if table.title else []
-    return Block(title, table.columns, table.rows(), bars.get(table.kind), table.across)
+    rows, note = table.brief() if brief and table.brief else (table.rows(), "")
+    block = Block(title, table.columns, rows, bars.get(table.kind), table.across, note=note)
+    return block._replace(is_strategy=table.kind == "strategy")
 
 
 def _figures(figures: Sequence[Figure]) -> Block:

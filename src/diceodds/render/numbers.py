@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flint import fmpz
 
 from diceodds.engine import HALF, Bounds, Formula, Number, Rational, Real, Root, estimate, settled
-from diceodds.questions.report import Cell, Chance, Report, Step, Value
+from diceodds.questions.report import Between, Cell, Chance, Report, Step, Value
 
 _BARE_DIGITS = 20
 LONGEST_IN_TABLE, LONGEST_ALONE = 13, 25  # characters; a longer fraction is left out
@@ -59,7 +59,9 @@ def printable(text: str) -> str:
 
 
 def value_of(cell: Cell) -> Value | None:
-    """What a cell holds, whether or not it is a chance. An int becomes a Rational."""
+    """The one value that a cell holds, whether or not it is a chance. An int becomes a Rational."""
+    if isinstance(cell, Between):
+        return None
     value = cell.value if isinstance(cell, Chance) else cell
     return Rational(value) if isinstance(value, int) else value
 
@@ -191,6 +193,8 @@ class CellText(NamedTuple):
 def cell_text(
     cell: Cell, style: Style, longest: int, *, pad_whole: bool = False, as_odds: bool = True
 ) -> CellText:
+    if isinstance(cell, Between):
+        return _between(cell, lambda end: cell_text(end, style, longest))
     value = value_of(cell)
     if isinstance(cell, int) or not isinstance(value, Rational | Real):
         return CellText("-" if value is None else str(value), is_number=isinstance(cell, int))
@@ -200,6 +204,16 @@ def cell_text(
         text = decimal(value, style.digits, pad_whole=pad_whole)
     exact = _exact_form(value, None if style.exact else longest)
     return CellText(text, exact or "", is_number=True, exact_too_long=exact is None)
+
+
+def _between(cell: Between, write: Callable[[Cell], CellText]) -> CellText:
+    ends = {end: write(end) for end in cell if end is not None}
+    form = "{} to {}" if len(ends) == 2 else "{} or less" if cell.least is None else "{} or more"
+    too_long = any(text.exact_too_long for text in ends.values())
+    has_exact = any(text.exact for text in ends.values()) and not too_long
+    exact = form.format(*map(value_of, ends)) if has_exact else ""
+    rounded = form.format(*[text.text for text in ends.values()])
+    return CellText(rounded, exact, is_number=True, exact_too_long=too_long)
 
 
 def sentence(step: Step, style: Style) -> str:

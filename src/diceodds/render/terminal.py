@@ -6,7 +6,7 @@ from textwrap import TextWrapper
 from typing import NamedTuple
 
 from diceodds.engine import HALF
-from diceodds.questions.report import Chance, Report
+from diceodds.questions.report import Cell, Chance, Report
 from diceodds.render.layout import Block, heat_colours, lay_out, shade
 from diceodds.render.numbers import CellText, Style, printable, sentence, working
 
@@ -30,6 +30,7 @@ Line = list[Segment]
 BOLD, DIM, BAR = "bold", "dim", "cyan"
 _Column = list[str]  # the heading, if any, and then each cell, all padded to one width
 _BAR_WIDTH, _HISTOGRAM_WIDTH = 12, 24
+_LEAST_WRAPPED = 20  # characters in a line of a wrapped cell
 
 
 def _text_width(text: str) -> int:
@@ -103,6 +104,8 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
     """To fit, a table gives up its fractions, then its bars, and then goes in several parts."""
     if not block.rows:
         return []
+    if block.is_strategy and not style.exact:
+        block = _wrapped(block, style, screen)
     rows = block.texts(style)
     columns = _columns(block, rows)
     if style.exact:
@@ -129,6 +132,18 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
         for line, share in zip(lines[1:], block.bar_lengths(), strict=False):
             line.append(Segment("  " + mark * floor(share * room + HALF), BAR))
     return [_trimmed(line) for line in lines]
+
+
+def _wrapped(block: Block, style: Style, screen: Screen) -> Block:
+    """With more lines for a first cell that is too wide, once the fractions are given up."""
+    others = _columns(block, block.texts(style, fractions=False))[1:]
+    room = max(_LEAST_WRAPPED, screen.width - _width(*others) - 1)
+    wrapper = TextWrapper(room, break_long_words=False, subsequent_indent="  ")
+    rows: list[Sequence[Cell]] = []
+    for first, *rest in block.rows:
+        line, *more = wrapper.wrap(str(first))
+        rows += [[line, *rest], *([line, *[""] * len(rest)] for line in more)]
+    return block._replace(rows=rows)
 
 
 def _styled(block: Block, columns: list[_Column], screen: Screen) -> list[list[Line]]:

@@ -46,6 +46,7 @@ class Finite(Odds, Mixable, Generic[T]):
     _denominator = 0
     _hash: int | None = None
     _numeric: bool | None = None
+    _mean: Rational | None = None
 
     def __init__(self, weights: Mapping[T, int]) -> None:
         if not all(isinstance(weight, int) and weight >= 0 for weight in weights.values()):
@@ -172,7 +173,9 @@ class Finite(Odds, Mixable, Generic[T]):
         return Rational(sum(terms), self.denominator)
 
     def mean(self) -> Rational:
-        return self.moment(1)
+        if self._mean is None:
+            self._mean = self.moment(1)
+        return self._mean
 
     def variance(self) -> Rational:
         mean = self.mean()

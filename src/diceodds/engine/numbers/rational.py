@@ -18,7 +18,7 @@ def _exact(value: object) -> fmpq | None:
     """The value as FLINT's rational, if it is an exact number."""
     if isinstance(value, Rational):
         return value._value
-    if isinstance(value, int | fmpz | fmpq):
+    if isinstance(value, (int, fmpz, fmpq)):
         return fmpq(value)
     if isinstance(value, numbers.Rational):
         return fmpq(int(value.numerator), int(value.denominator))
@@ -37,7 +37,7 @@ def _arithmetic(apply: Callable[[Any, Any], Any]) -> Callable[[Rational, Any], R
 
 def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Rational, Any], bool]:
     def method(self: Rational, other: Any) -> Any:
-        if (exact := _exact(other)) is not None:
+        if (exact := other._value if type(other) is Rational else _exact(other)) is not None:
             return holds(self._value, exact)
         if not hasattr(other, "as_integer_ratio"):  # floats and decimals have it
             return NotImplemented

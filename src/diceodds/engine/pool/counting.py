@@ -1,4 +1,4 @@
-"""Closed forms for sets, straights, draws and paired dice, which can be counted outright."""
+"""Closed forms for sets, straights, draws, paired dice and sorted rolls, all counted outright."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -9,10 +9,11 @@ from operator import add, lshift, mul, neg, rshift
 from flint import fmpz
 
 from diceodds.engine.dist.finite import Finite, from_cumulative, weighted
+from diceodds.engine.dist.outcome import in_order
 from diceodds.engine.dist.polynomial import coefficients, enough_bits, power_bits, spacing
-from diceodds.engine.pool.dealer import SMALLER_POOL
-from diceodds.engine.pool.model import PlainDice
-from diceodds.limits import Cost, arithmetic_cost, charge
+from diceodds.engine.pool.dealer import SMALLER_POOL, multisets
+from diceodds.engine.pool.model import Face, PlainDice, Rolled
+from diceodds.limits import Cost, arithmetic_cost, charge, check_budget
 
 
 def _largest_set_cost(count: int, sides: int) -> Cost:
@@ -150,6 +151,29 @@ def paired_points(mine: PlainDice, theirs: PlainDice, win: int, loss: int = 0) -
         second = _deal_both(behind, losses, own, other)
         table = [list(map(add, *both)) for both in zip(first, second, strict=True)]
     return Finite(dict(enumerate(coefficients(table[-1][-1], slot), least)))
+
+
+def sorted_rolls(dice: PlainDice, steps_for_each: int) -> Finite[Rolled]:
+    """Each roll has a multinomial weight. The caller will go on to spend some steps on each."""
+    count, weights = dice.count, dice.die.weights
+    rolls = multisets(count, len(weights))
+    check_budget(Cost((60 + steps_for_each) * rolls, 1000 * rolls), SMALLER_POOL)
+    charge(Cost(rolls * (8 + count // 8), rolls * (300 + 8 * count)), SMALLER_POOL)
+    found: dict[Rolled, int] = {}
+    unfinished: list[tuple[tuple[Face, ...], int]] = [((), 1)]
+    *higher, lowest = in_order(weights)[::-1]
+    for face in higher:
+        weight, longer = weights[face], []
+        for faces, ways in unfinished:
+            for shown, left in enumerate(range(count - len(faces), 0, -1), 1):
+                longer.append((faces, ways))
+                faces, ways = (*faces, face), ways * weight * left // shown
+            found[Rolled(faces)] = ways
+        unfinished = longer
+    for faces, ways in unfinished:
+        left = count - len(faces)
+        found[Rolled(faces + (lowest,) * left)] = ways * weights[lowest] ** left
+    return weighted(found)
 
 
 def _transposed(table: Sequence[Sequence[int]]) -> _Table:

@@ -41,6 +41,7 @@ from diceodds.engine.pool.statistics import (
     Measured,
     Rule,
     Score,
+    SortedRoll,
     Straight,
 )
 from diceodds.limits import charge
@@ -149,6 +150,19 @@ def _pairs_won(pool: Pool, measure: Measure) -> Roll | None:
     return None
 
 
+def _sorted_rolls(pool: Pool, measure: Measure) -> Roll | None:
+    """Every roll of one kind of dice, and of any that are rolled already."""
+    if not isinstance(measure, SortedRoll):
+        return None
+    match model.parts_of(pool):
+        case [PlainDice() as dice]:
+            return counting.sorted_rolls(dice, measure.steps_for_each)
+        case [PlainDice() as dice, Rolled(known)]:
+            rolls = counting.sorted_rolls(dice, measure.steps_for_each)
+            return rolls.map(lambda roll: model.rolled(roll.faces + known), steps=8)
+    return None
+
+
 def _by_folding(pool: Pool, measure: Measure) -> Roll | None:
     """Any measure of finite dice."""
     if model.is_fixed(pool):
@@ -174,6 +188,7 @@ _EXACT_METHODS = (
     _total_of_kept,
     _set_or_straight,
     _pairs_won,
+    _sorted_rolls,
     _by_folding,
     exploding.total_dropping_lowest,
     _by_tails,

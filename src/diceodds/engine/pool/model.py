@@ -69,9 +69,8 @@ class Deck:
     cards: Finite[Face]
 
 
-@dataclass(frozen=True)
-class Rolled:
-    """Dice whose faces are known, highest first."""
+class Rolled(NamedTuple):
+    """Dice whose faces are known: any records, then any labels, then numbers from the highest."""
 
     faces: tuple[Face, ...]
 

@@ -7,10 +7,11 @@ Score and a Straight, so those only say what they are worth for dice that are ro
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
-from diceodds.engine.dist.outcome import Test, in_order, number, summand
-from diceodds.engine.pool.model import Face, Pool, Rolled
+from diceodds.engine.dist.outcome import COMPARISONS, Test, in_order, number, summand
+from diceodds.engine.pool.model import Face, Pool, Rolled, rolled
 
 
 class Measure:
@@ -27,7 +28,7 @@ class Measure:
         return state
 
     def of(self, *rolls: Sequence[Face]) -> Any:
-        """Its value for dice that are rolled already."""
+        """Its value for dice that are rolled already, which are in the order of `Rolled`."""
         state, tallies = self.start, [Counter(roll) for roll in rolls]
         for face in in_order(set().union(*rolls))[::-1]:
             state = self.read(state, face, *[tally[face] for tally in tallies])
@@ -52,9 +53,17 @@ class Score(Measure):
         return [test for test in (self.success, self.failure) if test]
 
     def of(self, *rolls: Sequence[Face]) -> Any:
-        if self.success is None and len(rolls[0]) == 1:  # so a lone die may show a label
-            return rolls[0][0]
-        return sum(map(self if self.success else summand, rolls[0]))
+        (faces,), test = rolls, self.success
+        if self is SIZE:
+            return len(faces)
+        if not faces or type(faces[0]) is int:  # then all are numbers, which need no checks
+            if test is None:
+                return sum(faces)
+            if self.failure is None:
+                return sum(map(COMPARISONS[test.symbol], faces, repeat(test.target)))
+        if test is None and len(faces) == 1:  # so a lone die may show a label
+            return faces[0]
+        return sum(map(self if test else summand, faces))
 
 
 TOTAL: Score = Score()
@@ -67,6 +76,10 @@ class Matches(Measure):
 
     def read(self, state: int, face: Face, *counts: int) -> int:
         return max(state, *counts)
+
+    def of(self, *rolls: Sequence[Face]) -> int:
+        faces = rolls[0]
+        return max(map(faces.count, faces)) if 0 < len(faces) < 10 else super().of(faces)
 
 
 @dataclass(frozen=True)
@@ -89,7 +102,7 @@ class SortedRoll(Measure):
         return state + (face,) * counts[0]
 
     def result(self, state: tuple[Face, ...]) -> Rolled:
-        return Rolled(state)
+        return rolled(state)
 
 
 class Tally(NamedTuple):

@@ -70,6 +70,11 @@ class Pending(Mixable):
         chance, change = self.terms[state]
         return mix_by_chance([*self._parts(state), *self.known, (chance, _applied(change, value))])
 
+    def with_results(self, results: Callable[[Hashable], Value]) -> Value:
+        """As `substitute`, for all the states that it waits on."""
+        terms = [(p, _applied(change, results(state))) for state, (p, change) in self.terms.items()]
+        return mix_by_chance([*terms, *self.known])
+
     def solve_for(self, state: Hashable) -> Value:
         """The result of a state that has this as its own result.
 

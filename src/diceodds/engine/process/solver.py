@@ -3,28 +3,44 @@
 A process is a start and a step. The step gives, for a state, a roll whose outcomes are ends or
 further states. Weight flows forward through those: by layers if the step can be traced and its
 counters run one way, and otherwise state by state, as a Chain. Where a step needs the result of
-another state before it can finish, states are worked out backward, as recursion would.
+another state before it can finish, as one that offers a choice does, states are worked out
+backward, as recursion would.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from math import inf, prod
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain, mix
 from diceodds.engine.dist.operations import then_within_bounds
-from diceodds.engine.process.chain import FEWER_STATES, Chain
+from diceodds.engine.process.chain import FEWER_STATES, Chain, NeverEnds
+from diceodds.engine.process.decide import (
+    EndlessPlay,
+    OpenChoice,
+    Policy,
+    by_policy_iteration,
+    with_results,
+)
 from diceodds.engine.process.layers import solve_by_layers
 from diceodds.engine.process.moves import Tracer
 from diceodds.engine.process.recursion import Pending, Value, not_pending
 
+S = TypeVar("S", bound=Hashable)
+R = TypeVar("R")
 _MOST_MODES = 4  # values of an argument that says, for instance, whose turn it is
 
 
 def solve(start: Finite[Any], step: Callable[[Any], Finite[Any]]) -> Finite[Any]:
     """Where a process ends. Outcomes of the same type as those of `start` take another step."""
     return cast("Finite[Any]", Process(step).solve(start))
+
+
+def solve_backward(step: Callable[[S], R]) -> Callable[[S], R]:
+    """The result from any state, where a step may ask this same function for those of others."""
+    return cast("Callable[[S], R]", Process(cast("Any", step), nested=True).result)
 
 
 class State(tuple[Any, ...]):
@@ -86,6 +102,8 @@ class Process:
     It is `nested` if a step can call `solve` for other states. `growth_advice` is for one whose
     states may never run out: it limits the search for them unless their arguments only shrink, and
     is what the refusal says. A `tracer` takes the same step for many states at once.
+    A step that needs an unsolved state is stopped and later started again, unless it is within
+    `depth` steps of the first: there the other state is solved while it waits.
     """
 
     def __init__(
@@ -95,11 +113,13 @@ class Process:
         nested: bool = False,
         growth_advice: str = "",
         tracer: Tracer | None = None,
+        depth: int = 0,
     ) -> None:
-        self._tracer = tracer
+        self._tracer, self._depth_left = tracer, depth
         self._step, self.nested, self._growth_advice = step, nested, growth_advice
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
         self._waiting: dict[Hashable, set[Hashable]] = {}  # by state being solved: who needs it
+        self._open: dict[Hashable, OpenChoice] = {}  # by situation, with options as they came
         self._backward_steps = 0
         self._most_searched = limits.scaled(limits.OPEN_ENDED_STEPS) if growth_advice else inf
 
@@ -143,22 +163,35 @@ class Process:
 
     def result(self, state: Hashable) -> Value:
         """The result from one state. It is Pending if that leads to a state being solved."""
-        if state in self._results:
-            return self._results[state]
+        if (known := self._results.get(state)) is not None:
+            return known
         if state in self._waiting:
             return Pending.on(state)
-        if self._waiting:
-            raise _Unsolved(state)
-        with limits.one_question() as meter:
-            before = meter.spent
+        if not self._waiting:
+            self._solve_first(state)
+        elif self._depth_left:
+            self._depth_left -= 1
             try:
-                self._solve_backward(state, meter)
-            finally:  # after an error, nothing may be left half solved
-                self._backward_steps += meter.spent - before
+                self._solve_backward(state, limits.current_meter())
+            finally:
+                self._depth_left += 1
+        else:
+            raise _Unsolved(state)
+        return self._results[state]
+
+    def _solve_first(self, state: Hashable) -> None:
+        """Solve a state that no other is waiting for."""
+        meter = limits.current_meter()
+        before = meter.spent
+        try:
+            self._solve_backward(state, meter)
+        finally:
+            self._backward_steps += meter.spent - before
+            if self._waiting:  # after an error, nothing may be left half solved
                 for unfinished in set().union(*self._waiting.values()):
                     del self._results[unfinished]
                 self._waiting.clear()
-        return self._results[state]
+                self._open.clear()
 
     def _solve_backward(self, root: Hashable, meter: limits.Meter) -> None:
         """Depth first, which is an order in which each loop can be eliminated as it closes."""
@@ -185,6 +218,36 @@ class Process:
         for other in self._waiting[state]:
             self._store(other, cast("Pending", self._results[other]).substitute(state, value))
         del self._waiting[state]
+        if self._open and isinstance(value, Pending) and (loop := self._closed_loop(value)):
+            try:
+                results = by_policy_iteration(loop, partial(_play, loop))
+            except NeverEnds:
+                raise EndlessPlay(state) from None
+            for situation in loop:
+                del self._open[situation]
+                self._finish(situation, results(situation))
+
+    def choose(self, situation: Hashable, choice: OpenChoice) -> Pending:
+        """A choice whose options are pending. It is made once the rest of its loop is known."""
+        if situation not in self._open:
+            self._open[situation], self._waiting[situation] = choice, set()
+            for place, option in enumerate(choice.options):
+                self._store((situation, place), option)
+        return Pending.on(situation)
+
+    def _closed_loop(self, value: Pending) -> dict[Hashable, OpenChoice] | None:
+        """All the choices that a result waits on, if they wait on nothing but each other."""
+        loop, found = {}, list(value.terms)
+        while found:
+            if (situation := found.pop()) not in self._open:
+                return None
+            if situation not in loop:
+                first, ranking = self._open[situation]
+                options = [self._results[situation, place] for place in range(len(first))]
+                loop[situation] = OpenChoice(options, ranking)
+                found += [x for one in options if isinstance(one, Pending) for x in one.terms]
+                limits.charge(10 * len(options), FEWER_STATES)
+        return loop
 
     def _store(self, state: Hashable, value: Value) -> None:
         if isinstance(value, Finite) and len(value.weights) < 9:
@@ -192,3 +255,13 @@ class Process:
         self._results[state] = value
         for needed in value.terms if isinstance(value, Pending) else ():
             self._waiting[needed].add(state)
+
+
+def _play(loop: Mapping[Hashable, OpenChoice], policy: Policy) -> Callable[[Hashable], Value]:
+    """The result in each situation of a loop, when the options of a policy are taken."""
+
+    def step(situation: Hashable) -> Value:
+        return with_results(loop[situation].options[policy[situation]], result)
+
+    result = solve_backward(step)
+    return {situation: result(situation) for situation in loop}.__getitem__

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from functools import cached_property, partial
-from itertools import groupby
 
 from diceodds import limits
-from diceodds.engine import ZERO, Rational, certain
+from diceodds.engine import Rational, certain
 from diceodds.errors import DiceError, counted, listing
-from diceodds.games.arc import rules
+from diceodds.games.arc import plans, rules
+from diceodds.games.arc.fight import Plan, Progress, Shot, Turn, UntilHits
 from diceodds.games.arc.reading import LIKE, Defences, Hits, Modes, read_matchup
 from diceodds.games.arc.rules import SIDES, Roll, have_unload_value, result
 from diceodds.questions import report
@@ -28,7 +28,15 @@ class CombatOptions(Options):
     stun: OptionalInt = OptionalInt("The hits that make a target Stunned.", low=1)
     reloads: OptionalInt = OptionalInt("Spare loads, for the shots until dry.")
     turns: OptionalInt = OptionalInt("Find the best mode for each of this many turns.", low=1)
+    need: OptionalInt = OptionalInt("The hits to land, with or without --turns.", low=1)
     reload_turns: Int = Int("The turns that a reload takes (1).", default=1)
+
+    @property
+    def aim(self) -> str:
+        """The main figure of a question about several turns, or nothing for one shot."""
+        if self.turns:
+            return "chance" if self.need else "best-hits"
+        return "turns.mean" if self.need else ""
 
 
 class Arc(Question, CombatOptions, kw_only=False):
@@ -40,6 +48,7 @@ class Arc(Question, CombatOptions, kw_only=False):
     examples = (
         LIKE,
         "diceodds arc d10d4:3 d12d4:5 vs d8d6 --reloads 4 --turns 10",
+        "diceodds arc d12d4:5 vs d8d6 --reloads 1 --turns 3 --need 6",
         "diceodds arc d10d6 vs d8d6 d8 d6d4",
         _TABLE,
     )
@@ -60,18 +69,18 @@ class Arc(Question, CombatOptions, kw_only=False):
         if self.table:
             return self._crib_sheet()
         self._check_options()
-        parts = list(self._plan_parts(self.turns)) if self.turns else []
-        notices = []
+        parts = list(self._plan_parts()) if self.turns else []
         for name, mode in self.modes.items():
             found = self._mode_parts(mode)
+            if self.need and not self.turns and self._can_hit(mode):
+                found = self._until_hits_parts(mode, self.need) + found
             parts += in_case(found, "mode", name) if len(self.modes) > 1 else found
-            if self.reloads is not None and not self._unload_chance(mode):
-                notices.append(f"{name} never unloads, so it has no number of shots until dry.")
         question = "Each side takes its highest die, and the attack must exceed the defence."
         main = ["hit", "hits.mean"] if len(self.defence) == 1 else ["defenders-hit.mean"]
-        wanted = ["best-hits", *main, "unload", "shots.mean", "suppressed", "stunned"]
+        wanted = [self.aim, *main, "unload", "shots.mean", "suppressed", "stunned"]
         present = {*main, *(part.name for part in parts if isinstance(part, Figure))}
         readings, headline = list(self._readings()), [name for name in wanted if name in present]
+        notices = list(self._notices())
         return Report(f"ARC: {self}", question, parts, readings, notices, headline, self._working)
 
     def __str__(self) -> str:
@@ -103,7 +112,7 @@ class Arc(Question, CombatOptions, kw_only=False):
         if not have_unload_value(self.modes.values()):
             reason = "without an unload value: add --unload 5, or write d12d4:5"
             reject(reason, "unload_rule", "reloads")
-        if self.turns is None or self.reloads is None:
+        if not self._reloads_take_time:
             reject("without --turns and --reloads", "reload_turns")
         if self.suppress and self.stun and self.stun < self.suppress:
             problem = "Stunned takes no fewer hits than Suppressed"
@@ -123,6 +132,22 @@ class Arc(Question, CombatOptions, kw_only=False):
     def _unload_chance(self, mode: Roll) -> Rational:
         return rules.unload_chance(mode, self._unloads_on(mode))
 
+    @property
+    def _reloads_take_time(self) -> bool:
+        if self.turns:
+            return self.reloads is not None
+        return bool(self.need) and have_unload_value(self.modes.values())
+
+    def _notices(self) -> Iterator[str]:
+        for name, mode in self.modes.items():
+            if self.reloads is not None and not self._unload_chance(mode):
+                yield f"{name} never unloads, so it has no number of shots until dry."
+            if self.need and not self.turns and not self._can_hit(mode):
+                yield f"{name} never hits, so it has no number of turns."
+        if self.turns:
+            ask = "" if plans.is_quick(self._best_plan) else ", for which --get must ask"
+            yield f"hit and hits are for one shot. The whole fight's hits are total-hits{ask}."
+
     def _readings(self) -> Iterator[str]:
         yield self.hits.reading
         if have_unload_value(self.modes.values()):
@@ -130,9 +155,13 @@ class Arc(Question, CombatOptions, kw_only=False):
             how, other = ("below", "at-most") if below else ("at most", "below")
             rule = f"A weapon unloads when its largest die, unmodified, is {how} the unload value"
             yield f"{rule} (--unload-rule {other} for the other reading)."
-        if self.turns is not None:
+        if self.turns or self._reloads_take_time:
             reload = f"a reload takes {counted(self.reload_turns, 'turn')}"
             yield f"The weapon starts loaded, fires once a turn, and {reload} (--reload-turns)."
+        if self.turns and self.need and len(self.modes) > 1:
+            yield "The first mode is fired once the hits are landed, or are out of reach."
+        if self._reloads_take_time and self.reloads is None:
+            yield "There is no limit to the reloads (--reloads)."
 
     def _mode_parts(self, mode: Roll) -> list[Named]:
         blast = len(self.defence) > 1
@@ -174,31 +203,29 @@ class Arc(Question, CombatOptions, kw_only=False):
         yield Distribution("defence", "Defence", partial(result, defence), shown=False)
         yield Distribution("margin", "Margin", lambda: result(mode) - result(defence), shown=False)
 
+    def _shot(self, mode: Roll) -> Shot:
+        return rules.shot(mode, self.defence, self.hits.rule, self._unloads_on(mode))
+
+    def _plan(self, need: int | None) -> Plan:
+        shots = {name: self._shot(mode) for name, mode in self.modes.items()}
+        return Plan(shots, Turn(self.turns or 0, self.reloads or 0, need), self.reload_turns)
+
     @cached_property
-    def _plans(self) -> list[list[rules.Plan]]:
-        """By turns left and reloads left, so the last of the last is where the weapon starts."""
-        modes = {}
-        for name, mode in self.modes.items():
-            means = (rules.hits(mode, defence, self.hits.rule).mean() for defence in self.defence)
-            modes[name] = sum(means, ZERO), self._unload_chance(mode)
-        return rules.best_plans(modes, self.turns or 0, self.reloads or 0, self.reload_turns)
+    def _best_plan(self) -> Plan:
+        return self._plan(self.need)
 
-    def _plan_parts(self, turns: int) -> Iterator[report.Part]:
-        """The mean hits with the best choice of mode in each turn, and a table of those choices."""
+    def _plan_parts(self) -> Iterator[report.Part]:
+        for_the_mean = self._plan(None) if self.need else self._best_plan
+        return plans.plan_parts(self._best_plan, for_the_mean, has_modes=len(self.modes) > 1)
 
-        def choices(left: int) -> list[str]:
-            return [listing(plan.modes, "or") for plan in self._plans[left]]
+    def _can_hit(self, mode: Roll) -> bool:
+        return any(hits for hits, _ in self._shot(mode).weights)
 
-        def rows() -> Iterator[list[str]]:
-            for best, (first, *later) in groupby(range(1, turns + 1), key=choices):
-                yield [f"{first} to {later[-1]}" if later else str(first), *best]
-
-        label = f"Mean hits in {counted(turns, 'turn')}, at best"
-        yield Figure("best-hits", label, lambda: self._plans[-1][-1].hits, chance=False)
-        if len(self.modes) > 1:
-            spares = range(min(self.reloads or 0, turns) + 1)
-            columns = ["Turns left", *(counted(spare, "reload") for spare in spares)]
-            yield report.Table("The mode to fire", columns, report.Lazy(lambda: list(rows())))
+    def _until_hits_parts(self, mode: Roll, need: int) -> list[Named]:
+        may_run_dry = self.reloads is not None and bool(self._unload_chance(mode))
+        start = Progress(need, self.reloads if may_run_dry else None)
+        fire = UntilHits(self._shot(mode), start, self.reload_turns)
+        return plans.until_hits_parts(fire, need, may_run_dry=may_run_dry)
 
     def _working(self) -> Iterator[Step]:
         for mode in self.modes.values():
@@ -217,8 +244,9 @@ class Arc(Question, CombatOptions, kw_only=False):
                 line = "Its d{} unloads on {} or less: {%}."
                 yield step(line, max(mode.dice), self._unloads_on(mode), self._unload_chance(mode))
         if self.turns is not None:
-            hits = self._plans[-1][-1].hits
-            yield step("Working back from the last turn, the best modes give {} hits.", hits)
+            gives = "land enough {%}" if self.need else "give {} hits"
+            line = f"Working back from the last turn, the best modes {gives}."
+            yield step(line, self._best_plan.worth())
         for unload in map(self._unload_chance, self.modes.values()):
             if unload and self.reloads is not None:
                 line = "A load lasts one over that chance, so all the loads last {} shots."

@@ -1,14 +1,13 @@
 """What players write for ARC: dice such as d12d4, d12d4-1 or d12d4:5, and the rule for hits."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from diceodds.errors import DiceError, listing, quoted
 from diceodds.games.arc.rules import MOST_DICE, SIDES, HitRule, Roll, by_margin, by_ratio, by_table
 from diceodds.inputs.text import RANGE, VERSUS, split_two_sides, unquoted
-from diceodds.inputs.values import one_or_many, read_choice, read_int, read_list
+from diceodds.inputs.values import one_or_many, read_choice, read_int, read_list, read_margins
 from diceodds.questions.option import Option
 
 LIKE = "diceodds arc d12d4 vs d8d6"
@@ -44,6 +43,7 @@ class Hits(Option[str | Iterable[int], StatedRule]):
     reads_commas = True
 
     def read(self, value: object) -> StatedRule:
+        value = list(value) if isinstance(value, Iterator) else value  # it is read twice
         items = read_list(value)
         if len(items) == 1 and not items[0][:1].isdigit() and items[0][:1] not in "+-":
             if read_choice(items[0], "--hits", ("margin", "ratio", "1,3,6")) == "margin":
@@ -51,9 +51,7 @@ class Hits(Option[str | Iterable[int], StatedRule]):
                 return StatedRule(by_margin, words)
             words = "Hits are attack divided by defence, rounded down (--hits ratio)."
             return StatedRule(by_ratio, words)
-        margins = [read_int(item, "--hits", 1, like="--hits 1,3,6") for item in items]
-        if not margins or any(a > b for a, b in pairwise(margins)):
-            raise DiceError(f"--hits lists rising margins, not {quoted(value)}. Try --hits 1,3,6.")
+        margins = read_margins(value, "--hits")
         words = f"Hits land at the margins {listing(margins)} (--hits)."
         return StatedRule(by_table(margins), words)
 

@@ -72,7 +72,7 @@ class ArcRoster(Roster):
             self.defences[entry.name] = defence or Roll(())
             self.unmodelled[entry.name] = entry.unmodelled()
         self.attackers, self.defenders = list(in_one_mode), list(self.defences)
-        self.headline = ["best-hits" if self.situation.turns else "hit", "hits-per-100"]
+        self.headline = [self.situation.aim or "hit", "hits-per-100"]
 
     def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
         name, weapon = find(attacker, self.weapons, "weapon")

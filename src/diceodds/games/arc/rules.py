@@ -1,11 +1,12 @@
-"""Attack against defence, unloading, and the choice of fire mode."""
+"""Attack against defence, and unloading."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import NamedTuple, Self
 
-from diceodds import engine, limits
-from diceodds.engine import ZERO, Finite, Odds, Rational, certain, die, joint
+from diceodds import engine
+from diceodds.engine import Finite, Odds, Rational, certain, die, joint
 
 SIDES = (4, 6, 8, 10, 12)
 MOST_DICE = 3
@@ -51,7 +52,7 @@ def by_ratio(attack: int, defence: int) -> int:
 
 def by_table(margins: Sequence[int]) -> HitRule:
     """One hit for each of these margins that the attack reaches."""
-    return lambda attack, defence: sum(attack - defence >= needed for needed in margins)
+    return lambda attack, defence: bisect_right(margins, attack - defence)
 
 
 def hits(attack: Roll, defence: Roll, rule: HitRule) -> Finite[int]:
@@ -68,12 +69,23 @@ def unload_chance(attack: Roll, unloads_on: int) -> Rational:
 
 def hit_and_unload(attack: Roll, defence: Roll, rule: HitRule, unloads_on: int) -> Rational:
     """The two share the primary die, so they are not independent."""
+    return shot(attack, [defence], rule, unloads_on).chance(all)
 
-    def both(rolled: tuple[int, int], against: int) -> bool:
+
+def shot(
+    attack: Roll, defences: Sequence[Roll], rule: HitRule, unloads_on: int
+) -> Finite[tuple[int, bool]]:
+    """The hits on all the defenders together, and whether the weapon unloads."""
+
+    @cache
+    def hits_of(total: int) -> Finite[int]:
+        return sum((result(one).map(partial(rule, total)) for one in defences), certain(0))
+
+    def of_roll(rolled: tuple[int, int]) -> Finite[tuple[int, bool]]:
         primary, total = rolled
-        return rule(total, against) > 0 and primary <= unloads_on
+        return hits_of(total).map(lambda hits: (hits, primary <= unloads_on))
 
-    return primary_and_result(attack).combine(result(defence), both).chance()
+    return primary_and_result(attack).then(of_roll).reduced()
 
 
 def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Finite[int]:
@@ -89,35 +101,3 @@ def defenders_hit(attack: Roll, defences: Sequence[Roll], rule: HitRule) -> Fini
 def shots_until_dry(unload: Rational, reloads: int) -> Odds:
     """Each load lasts until a shot unloads, and that shot is still fired."""
     return engine.repeat(reloads + 1, engine.geometric(1 - unload) + 1)
-
-
-class Plan(NamedTuple):
-    """The best that a loaded weapon can do."""
-
-    hits: Rational  # on average, from here on
-    modes: list[str]  # the best to fire now; several if they are equally good
-
-
-def best_plans(
-    modes: Mapping[str, tuple[Rational, Rational]], turns: int, reloads: int, reload_turns: int
-) -> list[list[Plan]]:
-    """The Plan for each number of turns left, and within that of reloads left.
-
-    A mode is its mean hits and its chance to unload.
-    """
-    reloads = min(reloads, turns)  # there is no time to use more
-    choices = turns * (reloads + 1) * len(modes)
-    cost = limits.Cost(choices * (80 + turns // 8), choices * (300 + turns))  # fractions lengthen
-    limits.charge(cost, "Plan fewer turns")
-    plans = [[Plan(ZERO, [])] * (reloads + 1)]
-    for left in range(1, turns + 1):
-        row = []
-        for spare in range(reloads + 1):
-            loaded = plans[left - 1][spare].hits
-            empty = plans[max(0, left - 1 - reload_turns)][spare - 1].hits if spare else ZERO
-            lost = loaded - empty  # by unloading now
-            worth = {name: mean + loaded - unload * lost for name, (mean, unload) in modes.items()}
-            best = max(worth.values())
-            row.append(Plan(best, [name for name in modes if worth[name] == best]))
-        plans.append(row)
-    return plans

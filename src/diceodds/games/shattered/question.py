@@ -1,15 +1,15 @@
 """Is the test passed, who wins an opposed one, and does the attack wound?"""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, replace
 from functools import partial
 
 from diceodds import engine
-from diceodds.errors import DiceError, counted, quoted
+from diceodds.errors import DiceError, counted, listing, quoted
 from diceodds.games.shattered.rules import Attack, Scoring, net, score
 from diceodds.inputs.text import split_sides, unquoted
-from diceodds.inputs.values import IntLike, read_int, read_letter
+from diceodds.inputs.values import IntLike, read_int, read_letter, read_margins
 from diceodds.questions import report
 from diceodds.questions.option import Choice, Flag, Int, Option, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
@@ -47,6 +47,13 @@ class PoolOrLetter(Option[IntLike, int | str | None]):
         return read_letter(value) or max(0, read_pool(value, self.subject))
 
 
+class Margins(Option[str | int | Iterable[int], list[int] | None]):
+    accepts, metavar, reads_commas = str | int | Iterable[int], "1,3,6", True
+
+    def read(self, value: object) -> list[int]:
+        return read_margins(value, "--wounds")
+
+
 class OpenRules(Options):
     """How to read the rules that the source leaves open."""
 
@@ -54,6 +61,7 @@ class OpenRules(Options):
     misses: Int = Int("What a 2 to 6 scores: 0 (the default) or -1.", low=-1, high=0)
     floor: Flag = Flag("Stop each side's net at 0.")
     ties: Choice = Choice("What a tied attack does.", ("miss", "hit"))
+    wounds: Margins = Margins("Your own table: the damage margin at which each wound lands.")
 
     @property
     def scoring(self) -> Scoring:
@@ -91,7 +99,8 @@ class Shattered(Question, OpenRules, kw_only=False):
     def answer(self) -> Report:
         """A Shattered Earth test: simple with one pool, opposed with two."""
         if self.defence is None:
-            self.reject_unused_options(f"in a simple test. Try {_LIKE}", "damage", "armour", "ties")
+            unused = "damage", "armour", "ties", "wounds"
+            self.reject_unused_options(f"in a simple test. Try {_LIKE}", *unused)
             if isinstance(self.attack, int):
                 return _simple_report(self.attack, self.need, self.scoring)
             return _formula_report(str(self.attack), self.need, self.scoring)
@@ -101,7 +110,10 @@ class Shattered(Question, OpenRules, kw_only=False):
             raise DiceError(f"There is no formula for an opposed test. Give a range, as in {like}")
         if (self.damage is None) != (self.armour is None):
             raise DiceError("The damage test needs both pools. Try --damage 5 --armour 4+1.")
-        return opposed_report(self.test(self.attack, self.defence, self.damage, self.armour or 0))
+        if self.damage is None:
+            self.reject_unused_options("without a damage test. Add --damage 5 --armour 4", "wounds")
+        test = self.test(self.attack, self.defence, self.damage, self.armour or 0)
+        return opposed_report(test, self.wounds)
 
 
 shattered = library_function(Shattered, "shattered")
@@ -165,7 +177,20 @@ def _formula_report(letter: str, need: int | None, scoring: Scoring) -> Report:
     return Report(title, "", [*figures, nets], [_reading(scoring)], [], headline, lambda: steps)
 
 
-def opposed_report(test: Attack) -> Report:
+def opposed_report(test: Attack, margins: Sequence[int] | None) -> Report:
+    """With the wounds, if the player has a table of margins for them."""
+    answer = _opposed_report(test)
+    if margins is None:
+        return answer
+    wounds = Distribution("wounds", "Wounds", partial(test.wounds, margins))
+    parts = [replace(x, shown=False) if isinstance(x, Distribution) else x for x in answer.parts]
+    parts.insert(-1, wounds)  # above the table of readings
+    reading = f"Wounds land at the damage margins {listing(margins)} (--wounds)."
+    headline = ["wounds.mean", *answer.headline]
+    return replace(answer, parts=parts, readings=[*answer.readings, reading], headline=headline)
+
+
+def _opposed_report(test: Attack) -> Report:
     scoring, with_damage = test.scoring, test.damage_dice is not None
     ties_hit = test.least_margin == 0
 

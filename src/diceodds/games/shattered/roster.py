@@ -67,6 +67,8 @@ class ShatteredRoster(Roster):
             theirs.pool("armour") + self.situation.armour_modifier,
         )
         title = f"Shattered Earth: {ours.name} against {theirs.name}"
-        report = replace(opposed_report(test), title=title, question=f"{test}.")
+        report = replace(
+            opposed_report(test, self.situation.wounds), title=title, question=f"{test}."
+        )
         report = with_value_for_points(report, ours.points, "wound", "wounds")
         return with_unmodelled(report, ours.unmodelled + theirs.unmodelled)

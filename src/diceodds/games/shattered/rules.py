@@ -1,7 +1,9 @@
 """Pools of d10, simple and opposed tests, and the damage test."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from diceodds.engine import Finite, Rational, certain, coin, die
@@ -80,3 +82,7 @@ class Attack:
 
     def wound(self) -> Rational:
         return self.damage.at_least(1)
+
+    def wounds(self, margins: Sequence[int]) -> Finite[int]:
+        """One for each of these margins that the damage test reaches."""
+        return self.damage.map(partial(bisect_right, margins))

@@ -7,6 +7,8 @@ from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.plan import Constant, Function, Node, Reference, Variable
 from diceodds.language.syntax import tree
 
+_MAY_FAIL = plan.Call, plan.Choice, plan.Given, plan.OverRange, plan.OverSubsets, plan.Draw
+
 
 class Kinds:
     """Whether the parts of a program's text have any `labels`, `records` or `explosions`."""
@@ -37,6 +39,8 @@ class Kinds:
                 return all(map(self.is_number, node.members))
             case plan.Loop() if node.function in ("sum", "fold"):
                 return all(map(self.is_number, [*node.start, node.body]))
+            case plan.Choice():
+                return all(map(self.is_number, node.options))
             case plan.Operation() | plan.FaceRange() | plan.Loop():
                 return True
         return bool(node.branches) and all(map(self.is_number, node.branches))
@@ -50,7 +54,7 @@ class Kinds:
 
     def can_fail(self, node: Node, but_for: Sequence[Node] = ()) -> bool:
         """Whether some values of its names could make a part an error that an `if` may avoid."""
-        if isinstance(node, (plan.Call, plan.Given, plan.OverRange, plan.OverSubsets, plan.Draw)):
+        if isinstance(node, _MAY_FAIL):
             return True
         amounts, least = _amounts(node)
         if any(x is None or x < least for x in map(optimise.number_of, amounts)):

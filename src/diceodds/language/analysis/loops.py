@@ -14,23 +14,12 @@ from diceodds.language.syntax.source import Mistake
 
 def loop(resolver: Resolver, node: tree.For, scope: Scope, *, as_pool: bool = False) -> Node:
     """The plan of a loop. Only a fold can give a pool, and its state is then one."""
-    _check_function(node)
-    kind, sources = _sources(resolver, node, scope)
-    names: list[tree.Name | tree.Binding] = [*node.start, *node.names]
-    variables = [Variable(name.name) for name in names]
-    state, items = variables[: len(node.start)], variables[len(node.start) :]
-    _check_names(node, names, kind)
-    items[0].is_pool, items[0].sources = kind is plan.OverSubsets, sources
-    for item in items[1:] if kind is plan.OverFaces and not state else items:
-        item.is_number = not item.is_pool
-    inner = {**scope, **{one.name: Reference(node.span, one) for one in variables}}
+    kind, sources, variables, inner = heading(resolver, node, scope)
+    state = variables[: len(node.start)]
     if state:
         state[0].is_pool = as_pool
     body = _step(resolver, node.body, inner, state)
-    for name, item in zip(node.names, items, strict=True):
-        if item.is_pool and kind is not plan.OverSubsets:
-            problem = f"{quoted(item.name)} is one value, but it is used as a pool of dice."
-            raise Mistake(f"{problem} Write {{{item.name}}} for a pool that holds it.", name.span)
+    check_uses(node, kind, variables[len(state) :])
     if kind is plan.OverRange and (terms := _written_out(resolver, node, scope, sources, body)):
         return optimise.reduced(node.span, node.function, terms)
     start = [_step(resolver, one.value, scope, state) for one in node.start]
@@ -38,6 +27,31 @@ def loop(resolver: Resolver, node: tree.For, scope: Scope, *, as_pool: bool = Fa
         one.sources = [*start, body]
     made = kind(node.span, node.function, tuple(variables), start, sources, body)
     return _final_pool(made, as_pool=as_pool) if state and state[0].is_pool else made
+
+
+def heading(
+    resolver: Resolver, node: tree.For, scope: Scope
+) -> tuple[type[plan.Loop], list[Node], list[Variable], Scope]:
+    """All but the body: the kind of loop, its sources, its variables, and what the body sees."""
+    _check_function(node)
+    kind, sources = _sources(resolver, node, scope)
+    names: list[tree.Name | tree.Binding] = [*node.start, *node.names]
+    variables = [Variable(name.name) for name in names]
+    items = variables[len(node.start) :]
+    _check_names(node, names, kind)
+    items[0].is_pool, items[0].sources = kind is plan.OverSubsets, sources
+    for item in items[1:] if kind is plan.OverFaces and not node.start else items:
+        item.is_number = not item.is_pool
+    inner = {**scope, **{one.name: Reference(node.span, one) for one in variables}}
+    return kind, sources, variables, inner
+
+
+def check_uses(node: tree.For, kind: type[plan.Loop], items: Sequence[Variable]) -> None:
+    """Refuse a body that has used one of the names after `for` as a pool, unless it is one."""
+    for name, item in zip(node.names, items, strict=True):
+        if item.is_pool and kind is not plan.OverSubsets:
+            problem = f"{quoted(item.name)} is one value, but it is used as a pool of dice."
+            raise Mistake(f"{problem} Write {{{item.name}}} for a pool that holds it.", name.span)
 
 
 def _check_function(node: tree.For) -> None:

@@ -1,6 +1,7 @@
 """Fewer statistics: where a body needs only what several make together, that is what is asked.
 
 `count(p, 1) / 2 + count(p, 2) / 2 + ...` then keeps one running total, not every count.
+A choice is left as it is, since its strategy names each statistic.
 """
 
 from collections import Counter
@@ -50,7 +51,7 @@ class _Merger:
 
     def combined(self, node: Node) -> Node:
         """With a Combination for the terms of a long sum, max, min, `and` or `or`."""
-        if len(node.free & self._scores) < _FEWEST_SCORES:
+        if len(node.free & self._scores) < _FEWEST_SCORES or isinstance(node, plan.Choice):
             return node
         function = _function_of(node)
         terms = list(_terms(node, function)) if function else []
@@ -76,7 +77,7 @@ class _Merger:
 
     def summed(self, node: Node) -> Node:
         """With one statistic for each sum of scores that are used nowhere else."""
-        if len(node.free & self._sums) < 2:
+        if len(node.free & self._sums) < 2 or isinstance(node, plan.Choice):
             return node
         if isinstance(node, plan.Operation) and node.operator.comparison:
             left, right = node.operands

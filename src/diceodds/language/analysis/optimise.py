@@ -170,7 +170,9 @@ def _sunk(variable: Variable, value: Node, node: Node) -> Node | None:
         others = [(k, term) for k, term in node.pairs if term not in users]
         return flat_sum(node.span, [(1, _let(variable, value, own)), *others], node.constant)
     inner = users[0]
-    is_closed = inner is node.repeated or isinstance(inner, plan.Statistics)
+    is_closed = (
+        inner is node.repeated or type(inner) is plan.Statistics or type(node) is plan.Choice
+    )
     if len(users) > 1 or is_closed or _is_needed_to_ask(variable, node):
         return None
     placed = _sunk(variable, value, inner)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -202,6 +203,44 @@ class OverRange(Loop):
 
 class OverSubsets(Loop):
     """Its source is a SortedRoll."""
+
+
+@dataclass(eq=False)
+class Decision:
+    """What all the copies of one Choice share, as the passes rebuild it."""
+
+    highest: bool
+    texts: Sequence[str]  # of its options, if they are listed
+    names: Mapping[Variable, str]  # what its text calls the variables from outside
+    constants: Sequence[tuple[str, object]]  # its other names, whose values were written in
+    # These two are known only once every function has been read.
+    field: int | None = None  # the place by which records are ranked
+    symbols: Mapping[object, int] = dataclasses.field(default_factory=dict)  # in written order
+
+
+class Choice(Node):
+    """`best` or `worst`. With a `for` it has one option, and sources that roll no dice.
+
+    The player has seen every variable that is free in it, and none of the dice inside it.
+    """
+
+    decision: Decision
+    over: type[Loop] | None
+    variables: tuple[Variable, ...]
+    sources: list[Node]
+    options: list[Node]
+
+    @property
+    def binds(self) -> Sequence[Variable]:
+        return self.variables
+
+    @property
+    def is_pool(self) -> bool:
+        return self.options[0].is_pool
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.loops = True
 
 
 class Given(Node):
@@ -435,6 +474,16 @@ def with_pools(node: Node, pools: Sequence[Node]) -> Node:
     if isinstance(node, Slot):
         return pools[node.place]
     return node.with_children([with_pools(x, pools) for x in node.children]) if node.rolls else node
+
+
+def reached_from(root: Node) -> list[Node]:
+    """All the parts of a plan, and of the functions that it can call."""
+    parts, called = list(root.walk()), set()
+    for part in parts:  # the list grows as the loop goes
+        if isinstance(part, Call) and part.function not in called:
+            called.add(part.function)
+            parts += part.function.body.walk()
+    return parts
 
 
 QUESTIONS = Measure, OverFaces  # the nodes that ask something of pools

@@ -4,11 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from diceodds import limits
 from diceodds.engine import Score
-from diceodds.language.analysis import built_in, dice, loops, operators, optimise, plan, records
+from diceodds.language.analysis import (
+    built_in,
+    choices,
+    dice,
+    loops,
+    operators,
+    optimise,
+    plan,
+    records,
+)
 from diceodds.language.analysis.plan import Constant, Function, Node, Reference, Variable
 from diceodds.language.analysis.scope import Scope
 from diceodds.language.syntax import functions, hints, tree, unknown
-from diceodds.language.syntax.functions import BUILT_IN, GIVE_POOLS, RESERVED, Definitions
+from diceodds.language.syntax.functions import BUILT_IN, CHOICES, GIVE_POOLS, RESERVED, Definitions
 from diceodds.language.syntax.source import Mistake
 
 Settings = Mapping[str, int | str | tree.Node]  # of --set: a number, a formula's letter or a roll
@@ -89,6 +98,11 @@ class Resolver:
         """Whether this calls a function that the program defines, or else would have to."""
         return call.name in self.functions or call.name not in BUILT_IN
 
+    def is_choice(self, node: tree.Node) -> bool:
+        if isinstance(node, tree.For):
+            return node.function in CHOICES
+        return isinstance(node, tree.Call) and node.name in CHOICES and not self._is_own(node)
+
     def count(self, node: tree.Node, scope: Scope) -> Node:
         """The plan for a number of dice, in which an unknown letter asks for a formula."""
         outer, self._in_count = self._in_count, True
@@ -117,6 +131,8 @@ class Resolver:
                 return self._block(node, scope, as_pool=False)
             case tree.Call() if self._is_own(node):
                 return self._call(node, scope)
+            case tree.Call() | tree.For() if self.is_choice(node):
+                return choices.choice(self, node, scope, as_pool=False)
             case tree.Call() if node.name not in GIVE_POOLS:
                 return built_in.number(self, node, scope)
             case tree.Modified(score=Score()):
@@ -152,9 +168,17 @@ class Resolver:
                 return built_in.pool(self, node, scope)
             case tree.Call() if self._is_own(node) and not self._function(node).group:
                 return self._inlined(node, scope, as_pool=True)
+            case tree.Call() | tree.For() if self.is_choice(node):
+                return choices.choice(self, node, scope, as_pool=True)
             case tree.For(function="fold"):
                 return loops.loop(self, node, scope, as_pool=True)
         self.number(node, scope)  # a mistake inside it comes first
+        if isinstance(node, tree.Call) and self._is_own(node):
+            raise Mistake(
+                "A function that calls itself gives a number, never a pool of dice. Ask the "
+                "question inside it, where it stops: if left == 0 then highest(hand) else ...",
+                node.span,
+            )
         raise Mistake(
             "This is a number, but it is used as a pool of dice. Write pool(2d6, d8) to join "
             "dice, or {a, b} for a pool of values.",

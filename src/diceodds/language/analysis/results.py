@@ -37,6 +37,8 @@ def is_yes_no(node: Node, assumed: frozenset[object] = frozenset()) -> bool:
             )
         case plan.Loop():
             return node.function in ("any", "all")
+        case plan.Choice():
+            return all(is_yes_no(option, assumed) for option in node.options)
         case plan.Field():
             found = list(_origins(node, _Whole.ANY_VALUE, set()))
             return bool(found) and all(is_yes_no(one, assumed) for one in found)
@@ -56,6 +58,14 @@ def field_places(node: Node) -> list[int]:
     found = _origins(node, _Whole.RECORDS, set())
     return sorted(
         {x for one in found if isinstance(one, Constant | plan.Record) for x in one.places}
+    )
+
+
+def first_field(node: Node) -> int | None:
+    """The field that is written first, in the first record that could be the result."""
+    found = _origins(node, _Whole.RECORDS, set())
+    return next(
+        (x.places[0] for x in found if isinstance(x, Constant | plan.Record) and x.places), None
     )
 
 
@@ -83,6 +93,8 @@ def _origins(node: Node, wanted: int | _Whole, seen: set[object]) -> Iterator[No
             parts = [node.guarded]
         case plan.Loop(function="fold"):
             parts = [*node.start, node.body]
+        case plan.Choice():
+            parts = node.options
         case plan.NewPool():
             parts = node.members
         case plan.SortedRoll():

@@ -54,7 +54,7 @@ class _Context(NamedTuple):
     """Where a part stands, seen from the start of a stage."""
 
     guarded: bool = False  # it may not be reached
-    repeated: bool = False  # its dice are its own: it is reached many times, or under 'given'
+    repeated: bool = False  # its dice are its own: it is in a loop, a 'given' or a choice
     needed: bool = False  # another question needs its value
 
 
@@ -96,7 +96,7 @@ class Stage:
         return optimise.rebuilt(node, children)
 
     def _inside(self, node: Node, child: Node, outer: _Context) -> _Context:
-        repeated = child is node.repeated or isinstance(node, plan.Given)
+        repeated = child is node.repeated or isinstance(node, plan.Given | plan.Choice)
         guarded = repeated or (isinstance(node, plan.If) and child is not node.condition)
         if isinstance(node, plan.Binding):
             needed = child is node.value and not self._needed.isdisjoint(node.variables)
@@ -136,7 +136,7 @@ class Stage:
             return question
         key = object() if question.rolls else _shape(question)
         if (variable := self._by_shape.get(key)) is None:
-            variable = self._by_shape[key] = Variable("statistic", self._source)
+            variable = self._by_shape[key] = Variable(question.span.text, self._source)
             variable.is_number = self._kinds.is_number(question)
             self._unbound.add(variable)
             self._asked[variable] = self._with_slots(asked)

@@ -85,7 +85,9 @@ def _in_stages(node: Node, group: Group, kinds: Kinds) -> Node | None:
 
 def _can_ask_inside(node: Node, users: list[Node]) -> bool:
     """Whether only one of the children that use a pool is worked out, and that only once."""
-    if isinstance(node, Reference) or any(x.is_pool or type(x) is plan.Statistics for x in users):
+    if isinstance(node, Reference | plan.Choice):  # the player has seen the pool before choosing
+        return False
+    if any(x.is_pool or type(x) is plan.Statistics for x in users):
         return False
     return node.repeated not in users and (len(users) == 1 or {*users} <= {*node.branches})
 

@@ -1,6 +1,6 @@
 """Code for calls of a program's own functions. Each call is a state of a process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from diceodds import engine
@@ -15,6 +15,7 @@ from diceodds.language.run.tracing import Tracer
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
+_WAITING_NODES = 300  # inside each other, which Python has room for
 _GROWING = f"{engine.FEWER_STATES}: count with 1 + f(), not with f(n + 1)"
 
 
@@ -24,17 +25,14 @@ def _call(node: plan.Call, site: Site) -> Code:
     callee, as_state = _callee(site, function), function in site.context.states
     if as_state and all(code.plain for code in codes):
         return Code(tuple_of(State, callee, [code.run for code in codes]), True)
-    runs = [code.as_roll() for code in codes]
+    if callee.process.nested and all(code.plain for code in codes):
+        state, result = tuple_of(State, callee, [code.run for code in codes]), callee.process.result
+        return Code(with_error_span(node.span, _ending(lambda env: result(state(env)))), False)
+    runs, solve = [code.as_roll() for code in codes], _ending(callee.process.solve)
 
     def call(arguments: Sequence[Finite[Any]]) -> Value:
         states = engine.joint([certain(callee), *arguments], State)
-        try:
-            return states if as_state else callee.process.solve(states)
-        except engine.NeverEnds as error:
-            raise DiceError(
-                f"This may never end: once it reaches {_call_text(error.state)}, it cannot stop. "
-                "Give it a branch that does not call again."
-            ) from None
+        return states if as_state else solve(states)
 
     def calling(env: Env) -> Value:
         arguments = [run(env) for run in runs]
@@ -45,6 +43,27 @@ def _call(node: plan.Call, site: Site) -> Code:
         return exact or then_all(arguments, lambda values: call([*map(certain, values)]))
 
     return Code(with_error_span(node.span, calling), False)
+
+
+def _ending(solve: Callable[[Any], Value]) -> Callable[[Any], Value]:
+    """The same function, but a loop that may never end is an error that names the call."""
+
+    def solving(start: Any) -> Value:
+        try:
+            return solve(start)
+        except engine.EndlessPlay as error:
+            raise DiceError(
+                f"Best play may never end once it reaches {_call_text(error.state)}. Of equal "
+                "options the first is taken, so put the one that stops first, or give each try a "
+                "cost or a risk."
+            ) from None
+        except engine.NeverEnds as error:
+            raise DiceError(
+                f"This may never end: once it reaches {_call_text(error.state)}, it cannot stop. "
+                "Give it a branch that does not call again."
+            ) from None
+
+    return solving
 
 
 def _call_text(state: Any) -> str:
@@ -64,9 +83,18 @@ def _callee(site: Site, function: Function) -> Callee:
         # A call that is the last thing done is simply the next state. Any other needs its result.
         nested = not group or not all(only_tail_calls(one.body, group) for one in group)
         tracer = None if nested else Tracer(group, compiler)
-        process = Process(_step, nested=nested, growth_advice=_GROWING, tracer=tracer)
+        process = Process(
+            _step, nested=nested, growth_advice=_GROWING, tracer=tracer, depth=_depth(group)
+        )
         compiler.callees |= {one: Callee(one, process, compiler) for one in group or [function]}
     return compiler.callees[function]
+
+
+def _depth(group: frozenset[Function]) -> int:
+    """How many calls may wait inside each other. A choice has too many options to start again."""
+    if not any(type(part) is plan.Choice for one in group for part in one.body.walk()):
+        return 0
+    return _WAITING_NODES // max(one.body.depth for one in group)
 
 
 def _step(state: State) -> Value:

@@ -56,10 +56,16 @@ class Callee:
 
 
 class Compiler:
-    """Compiles and runs the plan of one side of a program, and keeps what its parts share."""
+    """Compiles and runs the plan of one side of a program, and keeps what its parts share.
 
-    def __init__(self, kinds: Kinds) -> None:
-        self.kinds = kinds
+    `on_choice` gives the result of each choice in its place, for one who follows the play.
+    """
+
+    def __init__(
+        self, kinds: Kinds, on_choice: Callable[[plan.Choice, Context, Env], Any] | None = None
+    ) -> None:
+        self.kinds, self.on_choice = kinds, on_choice
+        self.choosers: dict[tuple[Node, Context], Any] = {}
         self.tail_uses = TailUses()
         self.callees: dict[Function, Callee] = {}
         self.splits: dict[tuple[int, int], tuple[Value, Finite[Any] | None]] = {}
@@ -161,7 +167,8 @@ class Site:
             return Code(lambda env: value, True)
         node = self.node
         # A part that uses fewer names than its parent will meet the same values again.
-        names = len(node.free) + (len(node.binds) if child in node.branches else 0)
+        is_under_names = child in node.branches or isinstance(node, plan.Choice)
+        names = len(node.free) + (len(node.binds) if is_under_names else 0)
         memoise = len(child.free) < names or isinstance(child, _COSTLY)
         code = self.compiler.code(child, context, memoise=memoise)
         if context.tails.isdisjoint(child.free):

@@ -61,6 +61,8 @@ def _multiplied(factor: int, value: Value) -> Value:
 
 
 def _add(terms: Sequence[Value], constant: Any) -> Value:
+    if len(terms) == 1 and type(constant) is int and type(terms[0]) is Finite and terms[0].numeric:
+        return terms[0] + constant if constant else terms[0]  # much the most common
     pending = [term for term in terms if isinstance(term, Pending)]
     if len(pending) > 1:
         raise NotLinear

@@ -6,12 +6,17 @@ from typing import Any, cast
 
 from diceodds import engine
 from diceodds.engine import Finite, Infinite, Pool, Roll, Value, certain
-from diceodds.language.analysis import plan
+from diceodds.language.analysis import optimise, plan
+from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Code, Site, compile_node
 from diceodds.language.run.dice import note_too_few_dice
 from diceodds.language.run.norms import with_norms
+from diceodds.language.run.tails import Env, Run
 from diceodds.language.syntax.modifiers import with_targets
+from diceodds.language.syntax.source import with_error_span
+from diceodds.limits import charge
 
+_FEW_DICE = 20  # that cost too little to be counted
 _LOOP_STEPS = 300  # about the least that loops spend on one roll
 
 
@@ -40,7 +45,11 @@ def of_pools(site: Site, roll_of: Callable[..., Value], *operands: Code) -> Code
 
 @compile_node.register
 def _measure(node: plan.Measure, site: Site) -> Code:
+    if (parts := in_parts(node, site)) is not node:
+        return site.compiler.code(parts, site.context)
     pool, number = site.pool(node.pool), number_of(node, site)
+    if not site.may_roll(node):
+        return Code(with_error_span(node.span, _of_rolled(node, site, pool.run, number.run)), True)
 
     def measure(pool: Pool, number: Any) -> Roll:
         asked, pools = measured(node, site, pool, number)
@@ -58,6 +67,45 @@ def _measure(node: plan.Measure, site: Site) -> Code:
     return of_pools(site, measure, pool, number)
 
 
+def _of_rolled(node: plan.Measure, site: Site, pool: Run, number: Run) -> Run:
+    """For dice that are rolled already. A choice asks this of every hand, so it is kept short."""
+    measures = engine.Memo(node.query.measure)
+
+    def of_rolled(env: Env) -> Any:
+        rolled, (measure, keeps) = pool(env), measures[count := number(env)]
+        if len(faces := rolled.faces) > _FEW_DICE:
+            charge(measure.steps * len(faces), engine.SMALLER_POOL)
+        if keeps:
+            engine.number(faces[0] if faces else 0)  # any label or record comes first
+            if count > max(1, len(faces)) and isinstance(node.query.asks, plan.Best):
+                note_too_few_dice(site, rolled, keeps)
+            skip, take = engine.window(keeps, len(faces))
+            faces = faces[skip : skip + take]
+        return measure.of(faces)
+
+    return of_rolled
+
+
+def in_parts(node: Node, site: Site) -> Node:
+    """A count or a total of known dice and fresh ones as a sum, whose second term recurs."""
+    if not isinstance(node, plan.Measure) or not isinstance(node.pool, plan.Join):
+        return node
+    known = [pool for pool in node.pool.pools if not pool.rolls]
+    adds_up = isinstance(node.query.asks, plan.Count) or node.query == plan.Query()
+    if not (adds_up and node.pool.rolls and any(pool.free for pool in known)):
+        return node
+    if site.context.tails or not site.compiler.kinds.is_number(node):
+        return node
+    if node.number.rolls and site.compiler.kinds.may_be_endless(node.number):
+        return node
+    target = plan.Variable("target")
+    target.value = node.number
+    number = plan.Reference(node.number.span, target) if node.number.rolls else node.number
+    terms = [(1, node.with_children([pool, number])) for pool in node.pool.pools]
+    total = optimise.flat_sum(node.span, terms)
+    return plan.Let(node.span, (target,), node.number, total) if node.number.rolls else total
+
+
 @compile_node.register
 def _successes(node: plan.Successes, site: Site) -> Code:
     def count(pool: Pool, *targets: int) -> Roll:
@@ -70,6 +118,8 @@ def _successes(node: plan.Successes, site: Site) -> Code:
 
 @compile_node.register
 def _sorted_roll(node: plan.SortedRoll, site: Site) -> Code:
+    if isinstance(node.pool, plan.Reference) and not site.may_roll(node):
+        return site.operand(node.pool)
     return of_pools(
         site,
         partial(engine.evaluate, engine.SortedRoll(_LOOP_STEPS if node.for_loops else 0)),

@@ -73,6 +73,8 @@ class _Norms:
                 return added([node.pool])
             case plan.Call() | plan.Given() | plan.Modified() | plan.Draw() | plan.RollOf():
                 return None
+            case plan.Choice():
+                return None if node.over else added(node.options)
             case plan.Members() if plan.FaceRange in map(type, node.values):
                 return None
             case plan.Measure() | plan.Successes() | plan.DependentCount():

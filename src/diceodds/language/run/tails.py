@@ -93,9 +93,12 @@ class TailUses:
         clear = max(sizes, default=0) + 1
         match unlimited[0].span():
             case int(low), _:
-                self._shortfalls += [(one.source, clear - low) for one in variables]
+                self.note_shortfall(variables, clear - low)
             case _, int(high):
-                self._shortfalls += [(one.source, clear + high) for one in variables]
+                self.note_shortfall(variables, clear + high)
+
+    def note_shortfall(self, variables: Collection[Variable], shortfall: int) -> None:
+        self._shortfalls += [(one.source, shortfall) for one in variables]
 
     def solve(self, split: Split, body: Body, cutoff: int, source: Variable | None) -> Value | None:
         """A body over the cases that `split` gives, at the first cutoff that makes it exact.

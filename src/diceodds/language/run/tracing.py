@@ -241,6 +241,9 @@ def _bound(node: plan.Binding, value: Any, env: Env) -> Env:
 
 def _inputs(node: Node, varying: frozenset[Variable], known: frozenset[Variable]) -> Iterator[Node]:
     """The largest pieces of arithmetic through which some variables reach a node."""
+    if isinstance(node, plan.Choice):  # its strategy lists the very numbers
+        yield from (Reference(node.span, one) for one in varying & node.free)
+        return
     for child in node.children:
         if varying.isdisjoint(child.free):
             continue

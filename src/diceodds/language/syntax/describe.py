@@ -6,7 +6,7 @@ from diceodds import engine
 from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.errors import listing
 from diceodds.language.syntax import tree
-from diceodds.language.syntax.functions import BUILT_IN, Definitions
+from diceodds.language.syntax.functions import BUILT_IN, CHOICES, Definitions
 from diceodds.language.syntax.tree import Block, Call, Dice, Literal, Node
 
 _OPERATORS = {
@@ -37,6 +37,8 @@ _LOOPS = {
     "min": "the lowest value of {body} for any {over}",
     "any": "{body} holds for some {over}",
     "all": "{body} holds for every {over}",
+    "best": "the best choice of {body}, with an option for each {over}",
+    "worst": "the worst choice of {body}, with an option for each {over}",
 }
 _COMPOUND = (tree.Sum, tree.Operation, tree.If, Block, tree.Given, tree.Modified)
 _LISTS = (tree.Record, tree.For)
@@ -88,7 +90,7 @@ class Describer:
             node = node.result
         compound = isinstance(node, _COMPOUND) and node.size > 2
         listed = isinstance(node, _LISTS) or (
-            isinstance(node, Call) and node.name in ("min", "max", "pool")
+            isinstance(node, Call) and node.name in ("min", "max", "pool", *CHOICES)
         )
         return f"({self.words(node)})" if compound or listed else self.words(node)
 
@@ -204,5 +206,6 @@ class Describer:
             return f"{name}({', '.join(map(self.words, arguments))})"
         operands = arguments[0].children if name in ("ceil", "floor") else arguments
         parts = [self._part(operand) for operand in operands]
-        words = BUILT_IN[name].in_words.format(*parts, "", all=listing(parts))
+        every = listing(parts, "or" if name in CHOICES else "and")
+        words = BUILT_IN[name].in_words.format(*parts, "", all=every)
         return " ".join(words.split())  # an argument that is left out leaves no gap

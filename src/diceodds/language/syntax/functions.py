@@ -40,6 +40,18 @@ BUILT_IN = {
     "size": Signature(1, 1, "size(cancel(4d6, 2d6))", "the number of dice in {}"),
     "nth": Signature(2, 2, "nth(4d6, 2)", "the die in place {1} from the top of {0}"),
     "subsets": Signature(1, 1, "any(part == 10 for part in subsets(4d6))", "the subsets of {}"),
+    "best": Signature(
+        2,
+        None,
+        "best(x, d6) to pick before rolling, or highest(3d6) for a pool's top die",
+        "the best choice of {all}",
+    ),
+    "worst": Signature(
+        2,
+        None,
+        "worst(x, d6) to pick before rolling, or lowest(3d6) for a pool's lowest die",
+        "the worst choice of {all}",
+    ),
 }
 # The functions that take a `for`, with an example of each.
 LOOPS = {
@@ -49,10 +61,13 @@ LOOPS = {
     "any": "any(n >= 3 for face, n in 5d6)",
     "all": "all(n == 1 for face, n in 5d6)",
     "fold": "fold(s = 0, 10 * s + face for face, n in 3d6)",
+    "best": "best(kept + (2 - size(kept))d6 for kept in subsets(2d6))",
+    "worst": "worst(k + d(7 - k) for k in 1..6)",
 }
+CHOICES = ("best", "worst")
 GIVE_POOLS = ("pool", "draw", "cancel")
 # Functions that came after the first release are free to be names, and a program's own come first.
-RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor", "size", "nth", "subsets"}
+RESERVED = {*BUILT_IN, "d"} - {"ceil", "floor", "size", "nth", "subsets", *CHOICES}
 
 
 def check_name(node: Name | Binding | Definition) -> None:

@@ -1,11 +1,11 @@
 """The text of a program, places in it, and errors that point at a place."""
 
 from collections.abc import Callable
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from diceodds.errors import DiceError, TooLarge
 
-P = ParamSpec("P")
+A = TypeVarTuple("A")
 T = TypeVar("T")
 _WINDOW = 72  # characters of a long line that an error shows
 
@@ -51,12 +51,12 @@ class Mistake(DiceError):
         return DiceError, self.args
 
 
-def with_error_span(span: Span, function: Callable[P, T]) -> Callable[P, T]:
+def with_error_span(span: Span, function: Callable[[*A], T]) -> Callable[[*A], T]:
     """The same function, but an error that has no place in the input is given this one."""
 
-    def placing(*arguments: P.args, **options: P.kwargs) -> T:
+    def placing(*arguments: *A) -> T:
         try:
-            return function(*arguments, **options)
+            return function(*arguments)
         except (Mistake, TooLarge):
             raise
         except DiceError as error:

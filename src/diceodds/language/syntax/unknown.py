@@ -13,10 +13,8 @@ _OTHER_WORDS = {
     "round": "Write ceil(a / b) or floor(a / b).",
     "len length": "The number of dice in a pool is size(3d6).",
     "range": "A range has two dots and both its ends: d{1..3}, or sum(k for k in 1..3).",
-    "best top higher": "Write max(d6, d6) for the higher of two rolls, or highest(3d6) for a pool.",
-    "worst bottom lower": (
-        "Write min(d6, d6) for the lower of two rolls, or lowest(3d6) for a pool."
-    ),
+    "top higher": "Write max(d6, d6) for the higher of two rolls, or highest(3d6) for a pool.",
+    "bottom lower": ("Write min(d6, d6) for the lower of two rolls, or lowest(3d6) for a pool."),
     "sort sorted": "A pool is in order already: nth(4d6, 2) is its second highest die.",
     "total": "A pool by itself is its total.",
     "mean average avg": "The answer shows the mean. For that alone, add --get result.mean.",

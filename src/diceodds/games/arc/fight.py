@@ -1,0 +1,185 @@
+"""A fight of several turns: the best mode to fire in each, and how long it takes to land hits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+from diceodds import engine, limits
+from diceodds.engine import ZERO, Finite, Mean, Pending, Rational, certain
+
+T = TypeVar("T")
+Shot = Finite[tuple[int, bool]]  # its hits, and whether it unloads the weapon
+Outlook = Mean | Finite[bool]  # the hits to come, or whether they will be enough
+_FEWER_TURNS = "Plan fewer turns, or for fewer hits"
+_MOST_HITS = engine.Ranking(lambda roll: roll.mean())
+
+
+class Turn(NamedTuple):
+    """A loaded weapon at the start of a turn."""
+
+    left: int  # turns, with this one
+    reloads: int
+    need: int | None  # hits, or None where the aim is the most hits on average
+
+
+class Plan:
+    """The best mode for each turn. Of modes that are equally good, the first is fired."""
+
+    def __init__(self, shots: Mapping[str, Shot], start: Turn, reload_turns: int) -> None:
+        self._shots, self._reload_turns = shots, reload_turns
+        # There is no time to use more reloads than there are turns.
+        self.start = start._replace(reloads=min(start.reloads, start.left))
+        self.most_hits = max(hits for shot in shots.values() for hits, _ in shot.weights)
+        self._means = [shot.map(lambda both: both[0]).mean() for shot in shots.values()]
+        self._unloads = [shot.map(lambda both: both[1]).reduced() for shot in shots.values()]
+        self._best = engine.solve_backward(self._best_option)
+        self._is_solved = False
+        self._totals = engine.solve_backward(self._total_from)
+
+    def _after(self, turn: Turn, hits: int, unloads: bool) -> Turn:
+        left, reloads, need = turn.left - 1, turn.reloads, turn.need and max(0, turn.need - hits)
+        if unloads:
+            left, reloads = (max(0, left - self._reload_turns), reloads - 1) if reloads else (0, 0)
+        return Turn(left, reloads, need)
+
+    def _options(self, turn: Turn) -> list[Outlook]:
+        """For each mode, the mean hits from here on, or else whether the need is met."""
+        best, after = self._best, self._after
+        if turn.need is not None:
+            return [x.then(lambda shot: best(after(turn, *shot))) for x in self._shots.values()]
+        later = [x.then(lambda unloads: best(after(turn, 0, unloads))) for x in self._unloads]
+        return [Mean(now + rest.mean()) for now, rest in zip(self._means, later, strict=True)]
+
+    def _is_open(self, turn: Turn) -> bool:
+        """Whether the mode can still make a difference to the aim."""
+        return turn.left > 0 and (turn.need is None or 0 < turn.need <= turn.left * self.most_hits)
+
+    def _best_option(self, turn: Turn) -> Outlook:
+        if not self._is_open(turn):
+            return Mean(ZERO) if turn.need is None else certain(turn.need == 0)
+        options = self._options(turn)
+        return options[_MOST_HITS.first_best([option.mean() for option in options])]
+
+    def needs(self, left: int) -> range | list[None]:
+        """The hits that may still be needed, and may still be landed, with so many turns left."""
+        if (need := self.start.need) is None:
+            return [None]
+        landed = (self.start.left - left) * self.most_hits
+        return range(max(1, need - landed), min(need, left * self.most_hits) + 1)
+
+    @cached_property
+    def _situations(self) -> int:
+        turns, reloads, need = self.start
+        return turns * (reloads + 1) * min(need or 1, turns * self.most_hits // 2 + 1)
+
+    def _solve(self) -> None:
+        if self._is_solved:
+            return
+        turns, choices = self.start.left, self._situations * len(self._shots)
+        each = (80 if self.start.need is None else 400) + turns // 8  # fractions lengthen
+        limits.check_budget(limits.Cost(choices * each, choices * (300 + turns)), _FEWER_TURNS)
+        for left in range(1, turns + 1):  # from the last turn back, so that none has to wait
+            for need in self.needs(left):
+                for reloads in range(self.start.reloads + 1):
+                    self._best(Turn(left, reloads, need))
+        self._is_solved = True
+
+    def worth(self) -> Rational:
+        """The best mean hits, or the best chance of those that are needed."""
+        self._solve()
+        return self._best(self.start).mean()
+
+    def best_modes(self, turn: Turn) -> list[str]:
+        """Several if they are equally good."""
+        if len(self._shots) == 1 or not self._is_open(turn):
+            return list(self._shots)
+        self._solve()
+        worths = dict(zip(self._shots, [x.mean() for x in self._options(turn)], strict=True))
+        return [name for name in worths if worths[name] == max(worths.values())]
+
+    def total_cost(self) -> limits.Cost:
+        turns, bits = self.start.left, max(x.denominator for x in self._shots.values()).bit_length()
+        situations = self._situations if len(self._shots) > 1 else turns * (self.start.reloads + 1)
+        weights = situations * (turns * self.most_hits // 2 + 1)
+        each = 30 if self.start.need and len(self._shots) > 1 else 8
+        return limits.arithmetic_cost(each * weights, turns * bits // 2, kept=weights)
+
+    def total_hits(self) -> Finite[int]:
+        """Those of the whole fight, under this plan."""
+        limits.check_budget(self.total_cost(), _FEWER_TURNS)
+        start = self.start if len(self._shots) > 1 else self.start._replace(need=None)
+        return self._totals(start)
+
+    def _total_from(self, turn: Turn) -> Finite[int]:
+        if not turn.left:
+            return certain(0)
+        hits_by_next: dict[Turn, Counter[int]] = defaultdict(Counter)
+        for (hits, unloads), weight in self._shots[self.best_modes(turn)[0]].weights.items():
+            after = self._after(turn, hits, unloads)
+            # Once the aim is settled, the hits that are needed make no difference.
+            hits_by_next[after if self._is_open(after) else after._replace(need=0)][hits] += weight
+        later = [self._totals(after) for after in hits_by_next]
+        pairs = zip(hits_by_next.values(), later, strict=True)
+        return engine.mix([(now.total(), Finite(now) + rest) for now, rest in pairs])
+
+
+class Progress(NamedTuple):
+    """A loaded weapon that is fired until it has landed some hits."""
+
+    need: int
+    reloads: int | None  # None where there is no limit
+
+
+class UntilHits:
+    """Firing one mode until it has landed the hits that are needed, or has no ammunition left."""
+
+    def __init__(self, shot: Shot, start: Progress, reload_turns: int) -> None:
+        self._shot, self._start, self._reload_turns = shot, start, reload_turns
+        self._lands = engine.solve_backward(self._lands_from)
+        self._turns = engine.solve_backward(self._turns_from)
+
+    def _after(self, now: Progress, hits: int, unloads: bool) -> Progress:
+        """A weapon that is dry has -1 reloads."""
+        spent = unloads and now.reloads is not None
+        return Progress(max(0, now.need - hits), (now.reloads or 0) - 1 if spent else now.reloads)
+
+    def _lands_from(self, now: Progress) -> Finite[bool]:
+        if not now.need or now.reloads in (None, -1):
+            return certain(not now.need or now.reloads is None)
+        return self._shot.then(lambda shot: self._lands(self._after(now, *shot)))
+
+    def _turns_from(self, now: Progress) -> Any:
+        """Knowing that the hits will land, each shot is as likely as it is to lead to that."""
+        if not now.need:
+            return certain(0)
+        parts = []
+        for (hits, unloads), weight in self._shot.weights.items():
+            after = self._after(now, hits, unloads)
+            if chance := self._lands(after).chance():
+                turns = 1 + (self._reload_turns if unloads and after.need else 0)
+                parts.append((chance * weight, turns, self._turns(after)))
+        return engine.mix_by_chance([(chance, _plus(rest, turns)) for chance, turns, rest in parts])
+
+    def _in_order(self, result: Callable[[Progress], T]) -> T:
+        """The result from the start, with the least needs solved first so that none has to wait."""
+        need, reloads = self._start
+        limits.check_budget(2000 * need * (1 + (reloads or 0)), _FEWER_TURNS)
+        for fewer in limits.growing(range(1, need + 1), _FEWER_TURNS):
+            for spare in [None] if reloads is None else range(reloads + 1):
+                if self._lands(now := Progress(fewer, spare)).chance():
+                    result(now)
+        return result(self._start)
+
+    def chance(self) -> Rational:
+        """That the hits land before the weapon is dry."""
+        return self._in_order(self._lands).chance()
+
+    def turns(self) -> engine.Odds:
+        """Up to and with the shot that lands the last hit, in the fights where it does land."""
+        turns: engine.Odds = self._in_order(self._turns)
+        return turns
+
+
+def _plus(roll: Any, turns: int) -> Any:
+    return roll.apply(certain(turns)) if isinstance(roll, Pending) else roll + turns

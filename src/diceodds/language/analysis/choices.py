@@ -1,0 +1,93 @@
+"""The plans of `best` and `worst`. No later pass moves a roll into a choice, or out of one."""
+
+from collections.abc import Sequence
+
+from diceodds.errors import quoted
+from diceodds.language.analysis import loops, optimise, plan, results
+from diceodds.language.analysis.plan import Constant, Node, Reference, Variable
+from diceodds.language.analysis.scope import Resolver, Scope
+from diceodds.language.syntax import tree
+from diceodds.language.syntax.functions import BUILT_IN
+from diceodds.language.syntax.source import Mistake
+
+
+def choice(resolver: Resolver, node: tree.Call | tree.For, scope: Scope, *, as_pool: bool) -> Node:
+    if isinstance(node, tree.Call):
+        return _listed(resolver, node, scope, as_pool=as_pool)
+    return _over(resolver, node, scope, as_pool=as_pool)
+
+
+def _listed(resolver: Resolver, node: tree.Call, scope: Scope, *, as_pool: bool) -> Node:
+    """`best(a, b)`"""
+    BUILT_IN[node.name].check(node)
+    options = [_option(resolver, one, scope, as_pool=as_pool) for one in node.arguments]
+    if len({one.span.text for one in node.arguments}) == 1 and options[0].rolls:
+        other = "max" if node.name == "best" else "min"
+        resolver.notices[
+            f"{quoted(node.span.text)} picks one option and then rolls it. To roll them all and "
+            f"then pick, write {other} in place of {node.name}."
+        ] = None
+    return plan.Choice(node.span, _decision(resolver, node, scope), None, (), [], options)
+
+
+def _over(resolver: Resolver, node: tree.For, scope: Scope, *, as_pool: bool) -> Node:
+    """`best(e for ...)`. What follows `in` is a named roll, since the player has seen it."""
+    kind, sources, variables, inner = loops.heading(resolver, node, scope)
+    option = _option(resolver, node.body, inner, as_pool=as_pool)
+    loops.check_uses(node, kind, variables)
+    seen: list[Variable] = []
+    if kind is plan.OverRange:
+        sources = [_named(end, seen) for end in sources]
+    else:
+        pools = sources[0].children if kind is plan.OverSubsets else sources
+        sources = [plan.SortedRoll(pool.span, _named(pool, seen)) for pool in pools]
+    decision = _decision(resolver, node, scope)
+    choice = plan.Choice(node.span, decision, kind, tuple(variables), sources, [option])
+    return optimise.bind(seen, choice)
+
+
+def _option(resolver: Resolver, text: tree.Node, scope: Scope, *, as_pool: bool) -> Node:
+    return optimise.with_totals((resolver.pool if as_pool else resolver.number)(text, scope))
+
+
+def _named(source: Node, seen: list[Variable]) -> Node:
+    """A part that rolls dice as a new name, which is added to `seen`."""
+    if not source.rolls:
+        return source
+    seen.append(variable := Variable(source.span.text))
+    variable.value, variable.is_pool = source, source.is_pool
+    return Reference(source.span, variable, source.is_pool)
+
+
+def _decision(resolver: Resolver, node: tree.Call | tree.For, scope: Scope) -> plan.Decision:
+    used = {part.name for part in node.walk() if isinstance(part, tree.Name)}
+    meanings = [(name, value) for name, value in scope.items() if name in used]
+    names = {value.variable: name for name, value in meanings if isinstance(value, Reference)}
+    # A constant at the top is the same everywhere, but a call's argument tells situations apart.
+    at_top = list(resolver.constants.values())
+    constants = [(name, x.value) for name, x in meanings if type(x) is Constant and x not in at_top]
+    if isinstance(node, tree.For):
+        return plan.Decision(node.function == "best", [], names, constants)
+    texts = [one.span.text for one in node.arguments]
+    return plan.Decision(node.name == "best", texts, names, constants)
+
+
+def rank_symbols(
+    choices: Sequence[plan.Choice], parts: Sequence[Node], fields: Sequence[str]
+) -> None:
+    """Tell each choice how to rank records, and in what order to take labels and records."""
+    written = [x for x in parts if isinstance(x, Constant) and not isinstance(x.value, int)]
+    values = dict.fromkeys(one.value for one in sorted(written, key=lambda one: one.span.start))
+    symbols = {value: place for place, value in enumerate(values)}
+    for one in choices:
+        one.decision.symbols = symbols
+        for option in one.options:
+            first, earlier = results.first_field(option), one.decision.field
+            if first is not None and earlier not in (None, first):
+                raise Mistake(
+                    f"A choice ranks records by their first field. Here that is {fields[first]}, "
+                    f"but an earlier option starts with {fields[earlier or 0]}. Start them all "
+                    f"alike, as in ({fields[earlier or 0]}: 0, {fields[first]}: 1).",
+                    option.span,
+                )
+            one.decision.field = earlier if first is None else first

@@ -1,0 +1,1 @@
+"""What to do at each choice: the situations that can arise, and tables of advice for them."""

@@ -1,0 +1,91 @@
+"""The situations that can arise under best play, found by following the options that are taken.
+
+The program is run once more, with each choice giving the result that is known for it. The options
+taken are then run in the same way, so first decisions are found first.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from diceodds import engine
+from diceodds.engine import CutoffTooLow, Tail
+from diceodds.language.analysis import plan
+from diceodds.language.analysis.plan import Node
+from diceodds.language.run.choices import Advice, Chooser, chooser_for
+from diceodds.language.run.compiler import Compiler, Context, Site
+from diceodds.language.run.tails import Env
+
+
+class Situation:
+    """A choice, with the values of all the names in it, after so many `earlier` choices."""
+
+    def __init__(self, site: Site, node: plan.Choice, env: Env, earlier: int) -> None:
+        self.node, self.env, self.earlier, self._site = node, env, earlier, site
+        self._chooser: Chooser = chooser_for(node, site)
+        self.result = site.compiler.tail_uses.of_node(self._chooser.result)(env)
+
+    @cached_property
+    def advice(self) -> Advice:
+        advice: Advice = self._site.compiler.tail_uses.of_node(self._chooser.advice)(self.env)
+        return advice
+
+    def option_taken(self) -> tuple[Node, Env]:
+        place, names = self.advice.option
+        return self.node.options[place], {**self.env, **names}
+
+
+class Play:
+    """Follows a plan that `solved` has worked out. It `is_cut_off` if it met a roll with no end."""
+
+    def __init__(self, root: Node, solved: Compiler) -> None:
+        self._solved, self._follower = solved, Compiler(solved.kinds, self._on_choice)
+        self.situations: list[Situation] = []
+        self.is_finished = self.is_cut_off = False
+        self._known: dict[object, Situation] = {}
+        self._to_follow: deque[Situation] = deque()
+        self._earlier = 0
+        self._parts = self._parts_to_run(root)
+
+    def follow(self, enough: int | None = None) -> None:
+        """Go on until it `is_finished`, or has found more than `enough` situations."""
+        for node, env in self._parts:
+            self._run(node, env)
+            if enough is not None and len(self.situations) > enough and self._to_follow:
+                return
+        self.is_finished = True
+
+    def _parts_to_run(self, root: Node) -> Iterator[tuple[Node, Env]]:
+        yield root, {}
+        done = set()
+        while self._to_follow:
+            situation = self._to_follow.popleft()
+            option, env = situation.option_taken()
+            if (key := (option, *[env[one] for one in option.free])) not in done:
+                done.add(key)
+                self._earlier = situation.earlier + 1
+                yield option, env
+
+    def _run(self, node: Node, env: Env) -> None:
+        tails = frozenset(one for one in node.free if isinstance(env[one], Tail))
+        try:
+            value = self._follower.code(node, Context(tails)).run(env)
+            if isinstance(value, engine.Bounded):  # nothing is run until it is truncated
+                found = len(self.situations)
+                value.truncate(engine.FIRST_CUTOFF)
+                self.is_cut_off |= len(self.situations) > found
+        except CutoffTooLow:
+            self.is_cut_off = True
+
+    def _on_choice(self, node: plan.Choice, context: Context, env: Env) -> Any:
+        seen = {one: env[one] for one in node.free}
+        if (key := (node, *seen.values())) not in self._known:
+            situation = Situation(Site(self._solved, node, context), node, seen, self._earlier)
+            self._known[key] = situation
+            self.situations.append(situation)
+            if any(isinstance(x, plan.Call | plan.Choice) for x in node.walk() if x is not node):
+                self._to_follow.append(situation)
+        for variable in context.tails:
+            self._follower.tail_uses.use(variable, env[variable])
+        return self._known[key].result

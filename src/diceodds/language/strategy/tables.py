@@ -1,0 +1,163 @@
+"""The tables of what to do at each choice. Situations with the same advice share a row."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from textwrap import shorten
+from typing import Any, NamedTuple
+
+from diceodds import engine
+from diceodds.errors import TooLarge
+from diceodds.language.analysis import plan, results
+from diceodds.language.run.choices import WorthRange
+from diceodds.language.side import Side, room_to_recurse
+from diceodds.language.strategy.play import Play, Situation
+from diceodds.language.strategy.situations import Wording, known_in
+from diceodds.language.syntax.source import Span
+from diceodds.questions.report import Between, Brief, Cell, Chance, Lazy, Table
+
+_COLUMNS = "Situation", "Take", "Worth", "Next best"
+_FEW_SITUATIONS, _FEW_ROWS = 600, 20  # up to which every decision is shown without --all
+_MOST_ROWS = 40  # of the first decision
+_LONGEST_CHOICE, _LONGEST_OPTION = 60, 32
+_FEW_HANDS = 60  # up to which a row names all those that share it
+_FIRST_ONLY = "The strategy has only the first decision; --all lists every situation."
+_SOME_ONLY = "The strategy leaves some situations out; --all lists every one."
+_CUT_OFF = "A roll has no end, so the strategy lists only its likelier values."
+
+
+class _Row(NamedTuple):
+    """Situations with one advice: all those in which each name has one of its own `values`."""
+
+    take: str
+    values: tuple[frozenset[Any], ...]
+    situations: list[Situation]
+
+
+class Strategy:
+    """That of one side of a program. It is worked out only if it is shown."""
+
+    def __init__(self, side: Side) -> None:
+        self._play, self._wording = Play(side.root, side.compiler), Wording(side.resolver.fields)
+        self._is_chance = {one.span: results.is_yes_no(one) for one in side.choices}
+        self._first_only = Lazy(self._is_too_long)
+
+    def tables(self, label: str) -> Iterator[Table]:
+        """One for each choice in the text. The label tells this side from any others."""
+        for span in self._is_chance:
+            text = shorten(span.text, _LONGEST_CHOICE, placeholder=" ...")
+            title = f"Strategy for {text}" + (f" in {label}" if label else "")
+            rows, brief = Lazy(partial(self._all_rows, span)), Lazy(partial(self._brief, span))
+            yield Table(title, _COLUMNS, rows, "strategy", brief=brief)
+
+    def _at(self, span: Span) -> list[Situation]:
+        return [one for one in self._play.situations if one.node.span == span]
+
+    def _all_rows(self, span: Span) -> list[list[Cell]]:
+        with room_to_recurse():
+            self._play.follow()
+            rows = self._rows(self._at(span))
+        last: list[Cell] = ["rarer values of a roll with no end", "(not listed)", None, None]
+        return [*rows, last] if rows and self._play.is_cut_off else rows
+
+    def _is_too_long(self) -> bool:
+        self._play.follow(_FEW_SITUATIONS)
+        if not self._play.is_finished:
+            return True
+        return sum(len(self._rows(self._at(span))) for span in self._is_chance) > _FEW_ROWS
+
+    def _brief(self, span: Span) -> Brief:
+        try:
+            with room_to_recurse():
+                first_only = self._first_only()
+                situations = self._first(span) if first_only else self._at(span)
+                rows = self._rows(situations, briefly=len(situations) > _FEW_HANDS)
+                is_whole = rows == self._rows(situations) and len(rows) <= _MOST_ROWS
+        except TooLarge:
+            return Brief([], "The strategy is too large to list; a higher --budget may list it.")
+        if first_only and situations and len(situations) < len(self._play.situations):
+            return Brief(rows[:_MOST_ROWS], _FIRST_ONLY)
+        if not is_whole or (first_only and situations and not self._play.is_finished):
+            return Brief(rows[:_MOST_ROWS], _SOME_ONLY)
+        return Brief(rows, _CUT_OFF if self._play.is_cut_off else "")
+
+    def _first(self, span: Span) -> list[Situation]:
+        """The situations at this choice, if it is the first that the player meets."""
+        is_first = self._play.situations[0].node.span == span
+        return [one for one in self._at(span) if not one.earlier] if is_first else []
+
+    def _rows(self, situations: Sequence[Situation], *, briefly: bool = False) -> list[list[Cell]]:
+        """Copies of one choice, such as those of a function's calls, may have different names."""
+        by_names: dict[tuple[str, ...], list[_Row]] = defaultdict(list)
+        for one in situations:
+            known = known_in(one)
+            values = tuple([frozenset([value]) for _, value in known])
+            names = tuple([name for name, _ in known])
+            by_names[names].append(_Row(self._take(one), values, [one]))
+        return [
+            [text, row.take, *self._worths(row.situations)]
+            for names, rows in by_names.items()
+            for text, row in self._shared(names, rows, briefly=briefly, alone=len(by_names) == 1)
+        ]
+
+    def _shared(
+        self, names: Sequence[str], rows: list[_Row], *, briefly: bool, alone: bool
+    ) -> Iterator[tuple[str, _Row]]:
+        """The rows merged and in order, each with its situations in words."""
+        columns = zip(*[row.values for row in rows], strict=True)
+        arising = [self._wording.in_order(frozenset().union(*column)) for column in columns]
+        places = [{value: place for place, value in enumerate(values)} for values in arising]
+        order = sorted(range(len(names)), key=lambda at: len(arising[at]))
+        for at in reversed(order):
+            rows = _merged(rows, at)
+        # A name that never changes tells no two rows apart.
+        shown = [at for at in order if len(arising[at]) > 1 or not alone] or order
+
+        def position(row: _Row) -> list[int]:
+            lowest = [min(map(places[at].__getitem__, row.values[at])) for at in order]
+            return [min(one.earlier for one in row.situations), *lowest]
+
+        def known(row: _Row, at: int) -> str:
+            values = self._wording.any_of(row.values[at], places[at], briefly=briefly)
+            return f"{names[at]} is {values}"
+
+        for row in sorted(rows, key=position):
+            yield "; ".join([known(row, at) for at in shown]) or "always", row
+
+    def _worths(self, situations: Sequence[Situation]) -> list[Cell]:
+        is_chance = self._is_chance[situations[0].node.span]
+        best = [one.advice.worth for one in situations]
+        next_best = [one.advice.next_best for one in situations if one.advice.next_best]
+        return [_range(worths, is_chance) if worths else None for worths in (best, next_best)]
+
+    def _take(self, situation: Situation) -> str:
+        node, (place, names) = situation.node, situation.advice.option
+        if not node.over:
+            return shorten(node.decision.texts[place], _LONGEST_OPTION, placeholder=" ...")
+        name, value = node.variables[0].name, names[node.variables[0]]
+        if node.over is plan.OverSubsets and situation.advice.is_first:  # the largest subset
+            return f"{name} = all"
+        return f"{name} = {'none' if value == engine.Rolled(()) else self._wording.value(value)}"
+
+
+def _merged(rows: Sequence[_Row], at: int) -> list[_Row]:
+    """With one row for those that differ only in the values of one name."""
+    alike: dict[object, list[_Row]] = defaultdict(list)
+    for row in rows:
+        alike[row.take, row.values[:at], row.values[at + 1 :]].append(row)
+    merged = []
+    for group in alike.values():
+        (take, values, _), either = group[0], frozenset().union(*[row.values[at] for row in group])
+        situations = [one for row in group for one in row.situations]
+        merged.append(_Row(take, (*values[:at], either, *values[at + 1 :]), situations))
+    return merged
+
+
+def _range(worths: Sequence[WorthRange], is_chance: bool) -> Cell:
+    """One figure if the worths are all the same, and otherwise the least and the most."""
+    ends: list[Any] = []
+    for pick, values in zip((min, max), zip(*worths, strict=True), strict=True):
+        is_known = not any(value is None for value in values)
+        ends.append(pick(values, key=engine.estimate) if is_known else None)
+    least, most = [Chance(end) if is_chance and end is not None else end for end in ends]
+    return least if least == most else Between(least, most)
