@@ -86,7 +86,7 @@ class Side:
         parts = plan.reached_from(self.resolver.root)
         found = [part for part in parts if isinstance(part, plan.Choice)]
         if kinds.labels or kinds.records:
-            choices.rank_symbols(found, parts, self.resolver.fields)
+            choices.rank_symbols(self.resolver, found)
         return sorted(found, key=lambda one: one.span.start)
 
     def _allowance(self) -> AbstractContextManager[None]:

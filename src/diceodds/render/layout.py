@@ -54,7 +54,7 @@ class Block(NamedTuple):
         text = partial(cell_text, pad_whole=pad, as_odds=not self.margins)
         rows = [[text(cell, style, longest) for cell in row] for row in self.rows]
         too_long = self.columns and any(cell.exact_too_long for row in rows for cell in row)
-        if style.exact or (fractions and not too_long and not self.across):
+        if style.exact or (fractions and not (too_long or self.across or self.is_strategy)):
             return rows
         return [[cell._replace(exact="") for cell in row] for row in rows]
 

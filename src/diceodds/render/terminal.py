@@ -135,8 +135,8 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
 
 
 def _wrapped(block: Block, style: Style, screen: Screen) -> Block:
-    """With more lines for a first cell that is too wide, once the fractions are given up."""
-    others = _columns(block, block.texts(style, fractions=False))[1:]
+    """With more lines for a first cell that is too wide."""
+    others = _columns(block, block.texts(style))[1:]
     room = max(_LEAST_WRAPPED, screen.width - _width(*others) - 1)
     wrapper = TextWrapper(room, break_long_words=False, subsequent_indent="  ")
     rows: list[Sequence[Cell]] = []

@@ -79,3 +79,15 @@ def test_modifiers_and_the_floor_of_no_dice():
         == shattered(0, 1)["win"]
         == chance(net(1, -2, 0, False), lambda x: x < 0)
     )
+
+
+def test_wounds_by_the_players_own_table(refused):
+    reading = {"ones": -2, "misses": 0, "floor": False}
+    margins = then(
+        margin(3, 2, reading), lambda won: margin(2 + won, 2, reading) if won > 0 else sure(0)
+    )
+    expected = mapped(margins, lambda x: (x >= 1) + 2 * (x >= 3) + (x >= 6))
+    for table in ("1,3,3,6", [1, 3, 3, 6]):
+        assert chances(shattered(3, 2, damage=2, armour=2, wounds=table)["wounds"]) == expected
+    assert "rising margins" in refused("shattered 3 vs 2 --damage 2 --armour 2 --wounds 3,1")
+    assert "--damage" in refused("shattered 3 vs 2 --wounds 1,3")

@@ -151,10 +151,22 @@ PROGRAMS = [
     "d6 == 3..4",
     "len(3d6)",
     "range(3)",
-    "best(d6, d6)",
+    "top(d6, d6)",
     "p = 3d6; p[0]",
     "def blue() = d6; 2blue()",
     "r = (a: d6); r.a given r",
+    "best(3d6)",
+    'best("hit", d6)',
+    "n = d3; best(k for k in 2..n)",
+    "best((a: d6, b: 1), (b: 2, a: d4))",
+    "best((a: d6), 3)",
+    "count(best(3d6, 7), 6)",
+    "best(s = 0, k for k in 1..3)",
+    "def f() = (x = d6; best(f(), x)); f()",
+    "def f() = best(0, 1 + f()); f()",
+    "def f() = best(f() + f(), 1); f()",
+    "def f(n) = if n == 0 then 2d3 else f(n - 1); highest(f(2))",
+    "best((n)d6, 7)",
 ]
 
 

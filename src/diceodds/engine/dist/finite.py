@@ -24,6 +24,7 @@ T = TypeVar("T", bound=Hashable, covariant=True)
 U = TypeVar("U", bound=Hashable)
 V = TypeVar("V", bound=Hashable)
 R = TypeVar("R", bound=Mixable)
+_FEW_PARTS = 20  # in a mixture, up to which it is not worth looking for the same roll twice
 _SHORT_TOTAL = 30_000  # bits in all the weights of a total
 
 
@@ -270,8 +271,11 @@ class Finite(Odds, Mixable, Generic[T]):
         if isinstance(other, int):
             if held := self._polynomial:
                 return from_polynomial(held._replace(low=held.low + other))
-            charge(len(self.weights), FEWER_DICE)
-            return weighted({x + other: weight for x, weight in self.as_numbers().weights.items()})
+            weights = self.as_numbers().weights
+            charge(len(weights), FEWER_DICE)
+            moved = weighted({x + other: weight for x, weight in weights.items()})
+            moved._denominator, moved._numeric = self.denominator, True
+            return moved
         if not isinstance(other, Finite):
             return NotImplemented
         low, high, step, mine = self._spacing()
@@ -311,6 +315,11 @@ class Finite(Odds, Mixable, Generic[T]):
     def mixture(parts: Sequence[tuple[int, Finite[U]]]) -> Finite[U]:
         if len(parts) == 1:
             return parts[0][1]
+        if len(parts) > _FEW_PARTS and len({id(dist) for _, dist in parts}) < len(parts):
+            merged = {id(dist): (0, dist) for _, dist in parts}
+            for weight, dist in parts:
+                merged[id(dist)] = merged[id(dist)][0] + weight, dist
+            parts = list(merged.values())
         common = lcm(*{dist.denominator for _, dist in parts})
         bits = common.bit_length(), max([weight for weight, _ in parts]).bit_length()
         entries = sum([len(dist.weights) + 5 for _, dist in parts])

@@ -7,10 +7,9 @@ Score and a Straight, so those only say what they are worth for dice that are ro
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Any, NamedTuple
 
-from diceodds.engine.dist.outcome import COMPARISONS, Test, in_order, number, summand
+from diceodds.engine.dist.outcome import Test, in_order, number, summand
 from diceodds.engine.pool.model import Face, Pool, Rolled, rolled
 
 
@@ -28,7 +27,7 @@ class Measure:
         return state
 
     def of(self, *rolls: Sequence[Face]) -> Any:
-        """Its value for dice that are rolled already, which are in the order of `Rolled`."""
+        """Its value for dice that are rolled already."""
         state, tallies = self.start, [Counter(roll) for roll in rolls]
         for face in in_order(set().union(*rolls))[::-1]:
             state = self.read(state, face, *[tally[face] for tally in tallies])
@@ -53,17 +52,9 @@ class Score(Measure):
         return [test for test in (self.success, self.failure) if test]
 
     def of(self, *rolls: Sequence[Face]) -> Any:
-        (faces,), test = rolls, self.success
-        if self is SIZE:
-            return len(faces)
-        if not faces or type(faces[0]) is int:  # then all are numbers, which need no checks
-            if test is None:
-                return sum(faces)
-            if self.failure is None:
-                return sum(map(COMPARISONS[test.symbol], faces, repeat(test.target)))
-        if test is None and len(faces) == 1:  # so a lone die may show a label
-            return faces[0]
-        return sum(map(self if test else summand, faces))
+        if self.success is None and len(rolls[0]) == 1:  # so a lone die may show a label
+            return rolls[0][0]
+        return sum(map(self if self.success else summand, rolls[0]))
 
 
 TOTAL: Score = Score()

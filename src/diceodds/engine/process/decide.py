@@ -2,30 +2,52 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
+
+from flint import fmpq, fmpq_mat
 
 from diceodds.engine.dist.odds import Mixable
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.engine.process.chain import NeverEnds
 from diceodds.engine.process.recursion import Pending, Value
-from diceodds.errors import DiceError
-from diceodds.limits import arithmetic_cost, charge
+from diceodds.errors import DiceError, NoAnswer
+from diceodds.limits import Cost, arithmetic_cost, charge
 
-FEWER_OPTIONS = "Choose among fewer dice or options, or play for fewer turns or points"
+FEWER_OPTIONS = (
+    "Choose among fewer dice or options, start from smaller numbers and cap any that can grow"
+)
 Policy = dict[Hashable, int]  # for each situation, the place of the option that is taken
+Results = Callable[[Hashable], Value]  # by situation
+_Worth = Callable[[Any], Any]  # of a roll
+_OptionWorth = Callable[[_Worth, Pending], Any]  # of an option that waits, under some policy
 
 
 class Ranking(NamedTuple):
-    """What an option's roll is worth, and whether the player wants the most or the least."""
+    """What a roll is worth, and whether the player wants the most or the least.
 
-    worth: Callable[[Any], Any]
+    A worth is the mean of the outcome or of one field, so that of a sum is the sum of the worths.
+    """
+
+    worth: _Worth
     highest: bool = True
+
+    def prefers(self, one: Any, other: Any) -> bool:
+        """Whether one worth is better than another."""
+        try:
+            is_better: bool = one > other if self.highest else one < other
+        except NoAnswer:
+            raise DiceError(
+                "Two of these options have means that are known only within bounds, and are too "
+                "close to tell apart. Put a cap on their dice, as in min(d6!, 20)."
+            ) from None
+        return is_better
 
     def first_best(self, worths: Sequence[Any]) -> int:
         """The place of the best worth, or of the first among equals."""
-        best, highest = 0, self.highest
+        best = 0
         for at in range(1, len(worths)):
-            if worths[at] > worths[best] if highest else worths[at] < worths[best]:
+            if self.prefers(worths[at], worths[best]):
                 best = at
         return best
 
@@ -37,8 +59,19 @@ class OpenChoice(NamedTuple):
     ranking: Ranking
 
 
+Loop = Mapping[Hashable, OpenChoice]  # by situation
+
+
 class EndlessPlay(NeverEnds):
     """Best play can go round a loop for ever."""
+
+
+class _NoBestPlay(DiceError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This loop has no best play: whichever options are taken, another is then worth more. "
+            "Pass a number that counts down, so that it cannot come back to the same arguments."
+        )
 
 
 @dataclass(frozen=True)
@@ -58,62 +91,33 @@ class Mean(Mixable):
         return Mean(total / sum([weight for weight, _ in parts]))
 
 
-def by_policy_iteration(
-    choices: Mapping[Hashable, OpenChoice], play: Callable[[Policy], Callable[[Hashable], Value]]
-) -> Callable[[Hashable], Value]:
-    """The result in each situation under best play. `play` gives the results under any policy.
+def best_policy(loop: Loop, play: Callable[[Policy], Results]) -> Policy:
+    """By policy iteration, one whose every option is the first best under its own results.
 
-    It stops at a policy whose every option is the first best under that policy's own results.
-    Opponents who all change at once can go round in circles, so after that one changes at a time.
+    `play` gives the results of any policy. Opponents who all change their options at once can go
+    round in circles, so after that happens only one option is changed at a time.
     """
-    policy = _policy_that_ends(choices)
-    results, tried, one_at_a_time = play(policy), {tuple(policy.values())}, False
-    while changes := _changes(choices, policy, results):
+    pending = {x for choice in loop.values() for x in choice.options if isinstance(x, Pending)}
+    rolls = [x for choice in loop.values() for x in choice.options if not isinstance(x, Pending)]
+    only_adds = all(one.only_adds for one in pending) and all(roll.exact for roll in rolls)
+    evaluate = partial(_by_means, loop) if only_adds else partial(_by_results, play)
+    policy = _policy_that_ends(loop)
+    worths, tried, one_at_a_time = evaluate(policy), {tuple(policy.values())}, False
+    while changes := _changes(loop, policy, worths):
         changed = policy | (dict([next(iter(changes.items()))]) if one_at_a_time else changes)
         try:
             if tuple(changed.values()) in tried:
                 raise _NoBestPlay
-            results, policy = play(changed), changed
+            worths, policy = evaluate(changed), changed
         except (NeverEnds, _NoBestPlay):
             if one_at_a_time:
                 raise
             tried, one_at_a_time = set(), True
         tried.add(tuple(policy.values()))
-    return results
+    return policy
 
 
-class _NoBestPlay(DiceError):
-    def __init__(self) -> None:
-        super().__init__(
-            "This loop has no best play: whichever options are taken, another is then worth more. "
-            "Pass a number that counts down, so that it cannot come back to the same arguments."
-        )
-
-
-def _changes(
-    choices: Mapping[Hashable, OpenChoice], policy: Policy, results: Callable[[Hashable], Value]
-) -> Policy:
-    """Options that are better than the policy's, or failing those, equal ones that come first.
-
-    An equal option may lead round a loop for ever, so it is tried only once the worths are final.
-    """
-    better, earlier = {}, {}
-    for situation, (options, ranking) in choices.items():
-        worths = [ranking.worth(with_results(option, results)) for option in options]
-        if (best := ranking.first_best(worths)) == policy[situation]:
-            continue
-        if worths[best] == worths[policy[situation]]:
-            earlier[situation] = best
-        else:
-            better[situation] = best
-    return better or earlier
-
-
-def with_results(option: Value, results: Callable[[Hashable], Value]) -> Value:
-    return option.with_results(results) if isinstance(option, Pending) else option
-
-
-def _policy_that_ends(choices: Mapping[Hashable, OpenChoice]) -> Policy:
+def _policy_that_ends(loop: Loop) -> Policy:
     """One in which each option taken may end the loop, or lead to a situation chosen before it."""
     policy: Policy = {}
 
@@ -122,12 +126,71 @@ def _policy_that_ends(choices: Mapping[Hashable, OpenChoice]) -> Policy:
             return True
         return bool(option.known) or not policy.keys().isdisjoint(option.terms)
 
-    while waiting := [situation for situation in choices if situation not in policy]:
-        charge(10 * len(waiting), FEWER_OPTIONS)
+    while waiting := [situation for situation in loop if situation not in policy]:
         for situation in waiting:
-            ways_out = list(map(leads_out, choices[situation].options))
+            ways_out = list(map(leads_out, loop[situation].options))
+            charge(5 * len(ways_out), FEWER_OPTIONS)
             if any(ways_out):
                 policy[situation] = ways_out.index(True)
         if policy.keys().isdisjoint(waiting):
             raise NeverEnds(waiting[0])
     return policy
+
+
+def _changes(loop: Loop, policy: Policy, worth_of: _OptionWorth) -> Policy:
+    """Options that are better than the policy's, or failing those, equal ones that come first.
+
+    An equal option may lead round a loop for ever, so it is tried only once the worths are final.
+    """
+    better, earlier, known = {}, {}, cache(worth_of)
+    for situation, (options, ranking) in loop.items():
+        charge(8 * len(options), FEWER_OPTIONS)
+        worths = [
+            known(ranking.worth, x) if isinstance(x, Pending) else ranking.worth(x) for x in options
+        ]
+        best, taken = ranking.first_best(worths), policy[situation]
+        if best != taken and ranking.prefers(worths[best], worths[taken]):
+            better[situation] = best
+        elif best != taken:
+            earlier[situation] = best
+    return better or earlier
+
+
+def _by_results(play: Callable[[Policy], Results], policy: Policy) -> _OptionWorth:
+    results = play(policy)
+    return lambda worth, option: worth(option.with_results(results))
+
+
+def _by_means(loop: Loop, policy: Policy) -> _OptionWorth:
+    """Where the loop only adds to results, the worths of the options taken are linear equations."""
+    taken = {situation: loop[situation].options[place] for situation, place in policy.items()}
+    unknowns = list({x: None for x in taken.values() if isinstance(x, Pending)})
+    places, size = {option: place for place, option in enumerate(unknowns)}, len(unknowns)
+    terms = sum([len(option.terms) for option in unknowns])
+    charge(Cost(15 * terms + size**2 + size**3 // 100, 200 * size**2), FEWER_OPTIONS)
+    matrix = fmpq_mat(size, size)
+    for row, option in enumerate(unknowns):
+        matrix[row, row] = 1
+        for situation, (chance, _) in option.terms.items():
+            if isinstance(after := taken[situation], Pending):
+                matrix[row, places[after]] -= fmpq(*chance.as_integer_ratio())
+    if size and not matrix.det():  # some options lead only to each other
+        raise NeverEnds(next(iter(loop)))
+
+    @cache
+    def worths(worth: _Worth) -> Mapping[Hashable, Rational]:
+        ends = {at: ZERO if isinstance(x, Pending) else worth(x) for at, x in taken.items()}
+        constants = [fmpq(*_mean(x, worth, ends).as_integer_ratio()) for x in unknowns]
+        solved = matrix.solve(fmpq_mat(size, 1, constants))
+        return ends | {
+            at: Rational(solved[places[x], 0]) for at, x in taken.items() if isinstance(x, Pending)
+        }
+
+    return lambda worth, option: _mean(option, worth, worths(worth))
+
+
+def _mean(option: Pending, worth: _Worth, worths: Mapping[Hashable, Rational]) -> Rational:
+    """The worth of an option that only adds, given those of the situations that it leads to."""
+    charge(20 * len(option.terms), FEWER_OPTIONS)
+    later = [p * (worth(added) + worths[at]) for at, (p, added) in option.terms.items()]
+    return sum([*later, *[p * worth(roll) for p, roll in option.known]], ZERO)

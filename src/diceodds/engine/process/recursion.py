@@ -17,12 +17,14 @@ from diceodds.engine.dist.bounded import Bounded, Roll, mix_truncated
 from diceodds.engine.dist.finite import Finite, Truncation, certain, mix, mix_by_chance
 from diceodds.engine.dist.infinite import geometric
 from diceodds.engine.dist.odds import Mixable
+from diceodds.engine.memo import Memo
 from diceodds.engine.numbers.rational import ONE, ZERO, Rational
 from diceodds.engine.process.chain import FEWER_STATES, Chain, NeverEnds
 from diceodds.errors import DiceError
 
 _NO_CAP = "Put a cap on the loop's result, as in min(20, 1 + f())"
 _UNCHANGED = certain(0)
+_FEW_OUTCOMES = 3
 
 
 class NotLinear(DiceError):
@@ -51,6 +53,12 @@ class Pending(Mixable):
     def on(cls, state: Hashable, change: Change = _UNCHANGED) -> Pending:
         return cls({state: (ONE, change)})
 
+    @property
+    def only_adds(self) -> bool:
+        """Whether all its rolls are exact, and it only adds to the results that it waits on."""
+        parts = [*self.terms.values(), *self.known]
+        return all(not callable(part) and part.exact for _, part in parts)
+
     def _parts(self, without: Hashable = None) -> list[tuple[Rational, Value]]:
         """Each term with its chance, as a Pending of its own."""
         terms = [(state, term) for state, term in self.terms.items() if state != without]
@@ -72,7 +80,10 @@ class Pending(Mixable):
 
     def with_results(self, results: Callable[[Hashable], Value]) -> Value:
         """As `substitute`, for all the states that it waits on."""
-        terms = [(p, _applied(change, results(state))) for state, (p, change) in self.terms.items()]
+        found = list(map(results, self.terms))  # first, as the solver may stop it to find one
+        limits.charge(60 * len(found), FEWER_STATES)
+        pairs = zip(self.terms.values(), found, strict=True)
+        terms = [(chance, _applied(change, result)) for (chance, change), result in pairs]
         return mix_by_chance([*terms, *self.known])
 
     def solve_for(self, state: Hashable) -> Value:
@@ -148,7 +159,7 @@ def _composed(first: Change, second: Change) -> Change:
     if first is _UNCHANGED or second is _UNCHANGED:
         return second if first is _UNCHANGED else first
     if callable(first) or callable(second):
-        return lambda roll: _applied(second, _applied(first, roll))
+        return _remembered(lambda roll: _applied(second, _applied(first, roll)))
     return operations.add(first, second)
 
 
@@ -159,7 +170,19 @@ def _one_of(options: Sequence[tuple[Rational, Change]]) -> Change:
     added = [(weight, change) for weight, change in changes if not callable(change)]
     if len(added) == len(changes):
         return mix(added)
-    return lambda roll: mix([(weight, _applied(change, roll)) for weight, change in changes])
+    return _remembered(lambda roll: mix([(w, _applied(change, roll)) for w, change in changes]))
+
+
+def _remembered(change: Callable[[Roll], Value]) -> Change:
+    """Changes are made of each other, so without this their work would double at every level."""
+    of_outcome = Memo[Any, Value](lambda outcome: change(certain(outcome)))
+
+    def changed(roll: Roll) -> Value:
+        if isinstance(roll, Finite) and len(roll.weights) <= _FEW_OUTCOMES:
+            return roll.then(of_outcome.__getitem__)
+        return change(roll)
+
+    return changed
 
 
 class _Before(NamedTuple):
@@ -170,6 +193,7 @@ class _Before(NamedTuple):
 
 def _iterate(change: Change, again: Rational, roll: Roll) -> Roll:
     """A roll after it is changed a geometric number of times: exactly, if its values are few."""
+    limits.charge(300, FEWER_STATES)
     if isinstance(roll, Finite) and (moves := _reachable(change, roll)):
         more, total = again.as_integer_ratio()
 

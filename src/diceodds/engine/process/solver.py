@@ -7,7 +7,7 @@ another state before it can finish, as one that offers a choice does, states are
 backward, as recursion would.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 from math import inf, prod
@@ -16,13 +16,15 @@ from typing import Any, TypeVar, cast
 from diceodds import limits
 from diceodds.engine.dist.finite import Finite, certain, mix
 from diceodds.engine.dist.operations import then_within_bounds
+from diceodds.engine.memo import Memo
 from diceodds.engine.process.chain import FEWER_STATES, Chain, NeverEnds
 from diceodds.engine.process.decide import (
     EndlessPlay,
+    Loop,
     OpenChoice,
     Policy,
-    by_policy_iteration,
-    with_results,
+    Results,
+    best_policy,
 )
 from diceodds.engine.process.layers import solve_by_layers
 from diceodds.engine.process.moves import Tracer
@@ -115,16 +117,18 @@ class Process:
         tracer: Tracer | None = None,
         depth: int = 0,
     ) -> None:
-        self._tracer, self._depth_left = tracer, depth
+        self._tracer, self._has_depth, self._depth_left = tracer, depth > 0, depth
         self._step, self.nested, self._growth_advice = step, nested, growth_advice
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
         self._waiting: dict[Hashable, set[Hashable]] = {}  # by state being solved: who needs it
-        self._open: dict[Hashable, OpenChoice] = {}  # by situation, with options as they came
+        self._open: dict[Hashable, OpenChoice] = {}  # by situation
         self._backward_steps = 0
         self._most_searched = limits.scaled(limits.OPEN_ENDED_STEPS) if growth_advice else inf
 
     def solve(self, start: Finite[Any]) -> Value:
         """The result of the process from one of these states."""
+        if self._has_depth:  # the first state may solve all the others, so it shows no trend
+            return mix([(weight, self.result(x)) for x, weight in start.weights.items()])
         if self.nested or self._waiting:
             return start.then(self.result)
         if start not in self._results:
@@ -204,7 +208,8 @@ class Process:
             except _Unsolved as unsolved:
                 stack.append(unsolved.args[0])
                 # Only the search for an end is open-ended; the way back can be estimated.
-                searched += meter.spent - before + 100
+                limits.charge(60, FEWER_STATES)
+                searched += meter.spent - before + 30
                 if searched > self._most_searched:
                     raise limits.too_large(self._growth_advice) from None
             else:
@@ -220,7 +225,7 @@ class Process:
         del self._waiting[state]
         if self._open and isinstance(value, Pending) and (loop := self._closed_loop(value)):
             try:
-                results = by_policy_iteration(loop, partial(_play, loop))
+                results = _play(loop, best_policy(loop, partial(_play, loop)))
             except NeverEnds:
                 raise EndlessPlay(state) from None
             for situation in loop:
@@ -231,22 +236,32 @@ class Process:
         """A choice whose options are pending. It is made once the rest of its loop is known."""
         if situation not in self._open:
             self._open[situation], self._waiting[situation] = choice, set()
-            for place, option in enumerate(choice.options):
-                self._store((situation, place), option)
         return Pending.on(situation)
 
-    def _closed_loop(self, value: Pending) -> dict[Hashable, OpenChoice] | None:
+    def is_open(self, value: Pending) -> bool:
+        """Whether a result that was pending still is."""
+        return any(x in self._waiting or type(self._results.get(x)) is Pending for x in value.terms)
+
+    def _closed_loop(self, value: Pending) -> Loop | None:
         """All the choices that a result waits on, if they wait on nothing but each other."""
-        loop, found = {}, list(value.terms)
+        situations, seen, found = [], set[Hashable](), [value]
         while found:
-            if (situation := found.pop()) not in self._open:
-                return None
-            if situation not in loop:
-                first, ranking = self._open[situation]
-                options = [self._results[situation, place] for place in range(len(first))]
-                loop[situation] = OpenChoice(options, ranking)
-                found += [x for one in options if isinstance(one, Pending) for x in one.terms]
-                limits.charge(10 * len(options), FEWER_STATES)
+            for state in (terms := found.pop().terms).keys() - seen:
+                if state in self._open:
+                    situations.append(state)
+                elif state in self._waiting:
+                    return None
+                parts = self._open[state].options if state in self._open else [self._results[state]]
+                new = {x for x in parts if isinstance(x, Pending) and x not in seen}
+                found += new
+                seen |= {state, *new}
+            limits.charge(3 * len(terms), FEWER_STATES)
+        up_to_date = Memo[Pending, Value](lambda option: option.with_results(self.result))
+        loop = {}
+        for situation in filter(set(situations).__contains__, self._open):  # in a fixed order
+            options, ranking = self._open[situation]
+            options = [up_to_date[x] if isinstance(x, Pending) else x for x in options]
+            loop[situation] = OpenChoice(options, ranking)
         return loop
 
     def _store(self, state: Hashable, value: Value) -> None:
@@ -257,11 +272,18 @@ class Process:
             self._waiting[needed].add(state)
 
 
-def _play(loop: Mapping[Hashable, OpenChoice], policy: Policy) -> Callable[[Hashable], Value]:
-    """The result in each situation of a loop, when the options of a policy are taken."""
+def _play(loop: Loop, policy: Policy) -> Results:
+    """The result in each situation of a loop, when the options of a policy are taken.
 
-    def step(situation: Hashable) -> Value:
-        return with_results(loop[situation].options[policy[situation]], result)
+    The states are the options taken, since many situations may take the same one.
+    """
 
-    result = solve_backward(step)
-    return {situation: result(situation) for situation in loop}.__getitem__
+    def result_in(situation: Hashable) -> Value:
+        option = loop[situation].options[policy[situation]]
+        return result_of(option) if isinstance(option, Pending) else option
+
+    def step(option: Pending) -> Value:
+        return option.with_results(result_in)
+
+    result_of: Callable[[Pending], Value] = solve_backward(step)
+    return {situation: result_in(situation) for situation in loop}.__getitem__

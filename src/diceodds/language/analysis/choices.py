@@ -72,13 +72,9 @@ def _decision(resolver: Resolver, node: tree.Call | tree.For, scope: Scope) -> p
     return plan.Decision(node.name == "best", texts, names, constants)
 
 
-def rank_symbols(
-    choices: Sequence[plan.Choice], parts: Sequence[Node], fields: Sequence[str]
-) -> None:
+def rank_symbols(resolver: Resolver, choices: Sequence[plan.Choice]) -> None:
     """Tell each choice how to rank records, and in what order to take labels and records."""
-    written = [x for x in parts if isinstance(x, Constant) and not isinstance(x.value, int)]
-    values = dict.fromkeys(one.value for one in sorted(written, key=lambda one: one.span.start))
-    symbols = {value: place for place, value in enumerate(values)}
+    symbols, fields = _written_symbols(resolver), resolver.fields
     for one in choices:
         one.decision.symbols = symbols
         for option in one.options:
@@ -91,3 +87,15 @@ def rank_symbols(
                     option.span,
                 )
             one.decision.field = earlier if first is None else first
+
+
+def _written_symbols(resolver: Resolver) -> dict[object, int]:
+    """The labels, and the records of plain numbers, numbered as the text first has them."""
+    symbols: dict[object, int] = {}
+    for part in resolver.parts:
+        is_symbol = isinstance(part, tree.Literal | tree.Record)
+        if is_symbol and all(value.is_plain_number for value in part.children):
+            found = resolver.number(part, {})
+            if isinstance(found, Constant) and not isinstance(found.value, int):
+                symbols.setdefault(found.value, len(symbols))
+    return symbols

@@ -13,6 +13,7 @@ Scope = Mapping[str, Constant | Reference]  # what each name stands for
 class Resolver(Protocol):
     definitions: Definitions
     constants: dict[tree.Binding, Constant | Reference]  # the names at the top that functions see
+    parts: list[tree.Node]  # all of the text
     notices: dict[str, None]
     inlined_nodes: int  # that calls and ranges have added to the program so far
     fields: Sequence[str]  # of all the program's records, in the order in which it writes them

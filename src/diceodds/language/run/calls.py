@@ -82,19 +82,19 @@ def _callee(site: Site, function: Function) -> Callee:
     if function not in compiler.callees:
         # A call that is the last thing done is simply the next state. Any other needs its result.
         nested = not group or not all(only_tail_calls(one.body, group) for one in group)
-        tracer = None if nested else Tracer(group, compiler)
-        process = Process(
-            _step, nested=nested, growth_advice=_GROWING, tracer=tracer, depth=_depth(group)
-        )
+        if _chooses_among_calls(group):  # which has a limit of its own, and too many to start again
+            depth = max(1, _WAITING_NODES // max(one.body.depth for one in group))
+            process = Process(_step, nested=True, depth=depth)
+        else:
+            tracer = None if nested else Tracer(group, compiler)
+            process = Process(_step, nested=nested, growth_advice=_GROWING, tracer=tracer)
         compiler.callees |= {one: Callee(one, process, compiler) for one in group or [function]}
     return compiler.callees[function]
 
 
-def _depth(group: frozenset[Function]) -> int:
-    """How many calls may wait inside each other. A choice has too many options to start again."""
-    if not any(type(part) is plan.Choice for one in group for part in one.body.walk()):
-        return 0
-    return _WAITING_NODES // max(one.body.depth for one in group)
+def _chooses_among_calls(group: frozenset[Function]) -> bool:
+    choices = [x for one in group for x in one.body.walk() if type(x) is plan.Choice]
+    return any(type(x) is plan.Call and x.function in group for one in choices for x in one.walk())
 
 
 def _step(state: State) -> Value:

@@ -138,6 +138,8 @@ def tuple_of(kind: Callable[[Any], Any], head: object, runs: Sequence[Run]) -> R
             return lambda env: kind((head, a(env)))
         case [a, b]:
             return lambda env: kind((head, a(env), b(env)))
+        case [a, b, c]:
+            return lambda env: kind((head, a(env), b(env), c(env)))
     return lambda env: kind([head, *[run(env) for run in runs]])
 
 

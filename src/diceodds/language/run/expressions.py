@@ -44,7 +44,15 @@ def _sum(node: plan.Sum, site: Site) -> Code:
     def adding(env: Env) -> Value:
         return _add([scaled(factor, run(env)) for factor, run in rolled], offset(env))
 
-    return Code(with_error_span(node.span, adding), False)
+    def moving(env: Env) -> Value:
+        """One roll plus a number, which is much the most common sum."""
+        roll, number = rolled[0][1](env), offset(env)
+        if type(roll) is Finite and type(number) is int and roll.numeric:
+            return roll + number if number else roll
+        return _add([roll], number)
+
+    run = moving if [factor for factor, _ in rolled] == [1] else adding
+    return Code(with_error_span(node.span, run), False)
 
 
 def _scaled(factor: int, value: Value) -> Value:
@@ -61,8 +69,6 @@ def _multiplied(factor: int, value: Value) -> Value:
 
 
 def _add(terms: Sequence[Value], constant: Any) -> Value:
-    if len(terms) == 1 and type(constant) is int and type(terms[0]) is Finite and terms[0].numeric:
-        return terms[0] + constant if constant else terms[0]  # much the most common
     pending = [term for term in terms if isinstance(term, Pending)]
     if len(pending) > 1:
         raise NotLinear

@@ -185,19 +185,19 @@ def _over_smaller_pools(rule: Rule, join: Callable[[Any, Any], Any]) -> Callable
         return result
 
     def checked(pool: Rolled) -> Any:
-        limits.check_budget(20 * _how_many_subsets(pool), _FEWER_TERMS)
+        limits.check_budget(20 * how_many_subsets(pool), _FEWER_TERMS)
         return over(pool.faces)
 
     return checked
 
 
-def _how_many_subsets(pool: Rolled) -> int:
+def how_many_subsets(pool: Rolled) -> int:
     return prod([shown + 1 for shown in Counter(pool.faces).values()])
 
 
 def subsets(pool: Rolled) -> list[Rolled]:
     """Each different part of some dice."""
-    count = _how_many_subsets(pool)
+    count = how_many_subsets(pool)
     limits.charge(limits.Cost(6 * count, count * (150 + 4 * len(pool.faces))), _FEWER_TERMS)
     parts: list[tuple[Any, ...]] = [()]
     for face, shown in Counter(pool.faces).items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import repeat
 from typing import Any, cast
 
 from diceodds import engine
@@ -49,7 +50,7 @@ def _measure(node: plan.Measure, site: Site) -> Code:
         return site.compiler.code(parts, site.context)
     pool, number = site.pool(node.pool), number_of(node, site)
     if not site.may_roll(node):
-        return Code(with_error_span(node.span, _of_rolled(node, site, pool.run, number.run)), True)
+        return Code(_of_rolled(node, site, pool.run, number.run), True)
 
     def measure(pool: Pool, number: Any) -> Roll:
         asked, pools = measured(node, site, pool, number)
@@ -69,12 +70,14 @@ def _measure(node: plan.Measure, site: Site) -> Code:
 
 def _of_rolled(node: plan.Measure, site: Site, pool: Run, number: Run) -> Run:
     """For dice that are rolled already. A choice asks this of every hand, so it is kept short."""
+    if isinstance(asks := node.query.asks, plan.Count) and site.compiler.kinds.is_number(node.pool):
+        passes = engine.COMPARISONS[asks.symbol]
+        return lambda env: sum(map(passes, _paid_for(pool(env).faces), repeat(number(env))))
     measures = engine.Memo(node.query.measure)
 
     def of_rolled(env: Env) -> Any:
         rolled, (measure, keeps) = pool(env), measures[count := number(env)]
-        if len(faces := rolled.faces) > _FEW_DICE:
-            charge(measure.steps * len(faces), engine.SMALLER_POOL)
+        faces = _paid_for(rolled.faces)
         if keeps:
             engine.number(faces[0] if faces else 0)  # any label or record comes first
             if count > max(1, len(faces)) and isinstance(node.query.asks, plan.Best):
@@ -83,7 +86,13 @@ def _of_rolled(node: plan.Measure, site: Site, pool: Run, number: Run) -> Run:
             faces = faces[skip : skip + take]
         return measure.of(faces)
 
-    return of_rolled
+    return with_error_span(node.span, of_rolled)
+
+
+def _paid_for(faces: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(faces) > _FEW_DICE:
+        charge(2 * len(faces), engine.SMALLER_POOL)
+    return faces
 
 
 def in_parts(node: Node, site: Site) -> Node:

@@ -1,11 +1,11 @@
 """The options of a choice: which there are, in what order, and what a roll of one is worth."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from diceodds import engine
-from diceodds.engine import FEWER_OPTIONS, Finite, Number, Roll, Rolled
+from diceodds.engine import FEWER_OPTIONS, Finite, Number, Roll
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Variable
 from diceodds.language.run.loops import subsets
@@ -29,27 +29,33 @@ def options_of(node: plan.Choice, sources: Sequence[Any]) -> list[Option]:
         charge(Cost(6 * count, 400 * count), FEWER_OPTIONS)
         return [Option(0, {first: number}) for number in range(sources[0], sources[1] + 1)]
     if node.over is plan.OverSubsets:
-        return [Option(0, {first: part}) for part in _subsets(node.decision, *sources)]
+        parts = subsets(*sources)
+        charge(Cost(25 * len(parts), 400 * len(parts)), FEWER_OPTIONS)
+        parts.sort(key=lambda part: tie_order(node.decision, part.faces))
+        return [Option(0, {first: part}) for part in parts]
     options = []
-    for face in preferred(node.decision, list({face for pool in sources for face in pool.faces})):
+    for face in preferred(node.decision, {face for pool in sources for face in pool.faces}):
         shown = [pool.faces.count(face) for pool in sources]
         options.append(Option(0, {first: face, **dict(zip(counts, shown, strict=True))}))
     return options
 
 
-def _subsets(decision: plan.Decision, pool: Rolled) -> list[Rolled]:
-    """The largest first, and of one size, those with the most preferred dice first."""
-    parts = subsets(pool)
-    if not engine.numeric(pool.faces):  # numbers are in that order already
-        faces = preferred(decision, list(set(pool.faces)))
-        parts.sort(key=lambda part: sorted(map(faces.index, part.faces)))
-    return sorted(parts, key=lambda part: -len(part.faces))
+def tie_order(decision: plan.Decision, faces: Sequence[Any]) -> tuple[int, list[Any]]:
+    """A key that puts the largest subsets first, and then those with the most preferred dice."""
+    if not faces or type(faces[0]) is int:
+        return -len(faces), [(len(decision.symbols), -face) for face in faces]
+    return -len(faces), sorted([_face_order(decision, face) for face in faces])
 
 
-def preferred(decision: plan.Decision, faces: Sequence[Any]) -> list[Any]:
-    """Labels and records as they are first written, and then numbers from the highest down."""
-    written, descending = decision.symbols, engine.in_order(faces)[::-1]
-    return sorted(descending, key=lambda face: written.get(face, len(written)))
+def _face_order(decision: plan.Decision, face: Any) -> tuple[int, Any]:
+    """Labels and records as first written, then numbers from the highest, then other records."""
+    if isinstance(face, int):
+        return len(decision.symbols), -face
+    return decision.symbols.get(face, len(decision.symbols) + 1), repr(face)
+
+
+def preferred(decision: plan.Decision, faces: Iterable[Any]) -> list[Any]:
+    return sorted(faces, key=partial(_face_order, decision))
 
 
 def rank(decision: plan.Decision, outcome: object) -> int:

@@ -83,6 +83,8 @@ class _Writer:
                 return self._constant(node.value)
             case Reference():
                 return self.names[node.variable]
+            case plan.Measure(pool=Reference() as pool, query=plan.Query(engine.SIZE)):
+                return f"{self.name(len)}({self.names[pool.variable]}.faces)"
             case _ if depth > _DEEPEST or not isinstance(node, WRITTEN):
                 env = ", ".join(f"{self.name(one)}: {self.names[one]}" for one in node.free)
                 return f"{self.name(self._compiled(node))}({{{env}}})"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from diceodds import engine
 from diceodds.errors import TooLarge
 from diceodds.language.analysis import plan, results
-from diceodds.language.run.choices import WorthRange
+from diceodds.language.run.worths import WorthRange
 from diceodds.language.side import Side, room_to_recurse
 from diceodds.language.strategy.play import Play, Situation
 from diceodds.language.strategy.situations import Wording, known_in

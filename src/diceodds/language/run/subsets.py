@@ -1,0 +1,69 @@
+"""The best subset of each of many hands, where an option does not depend on the rest of the hand.
+
+A hand's best subset is the whole hand, or the best of a hand with one die fewer. Hands share those.
+"""
+
+from typing import Any
+
+from diceodds.engine import FEWER_TO_KEEP, Number, Ranking, Rolled
+from diceodds.language.analysis import plan
+from diceodds.language.run.compiler import Site
+from diceodds.language.run.loops import how_many_subsets
+from diceodds.language.run.options import Option, tie_order
+from diceodds.language.run.tails import Env
+from diceodds.language.run.worths import OptionCode
+from diceodds.limits import charge, check_budget
+
+_Faces = tuple[Any, ...]
+_Best = tuple[Number, _Faces]
+_FEW_DICE = 8  # whose subsets cannot be too many
+
+
+def shares_subsets(node: plan.Choice, site: Site) -> bool:
+    if node.over is not plan.OverSubsets or site.context.tails:
+        return False
+    hand = node.sources[0].free
+    return bool(hand) and not any(one.is_pool for one in hand & node.options[0].free)
+
+
+class SharedSubsets:
+    def __init__(self, node: plan.Choice, ranking: Ranking) -> None:
+        (self._kept,), self._decision, self._ranking = node.variables, node.decision, ranking
+        self._names = list(node.options[0].free - {self._kept})
+        self._found: dict[object, dict[_Faces, _Best]] = {}  # by the values of those names
+
+    def best(self, env: Env, hand: Rolled, option: OptionCode) -> tuple[Number, Option] | None:
+        """The worth and the subset, or None while any option waits on a loop's own result."""
+        if len(hand.faces) > _FEW_DICE:
+            check_budget(40 * how_many_subsets(hand), FEWER_TO_KEEP)
+        found = self._found.setdefault(tuple([env[name] for name in self._names]), {})
+        best = found.get(hand.faces) or self._best(hand.faces, env, option, found)
+        return best and (best[0], Option(0, {self._kept: Rolled(best[1])}))
+
+    def _best(
+        self, faces: _Faces, env: Env, option: OptionCode, found: dict[_Faces, _Best]
+    ) -> _Best | None:
+        charge(20 + 4 * len(faces), FEWER_TO_KEEP)
+        env[self._kept] = Rolled(faces)
+        if (worth := option.worth(env)) is None:
+            return None
+        best = worth, faces
+        for at, face in enumerate(faces):
+            if at and face == faces[at - 1]:
+                continue
+            fewer = faces[:at] + faces[at + 1 :]
+            if not (other := found.get(fewer) or self._best(fewer, env, option, found)):
+                return None
+            if other is not best and self._beats(other, best):
+                best = other
+        found[faces] = best
+        return best
+
+    def _beats(self, one: _Best, other: _Best) -> bool:
+        if one[0] is not other[0] and self._ranking.prefers(other[0], one[0]):
+            return False
+        if one[0] is not other[0] and self._ranking.prefers(one[0], other[0]):
+            return True
+        if len(one[1]) != len(other[1]):  # as `tie_order` has it, but quicker
+            return len(one[1]) > len(other[1])
+        return tie_order(self._decision, one[1]) < tie_order(self._decision, other[1])
