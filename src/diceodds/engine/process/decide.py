@@ -1,18 +1,16 @@
 """Best play: which option a choice takes, also where its options lead back to it."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat
 
-from diceodds.engine.dist.odds import Mixable
 from diceodds.engine.numbers.rational import ZERO, Rational
 from diceodds.engine.process.chain import NeverEnds
 from diceodds.engine.process.recursion import Pending, Value
 from diceodds.errors import DiceError, NoAnswer
-from diceodds.limits import Cost, arithmetic_cost, charge
+from diceodds.limits import Cost, charge
 
 FEWER_OPTIONS = (
     "Choose among fewer dice or options, start from smaller numbers and cap any that can grow"
@@ -72,23 +70,6 @@ class _NoBestPlay(DiceError):
             "This loop has no best play: whichever options are taken, another is then worth more. "
             "Pass a number that counts down, so that it cannot come back to the same arguments."
         )
-
-
-@dataclass(frozen=True)
-class Mean(Mixable):
-    """A roll of which only the mean is kept. That is all that it takes to rank sums of rolls."""
-
-    value: Rational
-    generality = 4
-
-    def mean(self) -> Rational:
-        return self.value
-
-    @staticmethod
-    def mixture(parts: Sequence[tuple[int, Any]]) -> "Mean":
-        total = sum([roll.mean() * weight for weight, roll in parts], ZERO)
-        charge(arithmetic_cost(12 * len(parts), total.denominator.bit_length()), FEWER_OPTIONS)
-        return Mean(total / sum([weight for weight, _ in parts]))
 
 
 def best_policy(loop: Loop, play: Callable[[Policy], Results]) -> Policy:

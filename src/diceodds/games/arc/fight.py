@@ -3,16 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from diceodds import engine, limits
-from diceodds.engine import ZERO, Finite, Mean, Pending, Rational, certain
+from diceodds.engine import ONE, ZERO, Finite, Pending, Rational, certain
 
 T = TypeVar("T")
 Shot = Finite[tuple[int, bool]]  # its hits, and whether it unloads the weapon
-Outlook = Mean | Finite[bool]  # the hits to come, or whether they will be enough
 _FEWER_TURNS = "Plan fewer turns, or for fewer hits"
-_MOST_HITS = engine.Ranking(lambda roll: roll.mean())
 
 
 class Turn(NamedTuple):
@@ -31,9 +30,11 @@ class Plan:
         # There is no time to use more reloads than there are turns.
         self.start = start._replace(reloads=min(start.reloads, start.left))
         self.most_hits = max(hits for shot in shots.values() for hits, _ in shot.weights)
-        self._means = [shot.map(lambda both: both[0]).mean() for shot in shots.values()]
-        self._unloads = [shot.map(lambda both: both[1]).reduced() for shot in shots.values()]
-        self._best = engine.solve_backward(self._best_option)
+        self._on_average = [
+            (shot.map(itemgetter(0)).mean(), shot.chance(itemgetter(1))) for shot in shots.values()
+        ]
+        self._best = engine.solve_backward(self._best_worth)
+        self._modes: dict[Turn, list[str]] = {}  # the best
         self._is_solved = False
         self._totals = engine.solve_backward(self._total_from)
 
@@ -43,23 +44,29 @@ class Plan:
             left, reloads = (max(0, left - self._reload_turns), reloads - 1) if reloads else (0, 0)
         return Turn(left, reloads, need)
 
-    def _options(self, turn: Turn) -> list[Outlook]:
-        """For each mode, the mean hits from here on, or else whether the need is met."""
-        best, after = self._best, self._after
+    def _worths(self, turn: Turn) -> list[Rational]:
+        """For each mode, the mean hits from here on, or else the chance that they are enough."""
         if turn.need is not None:
-            return [x.then(lambda shot: best(after(turn, *shot))) for x in self._shots.values()]
-        later = [x.then(lambda unloads: best(after(turn, 0, unloads))) for x in self._unloads]
-        return [Mean(now + rest.mean()) for now, rest in zip(self._means, later, strict=True)]
+            return [self._chance_after(turn, shot) for shot in self._shots.values()]
+        loaded, empty = (self._best(self._after(turn, 0, unloads)) for unloads in (False, True))
+        lost = loaded - empty  # by unloading now
+        return [hits + loaded - unload * lost for hits, unload in self._on_average]
+
+    def _chance_after(self, turn: Turn, shot: Shot) -> Rational:
+        later = [self._best(self._after(turn, *x)) * weight for x, weight in shot.weights.items()]
+        return sum(later, ZERO) / shot.denominator
 
     def _is_open(self, turn: Turn) -> bool:
         """Whether the mode can still make a difference to the aim."""
         return turn.left > 0 and (turn.need is None or 0 < turn.need <= turn.left * self.most_hits)
 
-    def _best_option(self, turn: Turn) -> Outlook:
+    def _best_worth(self, turn: Turn) -> Rational:
         if not self._is_open(turn):
-            return Mean(ZERO) if turn.need is None else certain(turn.need == 0)
-        options = self._options(turn)
-        return options[_MOST_HITS.first_best([option.mean() for option in options])]
+            return ONE if turn.need == 0 else ZERO
+        worths = dict(zip(self._shots, self._worths(turn), strict=True))
+        best = max(worths.values())
+        self._modes[turn] = [name for name in worths if worths[name] == best]
+        return best
 
     def needs(self, left: int) -> range | list[None]:
         """The hits that may still be needed, and may still be landed, with so many turns left."""
@@ -88,15 +95,15 @@ class Plan:
     def worth(self) -> Rational:
         """The best mean hits, or the best chance of those that are needed."""
         self._solve()
-        return self._best(self.start).mean()
+        return self._best(self.start)
 
     def best_modes(self, turn: Turn) -> list[str]:
         """Several if they are equally good."""
         if len(self._shots) == 1 or not self._is_open(turn):
             return list(self._shots)
         self._solve()
-        worths = dict(zip(self._shots, [x.mean() for x in self._options(turn)], strict=True))
-        return [name for name in worths if worths[name] == max(worths.values())]
+        self._best(turn)
+        return self._modes[turn]
 
     def total_cost(self) -> limits.Cost:
         turns, bits = self.start.left, max(x.denominator for x in self._shots.values()).bit_length()
