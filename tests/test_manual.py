@@ -20,7 +20,7 @@ LIMIT_ROWS = {
     "STEPS": "Steps for a question",
     "OPEN_ENDED_STEPS": "Steps to find all the states",
     "BATTLE_STEPS": "Steps for a battle",
-    "CHOICE_STEPS": "Steps for a program with a choice",
+    "CHOICE_STEPS": "Steps for a program's choices",
     "MEMORY": "Memory for one operation",
     "CELLS": "Cells in a sweep",
     "GOAL_TRIES": "Values tried for a goal",

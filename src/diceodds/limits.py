@@ -12,13 +12,14 @@ from typing import TypeVar
 
 from diceodds.errors import DiceError, TooLarge, quoted
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 # These grow with the budget.
 STEPS = 60_000_000
 OPEN_ENDED_STEPS = 3_000_000  # for work whose size cannot be known ahead, such as recursion
 BATTLE_STEPS = 12_000_000  # for one with more states than that could find one by one
-CHOICE_STEPS = 5_000_000  # for a program that chooses over a 'for' or among calls
+CHOICE_STEPS = 5_000_000  # for all the choices over a 'for' or in a recursion
 MEMORY = 1_000_000_000  # bytes for one operation, FLINT's scratch space included
 CELLS = 10_000  # in a sweep
 GOAL_TRIES = 1_000
@@ -69,10 +70,11 @@ def polynomial_cost(terms: int, bits: int) -> Cost:
 class Meter:
     """The steps that one question has spent, and the most that it may spend."""
 
-    __slots__ = ("advice", "ceiling", "notify", "spent")
+    __slots__ = ("advice", "ceiling", "judges_ahead", "notify", "spent")
 
     def __init__(self) -> None:
         self.spent, self.advice = 0, ""
+        self.judges_ahead = True  # whether a loop's first passes show what the rest cost
         self.ceiling, self.notify = STEPS * _factor.get(), on_work.get()
 
 
@@ -118,15 +120,41 @@ def one_question() -> Iterator[Meter]:
 
 
 @contextmanager
-def open_ended(advice: str, steps: int = OPEN_ENDED_STEPS) -> Iterator[None]:
+def open_ended(advice: str) -> Iterator[None]:
     """Hold the block to the smaller allowance, since nothing but the meter may ever stop it."""
     with one_question() as meter:
         before, meter.advice = (meter.ceiling, meter.advice), advice
-        meter.ceiling = min(meter.ceiling, meter.spent + scaled(steps))
+        meter.ceiling = min(meter.ceiling, meter.spent + scaled(OPEN_ENDED_STEPS))
         try:
             yield
         finally:
             meter.ceiling, meter.advice = before
+
+
+class Allowance:
+    """A few steps for one kind of work, which is done a piece at a time among other work.
+
+    Its first pieces may do what the rest need, so no loop in it is judged by its first passes.
+    """
+
+    def __init__(self, steps: int, advice: str) -> None:
+        self._left, self._advice, self._is_running = scaled(steps), advice, False
+
+    def limiting(self, work: Callable[[A], T]) -> Callable[[A], T]:
+        def limited(argument: A) -> T:
+            if self._is_running:
+                return work(argument)
+            meter = current_meter()
+            start, before = meter.spent, (meter.ceiling, meter.advice, meter.judges_ahead)
+            meter.ceiling, meter.advice = min(meter.ceiling, start + self._left), self._advice
+            meter.judges_ahead, self._is_running = False, True
+            try:
+                return work(argument)
+            finally:
+                meter.ceiling, meter.advice, meter.judges_ahead = before
+                self._left, self._is_running = self._left - (meter.spent - start), False
+
+        return limited
 
 
 def too_large(advice: str) -> TooLarge:
@@ -185,7 +213,7 @@ def metered(items: Collection[T], advice: str) -> Iterator[T]:
     """The items of a loop, refused early if the passes so far show that the rest cannot fit."""
     charge(5 * len(items), advice)
     meter = _meter.get()
-    if meter is None or len(items) < 16:  # too few passes to judge the rest by
+    if meter is None or len(items) < 16 or not meter.judges_ahead:  # 16 passes can show a trend
         yield from items
         return
     start = meter.spent

@@ -217,3 +217,53 @@ def test_too_many_options_are_refused_with_what_to_reduce(text):
 def test_the_words_are_free_to_be_names():
     assert chances(calc("def best(a, b) = a - b; best(5, 2)")) == sure(3)
     assert chances(calc("best = 2; worst = 7; best(best, worst)")) == sure(7)
+
+
+@pytest.mark.parametrize("result", ["f()", "g()"])
+def test_a_threat_never_to_stop_settles_nothing(result):
+    with pytest.raises(DiceError, match="may never end"):
+        calc(f"def f() = best(1, g()); def g() = worst(5, f()); {result}")
+    assert chances(calc(f"def f() = best(3, g()); def g() = worst(3, f()); {result}")) == sure(3)
+
+
+def test_long_options_that_start_alike_are_told_apart(strategy):
+    start = "if d20 + bonus + bonus + bonus >= armour"
+    (rows,) = strategy(
+        f"bonus = 2; armour = d20; best({start} then 1 else 0, {start} + 9 then 2 else 0)"
+    )
+    assert len({take for _, take, _, _ in rows}) == 2
+
+
+def test_a_far_threshold_in_a_tail(strategy):
+    (rows,) = strategy("x = d6!; best(x, d100)")
+    assert [row[:2] for row in rows] == [("x is 1 to 50", "d100"), ("x is 51 or more", "x")]
+
+
+def test_records_tie_exactly_beside_a_field_with_no_end():
+    assert calc("x = d6; best((a: x), (a: 3, b: d6!)).b").at_least(1) < Fraction(334, 1000)
+
+
+def test_a_tie_in_a_loop_whose_result_has_only_bounds(strategy):
+    (rows,) = strategy("def f() = (x = d3; best(x, if d3 == 1 then 3 else f() + d3 - 2)); f()")
+    assert [row[0] for row in rows] == ["x is 1 or 2", "x is 3"] and rows[1][2:] == ("3", "3")
+
+
+def test_a_loop_cannot_come_back_to_a_roll_with_no_end():
+    with pytest.raises(DiceError, match="cap"):
+        calc("def f() = (x = d6!; best(x, f() - 1)); f()")
+
+
+def test_a_chance_with_a_strategy_has_a_chart(cli, tmp_path):
+    assert cli("calc 'x = d6; best(x > 4, d6 > 4)' --plot", tmp_path / "a.svg").status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("best(d6, d6)", "max"),
+        ("best(4d6, 3)", "4d6kh3"),
+        ("x = d6; best(x > 3, d6)", "every option"),
+    ],
+)
+def test_a_likely_slip_has_a_note(cli, text, form):
+    assert form in cli("calc --get result.mean", text).err

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cached_property, partial
 from operator import itemgetter
 from threading import Lock
@@ -87,18 +87,12 @@ class Side:
         found = [part for part in parts if isinstance(part, plan.Choice)]
         if kinds.labels or kinds.records:
             choices.rank_symbols(self.resolver, found)
+        self.resolver.notices |= dict.fromkeys(choices.mixed_kinds(found))
         return sorted(found, key=lambda one: one.span.start)
-
-    def _allowance(self) -> AbstractContextManager[None]:
-        """How many situations some choices will meet cannot be known ahead."""
-        parts = (part for one in self.choices for part in one.walk())
-        if any(one.over for one in self.choices) or plan.Call in map(type, parts):
-            return limits.open_ended(engine.FEWER_OPTIONS, limits.CHOICE_STEPS)
-        return nullcontext()
 
     @cached_property
     def _result(self) -> tuple[engine.Odds, list[Field]]:
-        with room_to_recurse(), self._allowance():
+        with room_to_recurse():
             return with_error_span(self.block.result.span, self._work_out)()
 
     def _work_out(self) -> tuple[engine.Odds, list[Field]]:

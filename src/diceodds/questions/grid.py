@@ -57,6 +57,8 @@ class Grid(Generic[T]):
         asked = [name] if name else list(self.headline)
         with limits.one_question():
             cells, readings, notices = self._gather(asked)
+        if not name and any(type(x) is Table and x.kind == "strategy" for x in self.first.parts):
+            notices.append("A sweep shows no strategy. For that, ask about one value.")
         names = asked or list(self.first.headline)
         names_by_cell = ({name for name, _ in cell} for cell in cells.values())
         if self.headline and not all(spelling(names[0]) in found for found in names_by_cell):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -66,6 +66,7 @@ class _Named(Generic[T]):
     value: Callable[[], T]
     case: Case = ()
     shown: bool = True  # where it is not, JSON, CSV and --get still have it
+    note: str = field(default="", kw_only=True)  # for one who asks for it by name
 
     def __post_init__(self) -> None:
         self.value = self.value if isinstance(self.value, Lazy) else Lazy(self.value)
@@ -103,7 +104,9 @@ class Distribution(_Named[Odds]):
     def mean(self, label: str, *, shown: bool = True) -> Figure:
         """Its mean, as a figure with a label of its own."""
         name = f"{self.name}.mean"
-        return Figure(name, label, lambda: self.value().mean(), chance=False, shown=shown)
+        return Figure(
+            name, label, lambda: self.value().mean(), chance=False, shown=shown, note=self.note
+        )
 
     def at_least(self, least: int, label: str, name: str = "", *, shown: bool = True) -> Figure:
         """The chance that it reaches a number, as a figure with a label of its own."""
@@ -186,14 +189,15 @@ class Report(ShownInNotebooks):
         """The distribution of each field of a joint result."""
         beside = [p for p in self.parts if isinstance(p, Distribution) and p.case == joint.case]
         by_name = {part.name: part for part in beside}
-        return [by_name[field] for field in joint.fields]
+        return [by_name[name] for name in joint.fields]
 
     def only(self, name: str) -> "Report":
         """The same answer, narrowed to one figure."""
         if self.focus:
             return self.focus(name)
         figures = [replace(figure, shown=True) for figure in self.figures(name)]
-        return replace(self, parts=figures, headline=[name], steps=None)
+        notices = [*self.notices, *{figure.note for figure in figures if figure.note}]
+        return replace(self, parts=figures, notices=notices, headline=[name], steps=None)
 
     def __getitem__(self, name: str) -> Any:
         """A figure or a distribution; a dict of them by label where there are several."""
@@ -247,7 +251,9 @@ class Report(ShownInNotebooks):
             label = f"{part.label} {verb.replace('-', ' ')} {outcome}"
         if part.yes_no and verb == "exactly" and (answer := _ANSWERS.get(outcome.lower())):
             label = f"{part.label}: {answer}"
-        return Figure(name, label, value, part.case, chance=bool(outcome), query=verb)
+        return Figure(
+            name, label, value, part.case, chance=bool(outcome), query=verb, note=part.note
+        )
 
     def _unknown(self, name: object) -> DiceError:
         figures = list({p.name: None for p in self.parts if isinstance(p, Figure)})

@@ -37,7 +37,7 @@ class Block(NamedTuple):
     histogram: bool = False  # the bars draw one distribution
     note: str = ""  # where it does not show every outcome by itself
     margins: bool = False  # a heat map's last row and last column are its totals
-    is_strategy: bool = False  # its first column may take several lines
+    is_strategy: bool = False  # its first two columns may take several lines
 
     def headings(self) -> Sequence[str]:
         """The columns, where a heat map's first one names both of its axes."""

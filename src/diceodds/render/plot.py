@@ -61,7 +61,8 @@ def draw(report: Report, kind: str) -> bytes:
 
 
 def _panels(report: Report) -> Iterator[Panel]:
-    for group in groups(report):
+    drawn = [x for x in groups(report) if not (isinstance(x[0], Table) and x[0].kind == "strategy")]
+    for group in drawn:
         parts = [part for part in group if isinstance(part, Distribution)]
         if parts and parts[0].fields:
             yield from _joint_panels(Joint(report, parts[0]))
@@ -72,7 +73,7 @@ def _panels(report: Report) -> Iterator[Panel]:
         elif figures := [part for part in group if isinstance(part, Figure)]:
             figures = [figure for figure in figures if figure.chance] or figures
             labels = [", ".join(filter(None, (f.label, case_label(f.case)))) for f in figures]
-            if len(figures) > 1 or len(groups(report)) == 1:  # one bar alone says little
+            if len(figures) > 1 or len(drawn) == 1:  # one bar alone says little
                 yield from _bar_panel("", labels, [figure.cell() for figure in figures])
         elif isinstance(group[0], Table):
             yield from _table_panels(group[0])

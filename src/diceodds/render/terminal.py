@@ -1,6 +1,7 @@
 """A Report in the terminal, fitted to its width."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from math import floor
 from textwrap import TextWrapper
 from typing import NamedTuple
@@ -30,7 +31,7 @@ Line = list[Segment]
 BOLD, DIM, BAR = "bold", "dim", "cyan"
 _Column = list[str]  # the heading, if any, and then each cell, all padded to one width
 _BAR_WIDTH, _HISTOGRAM_WIDTH = 12, 24
-_LEAST_WRAPPED = 20  # characters in a line of a wrapped cell
+_LEAST_WRAPPED = 10  # characters in a line of a wrapped cell
 
 
 def _text_width(text: str) -> int:
@@ -135,14 +136,19 @@ def _table(block: Block, style: Style, screen: Screen) -> list[Line]:
 
 
 def _wrapped(block: Block, style: Style, screen: Screen) -> Block:
-    """With more lines for a first cell that is too wide."""
-    others = _columns(block, block.texts(style))[1:]
-    room = max(_LEAST_WRAPPED, screen.width - _width(*others) - 1)
-    wrapper = TextWrapper(room, break_long_words=False, subsequent_indent="  ")
+    """With more lines for a situation, or for what to take, where the two are too wide."""
+    situations, takes, *worths = _columns(block, block.texts(style))
+    room = max(2 * _LEAST_WRAPPED, screen.width - _width(*worths) - 3)
+    for_take = min(_width(takes) - 2, max(room // 2, room - _width(situations) + 1))
+    wrappers = [
+        TextWrapper(width, break_long_words=False, subsequent_indent="  ")
+        for width in (room - for_take, for_take)
+    ]
     rows: list[Sequence[Cell]] = []
-    for first, *rest in block.rows:
-        line, *more = wrapper.wrap(str(first))
-        rows += [[line, *rest], *([line, *[""] * len(rest)] for line in more)]
+    for row in block.rows:
+        texts = [wrapper.wrap(str(cell)) for wrapper, cell in zip(wrappers, row, strict=False)]
+        first, *more = zip_longest(*texts, fillvalue="")
+        rows += [[*first, *row[2:]], *([*line, *[""] * len(worths)] for line in more)]
     return block._replace(rows=rows)
 
 

@@ -86,13 +86,17 @@ def test_the_turns_that_it_takes(unload, reloads):
     assert 0 <= got["chance"] - sum(landed.values()) < Fraction(1, 10**6)
 
 
-def test_a_mode_that_never_hits_has_no_turns():
-    got = arc("d4-5", "d8", need=2)
-    assert "turns" not in got and "never hits" in got.notices[0]
+@pytest.mark.parametrize(
+    ("attack", "options"), [("d4-5", {"need": 2}), ("d4:4", {"need": 7, "reloads": 1})]
+)
+def test_hits_that_cannot_land_have_no_turns(attack, options):
+    got = arc(attack, "d4", **options)
+    assert got["chance"] == 0 and "turns" not in got and "never lands" in got.notices[0]
 
 
 def test_one_shots_figure_points_to_the_total(cli):
     assert "total-hits" in cli("arc d12d4:5 vs d8d6 --turns 3 --get hits.at-least.6").err
+    assert not cli("arc d12d4:5 vs d8d6 --turns 3 --get best-hits").err
 
 
 def test_a_long_fight_keeps_its_answer(cli):

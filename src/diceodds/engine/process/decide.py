@@ -17,6 +17,7 @@ FEWER_OPTIONS = (
 )
 Policy = dict[Hashable, int]  # for each situation, the place of the option that is taken
 Results = Callable[[Hashable], Value]  # by situation
+Worths = dict[Hashable, list[Any]]  # for each situation, what each of its options is worth
 _Worth = Callable[[Any], Any]  # of a roll
 _OptionWorth = Callable[[_Worth, Pending], Any]  # of an option that waits, under some policy
 
@@ -32,6 +33,8 @@ class Ranking(NamedTuple):
 
     def prefers(self, one: Any, other: Any) -> bool:
         """Whether one worth is better than another."""
+        if one is other:
+            return False
         try:
             is_better: bool = one > other if self.highest else one < other
         except NoAnswer:
@@ -72,7 +75,7 @@ class _NoBestPlay(DiceError):
         )
 
 
-def best_policy(loop: Loop, play: Callable[[Policy], Results]) -> Policy:
+def best_policy(loop: Loop, play: Callable[[Policy], Results]) -> tuple[Policy, Worths]:
     """By policy iteration, one whose every option is the first best under its own results.
 
     `play` gives the results of any policy. Opponents who all change their options at once can go
@@ -81,7 +84,16 @@ def best_policy(loop: Loop, play: Callable[[Policy], Results]) -> Policy:
     pending = {x for choice in loop.values() for x in choice.options if isinstance(x, Pending)}
     rolls = [x for choice in loop.values() for x in choice.options if not isinstance(x, Pending)]
     only_adds = all(one.only_adds for one in pending) and all(roll.exact for roll in rolls)
-    evaluate = partial(_by_means, loop) if only_adds else partial(_by_results, play)
+    method = partial(_by_means, loop) if only_adds else partial(_by_results, play)
+
+    def evaluate(policy: Policy) -> Worths:
+        charge(8 * sum([len(choice.options) for choice in loop.values()]), FEWER_OPTIONS)
+        later = cache(method(policy))
+        return {
+            situation: [later(worth, x) if isinstance(x, Pending) else worth(x) for x in options]
+            for situation, (options, (worth, _)) in loop.items()
+        }
+
     policy = _policy_that_ends(loop)
     worths, tried, one_at_a_time = evaluate(policy), {tuple(policy.values())}, False
     while changes := _changes(loop, policy, worths):
@@ -95,7 +107,31 @@ def best_policy(loop: Loop, play: Callable[[Policy], Results]) -> Policy:
                 raise
             tried, one_at_a_time = set(), True
         tried.add(tuple(policy.values()))
-    return policy
+    if any(_is_stalemate(loop, policy, worths, highest=highest) for highest in (True, False)):
+        raise NeverEnds(next(iter(loop)))
+    return policy, worths
+
+
+def _is_stalemate(loop: Loop, policy: Policy, worths: Worths, *, highest: bool) -> bool:
+    """Whether one player, at no loss, can keep the other in the loop for ever.
+
+    Then the worths are not the only ones that would fit, and each rests on a threat never to stop.
+    """
+    inside = set(loop)
+
+    def stays(situation: Hashable) -> bool:
+        (options, ranking), own = loop[situation], worths[situation]
+        charge(5 * len(options), FEWER_OPTIONS)
+        pairs = zip(options, own, strict=True)
+        tied = [x for x, worth in pairs if not ranking.prefers(own[policy[situation]], worth)]
+        loops = [isinstance(x, Pending) and not x.known and x.terms.keys() <= inside for x in tied]
+        return any(loops) if ranking.highest == highest else all(loops)
+
+    while len({loop[situation].ranking.highest for situation in inside}) > 1:
+        if not (leaving := {situation for situation in inside if not stays(situation)}):
+            return True
+        inside -= leaving
+    return False
 
 
 def _policy_that_ends(loop: Loop) -> Policy:
@@ -118,19 +154,16 @@ def _policy_that_ends(loop: Loop) -> Policy:
     return policy
 
 
-def _changes(loop: Loop, policy: Policy, worth_of: _OptionWorth) -> Policy:
+def _changes(loop: Loop, policy: Policy, worths: Worths) -> Policy:
     """Options that are better than the policy's, or failing those, equal ones that come first.
 
     An equal option may lead round a loop for ever, so it is tried only once the worths are final.
     """
-    better, earlier, known = {}, {}, cache(worth_of)
-    for situation, (options, ranking) in loop.items():
-        charge(8 * len(options), FEWER_OPTIONS)
-        worths = [
-            known(ranking.worth, x) if isinstance(x, Pending) else ranking.worth(x) for x in options
-        ]
-        best, taken = ranking.first_best(worths), policy[situation]
-        if best != taken and ranking.prefers(worths[best], worths[taken]):
+    better, earlier = {}, {}
+    for situation, (_, ranking) in loop.items():
+        own = worths[situation]
+        best, taken = ranking.first_best(own), policy[situation]
+        if best != taken and ranking.prefers(own[best], own[taken]):
             better[situation] = best
         elif best != taken:
             earlier[situation] = best

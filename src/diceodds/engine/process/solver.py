@@ -24,6 +24,7 @@ from diceodds.engine.process.decide import (
     OpenChoice,
     Policy,
     Results,
+    Worths,
     best_policy,
 )
 from diceodds.engine.process.layers import solve_by_layers
@@ -117,18 +118,17 @@ class Process:
         tracer: Tracer | None = None,
         depth: int = 0,
     ) -> None:
-        self._tracer, self._has_depth, self._depth_left = tracer, depth > 0, depth
+        self._tracer, self._depth_left = tracer, depth
         self._step, self.nested, self._growth_advice = step, nested, growth_advice
         self._results: dict[Hashable, Value] = {}  # from a state, or from a roll of states
         self._waiting: dict[Hashable, set[Hashable]] = {}  # by state being solved: who needs it
         self._open: dict[Hashable, OpenChoice] = {}  # by situation
+        self.worths: Worths = {}  # of the options of each choice that was open
         self._backward_steps = 0
         self._most_searched = limits.scaled(limits.OPEN_ENDED_STEPS) if growth_advice else inf
 
     def solve(self, start: Finite[Any]) -> Value:
         """The result of the process from one of these states."""
-        if self._has_depth:  # the first state may solve all the others, so it shows no trend
-            return mix([(weight, self.result(x)) for x, weight in start.weights.items()])
         if self.nested or self._waiting:
             return start.then(self.result)
         if start not in self._results:
@@ -225,9 +225,11 @@ class Process:
         del self._waiting[state]
         if self._open and isinstance(value, Pending) and (loop := self._closed_loop(value)):
             try:
-                results = _play(loop, best_policy(loop, partial(_play, loop)))
+                policy, worths = best_policy(loop, partial(_play, loop))
+                results = _play(loop, policy)
             except NeverEnds:
                 raise EndlessPlay(state) from None
+            self.worths |= worths
             for situation in loop:
                 del self._open[situation]
                 self._finish(situation, results(situation))

@@ -22,7 +22,7 @@ class Turn(NamedTuple):
     need: int | None  # hits, or None where the aim is the most hits on average
 
 
-class Plan:
+class FirePlan:
     """The best mode for each turn. Of modes that are equally good, the first is fired."""
 
     def __init__(self, shots: Mapping[str, Shot], start: Turn, reload_turns: int) -> None:
@@ -84,8 +84,9 @@ class Plan:
         if self._is_solved:
             return
         turns, choices = self.start.left, self._situations * len(self._shots)
-        each = (80 if self.start.need is None else 400) + turns // 8  # fractions lengthen
-        limits.check_budget(limits.Cost(choices * each, choices * (300 + turns)), _FEWER_TURNS)
+        each = (20 if self.start.need is None else 500) + turns // 8  # fractions lengthen
+        limits.check_budget(choices * each + 72 * self._situations, _FEWER_TURNS)
+        limits.charge(limits.Cost(choices * each, choices * (300 + turns)), _FEWER_TURNS)
         for left in range(1, turns + 1):  # from the last turn back, so that none has to wait
             for need in self.needs(left):
                 for reloads in range(self.start.reloads + 1):
@@ -142,9 +143,16 @@ class UntilHits:
     """Firing one mode until it has landed the hits that are needed, or has no ammunition left."""
 
     def __init__(self, shot: Shot, start: Progress, reload_turns: int) -> None:
-        self._shot, self._start, self._reload_turns = shot, start, reload_turns
+        self._shot, self.start, self._reload_turns = shot, start, reload_turns
         self._lands = engine.solve_backward(self._lands_from)
         self._turns = engine.solve_backward(self._turns_from)
+
+    @property
+    def can_land(self) -> bool:
+        (need, reloads), shots = self.start, self._shot.weights
+        if reloads is None or any(hits and not unloads for hits, unloads in shots):
+            return any(hits for hits, _ in shots)
+        return need <= (reloads + 1) * max(hits for hits, _ in shots)
 
     def _after(self, now: Progress, hits: int, unloads: bool) -> Progress:
         """A weapon that is dry has -1 reloads."""
@@ -170,17 +178,17 @@ class UntilHits:
 
     def _in_order(self, result: Callable[[Progress], T]) -> T:
         """The result from the start, with the least needs solved first so that none has to wait."""
-        need, reloads = self._start
+        need, reloads = self.start
         limits.check_budget(2000 * need * (1 + (reloads or 0)), _FEWER_TURNS)
         for fewer in limits.growing(range(1, need + 1), _FEWER_TURNS):
             for spare in [None] if reloads is None else range(reloads + 1):
                 if self._lands(now := Progress(fewer, spare)).chance():
                     result(now)
-        return result(self._start)
+        return result(self.start)
 
     def chance(self) -> Rational:
         """That the hits land before the weapon is dry."""
-        return self._in_order(self._lands).chance()
+        return self._in_order(self._lands).chance() if self.can_land else ZERO
 
     def turns(self) -> engine.Odds:
         """Up to and with the shot that lands the last hit, in the fights where it does land."""

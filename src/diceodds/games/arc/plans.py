@@ -5,18 +5,18 @@ from itertools import groupby, islice
 
 from diceodds import limits
 from diceodds.errors import counted, listing
-from diceodds.games.arc.fight import Plan, Turn, UntilHits
+from diceodds.games.arc.fight import FirePlan, Turn, UntilHits
 from diceodds.questions.report import Brief, Distribution, Figure, Lazy, Named, Part, Table
 
 _FEW_ROWS = 20
 
 
-def is_quick(plan: Plan) -> bool:
+def is_quick(plan: FirePlan) -> bool:
     """Whether its total hits can be part of every answer, and need not be asked for."""
     return plan.total_cost().steps <= limits.scaled(limits.OPEN_ENDED_STEPS)
 
 
-def plan_parts(plan: Plan, for_the_mean: Plan, *, has_modes: bool) -> Iterator[Part]:
+def plan_parts(plan: FirePlan, for_the_mean: FirePlan, *, has_modes: bool) -> Iterator[Part]:
     """What the best plan is worth, the mode to fire in each turn, and the hits that it lands."""
     turns, need = counted(plan.start.left, "turn"), plan.start.need
     if need is not None:
@@ -30,11 +30,11 @@ def plan_parts(plan: Plan, for_the_mean: Plan, *, has_modes: bool) -> Iterator[P
     yield Distribution("total-hits", label, plan.total_hits, on_request=not is_quick(plan))
 
 
-def _reload_columns(plan: Plan) -> list[str]:
+def _reload_columns(plan: FirePlan) -> list[str]:
     return [counted(reloads, "reload") for reloads in range(plan.start.reloads + 1)]
 
 
-def _modes(plan: Plan, left: int, need: int | None) -> list[str]:
+def _modes(plan: FirePlan, left: int, need: int | None) -> list[str]:
     turns = [Turn(left, reloads, need) for reloads in range(plan.start.reloads + 1)]
     return [listing(plan.best_modes(turn), "or") for turn in turns]
 
@@ -44,7 +44,7 @@ def _run(numbers: Iterator[int]) -> str:
     return f"{first} to {later[-1]}" if later else str(first)
 
 
-def _modes_by_turn(plan: Plan) -> Table:
+def _modes_by_turn(plan: FirePlan) -> Table:
     def rows() -> list[list[str]]:
         runs = groupby(range(1, plan.start.left + 1), key=lambda left: _modes(plan, left, None))
         return [[_run(turns), *modes] for modes, turns in runs]
@@ -52,7 +52,7 @@ def _modes_by_turn(plan: Plan) -> Table:
     return Table("The mode to fire", ["Turns left", *_reload_columns(plan)], Lazy(rows))
 
 
-def _modes_by_need(plan: Plan) -> Table:
+def _modes_by_need(plan: FirePlan) -> Table:
     def rows_for(left: int) -> Iterator[list[str]]:
         needs = filter(None, plan.needs(left))
         for modes, run in groupby(needs, key=lambda need: _modes(plan, left, need)):
@@ -70,10 +70,10 @@ def _modes_by_need(plan: Plan) -> Table:
     return Table("The mode to fire", columns, Lazy(lambda: list(rows())), brief=Lazy(brief))
 
 
-def until_hits_parts(fire: UntilHits, need: int, *, may_run_dry: bool) -> list[Named]:
+def until_hits_parts(fire: UntilHits) -> list[Named]:
     """How long one mode takes to land some hits."""
-    hits = counted(need, "hit")
-    label = f"Turns to land {hits}" + (", where it does" if may_run_dry else "")
-    turns = Distribution("turns", label, fire.turns)
+    hits, may_run_dry = counted(fire.start.need, "hit"), fire.start.reloads is not None
     chance = Figure("chance", f"Lands {hits} before it is dry", fire.chance, shown=may_run_dry)
-    return [chance, turns.mean(f"Mean turns to land {hits}"), turns]
+    aim = f"to land {hits}" + (", where it does" if may_run_dry else "")
+    turns = Distribution("turns", f"Turns {aim}", fire.turns)
+    return [chance, turns.mean(f"Mean turns {aim}"), turns] if fire.can_land else [chance]

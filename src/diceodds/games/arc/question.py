@@ -8,7 +8,7 @@ from diceodds import limits
 from diceodds.engine import Rational, certain
 from diceodds.errors import DiceError, counted, listing
 from diceodds.games.arc import plans, rules
-from diceodds.games.arc.fight import Plan, Progress, Shot, Turn, UntilHits
+from diceodds.games.arc.fight import FirePlan, Progress, Shot, Turn, UntilHits
 from diceodds.games.arc.reading import LIKE, Defences, Hits, Modes, read_matchup
 from diceodds.games.arc.rules import SIDES, Roll, have_unload_value, result
 from diceodds.questions import report
@@ -72,8 +72,8 @@ class Arc(Question, CombatOptions, kw_only=False):
         parts = list(self._plan_parts()) if self.turns else []
         for name, mode in self.modes.items():
             found = self._mode_parts(mode)
-            if self.need and not self.turns and self._can_hit(mode):
-                found = self._until_hits_parts(mode, self.need) + found
+            if self.need and not self.turns:
+                found = plans.until_hits_parts(self._until_hits(mode, self.need)) + found
             parts += in_case(found, "mode", name) if len(self.modes) > 1 else found
         question = "Each side takes its highest die, and the attack must exceed the defence."
         main = ["hit", "hits.mean"] if len(self.defence) == 1 else ["defenders-hit.mean"]
@@ -142,11 +142,10 @@ class Arc(Question, CombatOptions, kw_only=False):
         for name, mode in self.modes.items():
             if self.reloads is not None and not self._unload_chance(mode):
                 yield f"{name} never unloads, so it has no number of shots until dry."
-            if self.need and not self.turns and not self._can_hit(mode):
-                yield f"{name} never hits, so it has no number of turns."
-        if self.turns:
-            ask = "" if plans.is_quick(self._best_plan) else ", for which --get must ask"
-            yield f"hit and hits are for one shot. The whole fight's hits are total-hits{ask}."
+            if self.need and not self.turns and not self._until_hits(mode, self.need).can_land:
+                yield f"{name} never lands {counted(self.need, 'hit')}, and so has no turns."
+        if self.turns and not plans.is_quick(self._best_plan):
+            yield "The hits of so long a fight are slow, so --get must ask for total-hits."
 
     def _readings(self) -> Iterator[str]:
         yield self.hits.reading
@@ -160,8 +159,9 @@ class Arc(Question, CombatOptions, kw_only=False):
             yield f"The weapon starts loaded, fires once a turn, and {reload} (--reload-turns)."
         if self.turns and self.need and len(self.modes) > 1:
             yield "The first mode is fired once the hits are landed, or are out of reach."
-        if self._reloads_take_time and self.reloads is None:
-            yield "There is no limit to the reloads (--reloads)."
+        if self.reloads is None and have_unload_value(self.modes.values()) and self.aim:
+            spare = "are no reloads" if self.turns else "is no limit to the reloads"
+            yield f"There {spare} (--reloads)."
 
     def _mode_parts(self, mode: Roll) -> list[Named]:
         blast = len(self.defence) > 1
@@ -190,7 +190,10 @@ class Arc(Question, CombatOptions, kw_only=False):
     def _pair_parts(self, mode: Roll, defence: Roll) -> Iterator[Named]:
         """One mode against one defender."""
         pair, blast = (mode, defence, self.hits.rule), len(self.defence) > 1
-        hits = Distribution("hits", "Hits", partial(rules.hits, *pair), shown=not blast)
+        note = (
+            "hits is for one shot. Those of the whole fight are total-hits." if self.turns else ""
+        )
+        hits = Distribution("hits", "Hits", partial(rules.hits, *pair), shown=not blast, note=note)
         yield hits.at_least(1, "Hit", "hit")
         for name, least in (("suppressed", self.suppress), ("stunned", self.stun)):
             if least:
@@ -206,26 +209,21 @@ class Arc(Question, CombatOptions, kw_only=False):
     def _shot(self, mode: Roll) -> Shot:
         return rules.shot(mode, self.defence, self.hits.rule, self._unloads_on(mode))
 
-    def _plan(self, need: int | None) -> Plan:
+    def _plan(self, need: int | None) -> FirePlan:
         shots = {name: self._shot(mode) for name, mode in self.modes.items()}
-        return Plan(shots, Turn(self.turns or 0, self.reloads or 0, need), self.reload_turns)
+        return FirePlan(shots, Turn(self.turns or 0, self.reloads or 0, need), self.reload_turns)
 
     @cached_property
-    def _best_plan(self) -> Plan:
+    def _best_plan(self) -> FirePlan:
         return self._plan(self.need)
 
     def _plan_parts(self) -> Iterator[report.Part]:
         for_the_mean = self._plan(None) if self.need else self._best_plan
         return plans.plan_parts(self._best_plan, for_the_mean, has_modes=len(self.modes) > 1)
 
-    def _can_hit(self, mode: Roll) -> bool:
-        return any(hits for hits, _ in self._shot(mode).weights)
-
-    def _until_hits_parts(self, mode: Roll, need: int) -> list[Named]:
-        may_run_dry = self.reloads is not None and bool(self._unload_chance(mode))
-        start = Progress(need, self.reloads if may_run_dry else None)
-        fire = UntilHits(self._shot(mode), start, self.reload_turns)
-        return plans.until_hits_parts(fire, need, may_run_dry=may_run_dry)
+    def _until_hits(self, mode: Roll, need: int) -> UntilHits:
+        reloads = self.reloads if self._unload_chance(mode) else None
+        return UntilHits(self._shot(mode), Progress(need, reloads), self.reload_turns)
 
     def _working(self) -> Iterator[Step]:
         for mode in self.modes.values():

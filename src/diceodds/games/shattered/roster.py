@@ -55,7 +55,7 @@ class ShatteredRoster(Roster):
         self.models = {entry.name: _read_model(entry) for entry in document.entries("model")}
         self.attackers = [name for name, model in self.models.items() if "attack" in model.pools]
         self.defenders = [name for name, model in self.models.items() if "defence" in model.pools]
-        self.headline = ["wound", "wounds-per-100"]
+        self.headline = ["wounds.mean" if self.situation.wounds else "wound", "wounds-per-100"]
 
     def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
         _, ours = find(attacker, self.models, "model")
@@ -70,5 +70,5 @@ class ShatteredRoster(Roster):
         report = replace(
             opposed_report(test, self.situation.wounds), title=title, question=f"{test}."
         )
-        report = with_value_for_points(report, ours.points, "wound", "wounds")
+        report = with_value_for_points(report, ours.points, self.headline[0], "wounds")
         return with_unmodelled(report, ours.unmodelled + theirs.unmodelled)

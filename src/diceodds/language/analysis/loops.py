@@ -102,10 +102,12 @@ def _check_names(
         raise Mistake(f"This takes one name: for {node.names[0].name} in ...", place)
     if kind is plan.OverFaces and len(node.names) != pools + 1:
         counts = ["n"] if pools == 1 else [f"n{at}" for at in range(1, pools + 1)]
+        keeps = f" To choose dice to keep: for {names[0].name} in subsets(...)."
+        subsets = keeps if node.function in functions.CHOICES and len(names) == 1 else ""
         raise Mistake(
             f"A 'for' over {counted(pools, 'pool')} takes {pools + 1} names: the face, and how "
             f"many dice {'of each pool ' * (pools > 1)}show it. Write for face, "
-            f"{', '.join(counts)} in ...",
+            f"{', '.join(counts)} in ...{subsets}",
             place,
         )
 

@@ -15,7 +15,7 @@ from diceodds.language.run.tracing import Tracer
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
-_WAITING_NODES = 300  # inside each other, which Python has room for
+_WAITING_NODES = 300  # how deep the bodies of waiting calls may nest in all, on Python's stack
 _GROWING = f"{engine.FEWER_STATES}: count with 1 + f(), not with f(n + 1)"
 
 
@@ -27,8 +27,11 @@ def _call(node: plan.Call, site: Site) -> Code:
         return Code(tuple_of(State, callee, [code.run for code in codes]), True)
     if callee.process.nested and all(code.plain for code in codes):
         state, result = tuple_of(State, callee, [code.run for code in codes]), callee.process.result
-        return Code(with_error_span(node.span, _ending(lambda env: result(state(env)))), False)
-    runs, solve = [code.as_roll() for code in codes], _ending(callee.process.solve)
+        return Code(
+            with_error_span(node.span, _guarded(site, function, lambda env: result(state(env)))),
+            False,
+        )
+    runs, solve = [code.as_roll() for code in codes], _guarded(site, function, callee.process.solve)
 
     def call(arguments: Sequence[Finite[Any]]) -> Value:
         states = engine.joint([certain(callee), *arguments], State)
@@ -45,17 +48,21 @@ def _call(node: plan.Call, site: Site) -> Code:
     return Code(with_error_span(node.span, calling), False)
 
 
-def _ending(solve: Callable[[Any], Value]) -> Callable[[Any], Value]:
-    """The same function, but a loop that may never end is an error that names the call."""
+def _guarded(
+    site: Site, function: Function, solve: Callable[[Any], Value]
+) -> Callable[[Any], Value]:
+    """A solver within its limits, for which an endless loop is an error that names the call."""
+    if _chooses_among_calls(function.group):
+        solve = site.compiler.choice_allowance.limiting(solve)
 
     def solving(start: Any) -> Value:
         try:
             return solve(start)
         except engine.EndlessPlay as error:
             raise DiceError(
-                f"Best play may never end once it reaches {_call_text(error.state)}. Of equal "
-                "options the first is taken, so put the one that stops first, or give each try a "
-                "cost or a risk."
+                f"Best play may never end once it reaches {_call_text(error.state)}: going round "
+                "again is never worse than stopping. Give each try a cost or a risk, or if the two "
+                "are equal, put the option that stops first."
             ) from None
         except engine.NeverEnds as error:
             raise DiceError(
@@ -82,7 +89,8 @@ def _callee(site: Site, function: Function) -> Callee:
     if function not in compiler.callees:
         # A call that is the last thing done is simply the next state. Any other needs its result.
         nested = not group or not all(only_tail_calls(one.body, group) for one in group)
-        if _chooses_among_calls(group):  # which has a limit of its own, and too many to start again
+        if _chooses_among_calls(group):
+            # To stop and restart a step for each of its many calls would be slow, so calls wait.
             depth = max(1, _WAITING_NODES // max(one.body.depth for one in group))
             process = Process(_step, nested=True, depth=depth)
         else:

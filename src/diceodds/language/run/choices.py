@@ -14,8 +14,8 @@ from diceodds.language.run.compiler import Code, Site, compile_node, tuple_of
 from diceodds.language.run.options import Option, mean_of, options_of
 from diceodds.language.run.rerolls import rerolls_of
 from diceodds.language.run.subsets import SharedSubsets, shares_subsets
-from diceodds.language.run.tails import Env
-from diceodds.language.run.worths import OptionCode, WorthRange, callee_of, is_plain
+from diceodds.language.run.tails import Env, Run
+from diceodds.language.run.worths import OpenSituation, OptionCode, WorthRange, callee_of, is_plain
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
@@ -27,7 +27,6 @@ class Advice(NamedTuple):
     """What to take in one situation. There is no next best where there is only one option."""
 
     option: Option
-    is_first: bool
     worth: WorthRange
     next_best: WorthRange | None
 
@@ -36,13 +35,16 @@ class Advice(NamedTuple):
 def _choice(node: plan.Choice, site: Site) -> Code:
     if site.compiler.on_choice:
         return Code(partial(site.compiler.on_choice, node, site.context), is_plain(node, site))
-    return Code(with_error_span(node.span, chooser_for(node, site).result), is_plain(node, site))
+    run: Run = chooser_for(node, site).result
+    if node.over:  # how many options it will meet cannot be known ahead
+        run = site.compiler.choice_allowance.limiting(run)
+    return Code(with_error_span(node.span, run), is_plain(node, site))
 
 
 def chooser_for(node: plan.Choice, site: Site) -> "Chooser":
     choosers, key = site.compiler.choosers, (node, site.context)
     if key not in choosers:
-        choosers[key] = Chooser(node, site)
+        choosers[key] = (_TailChooser if site.context.tails else Chooser)(node, site)
     chooser: Chooser = choosers[key]
     return chooser
 
@@ -57,10 +59,12 @@ class Chooser:
         self._sources = [source(one) for one in node.sources]
         self._rerolls = rerolls_of(node, site)
         self._subsets = SharedSubsets(node, self._ranking) if shares_subsets(node, site) else None
-        self._situation = tuple_of(tuple, None, list(map(itemgetter, node.free)))
-        self._ranked: dict[object, _Ranked | None] = {}  # where its worth was asked for first
         self._listed = [] if node.over else options_of(node, ())
         self._options: dict[tuple[Any, ...], list[Option]] = {}  # by the values of the sources
+        # The rest are by situation, which is the values of its names.
+        self._situation = tuple_of(tuple, None, list(map(itemgetter, node.free)))
+        self._ranked: dict[object, _Ranked | None] = {}  # where its worth was asked for first
+        self._in_loops: dict[object, OpenSituation] = site.compiler.choices_in_loops[node]
 
     @cached_property
     def _codes(self) -> list[OptionCode]:
@@ -77,42 +81,36 @@ class Chooser:
             return found
         env = dict(env)
         if not (best := self._ranked.get(self._situation(env)) or self._best_option(env)):
-            return self._in_loop(env, self._options_in(env))
+            return self._left_to_the_loop(env)
         _, (place, names) = best
         env.update(names)
         return self._codes[place].result(env)
 
     def worth(self, env: Env) -> Number | None:
-        """That of its best option, for a choice that is itself an option."""
+        """The worth of its best option, for a choice that is itself an option."""
         if self._rerolls and (found := self._rerolls.result(env)):
             return mean_of(self._node.decision, found)
         best = self._ranked[self._situation(env)] = self._best_option(dict(env))
         return best[0] if best else None
 
+    def advice(self, env: Env) -> Advice:
+        """It is asked only after the program has been worked out, so no loop is open."""
+        options = self._options_in(env)
+        solved = self._rerolls and self._rerolls.worths(env, options)
+        worths = list(solved or self._worths(dict(env), options))
+        first = worths.pop(best := self._ranking.first_best(worths))
+        second = WorthRange(*[self._best(worths)] * 2) if worths else None
+        return Advice(options[best], WorthRange(first, first), second)
+
     def _best_option(self, env: Env) -> _Ranked | None:
         """None while any option waits on a loop's own result."""
-        if self._subsets:
+        if self._subsets and not self._in_loops:
             return self._subsets.best(env, self._sources[0].run(env), self._codes[0])
         options = self._options_in(env)
-        if self._site.context.tails:
-            return None, options[self._best_throughout(self._worth_ranges(env, options))]
         if NoneType in map(type, worths := self._worths(env, options)):
             return None
         best = self._ranking.first_best(worths)
         return worths[best], options[best]
-
-    def advice(self, env: Env) -> Advice:
-        """It is asked only after the program has been worked out, so no loop is open."""
-        options, env = self._options_in(env), dict(env)
-        if self._site.context.tails:
-            best = self._best_throughout(ranges := self._worth_ranges(env, options))
-            worth, ends = ranges.pop(best), map(self._best, zip(*ranges, strict=True))
-            return Advice(options[best], best == 0, worth, WorthRange(*ends) if ranges else None)
-        worths = self._rerolls and self._rerolls.worths(env, options)
-        worths = worths or self._worths(env, options)
-        first = worths.pop(best := self._ranking.first_best(worths))
-        second = WorthRange(*[self._best(worths)] * 2) if worths else None
-        return Advice(options[best], best == 0, WorthRange(first, first), second)
 
     def _best(self, worths: Sequence[Any]) -> Any:
         """The best of some worths, or None if one is not known."""
@@ -121,8 +119,6 @@ class Chooser:
     def _options_in(self, env: Env) -> list[Option]:
         if self._listed:
             return self._listed
-        if self._site.context.tails and not all(code.plain for code in self._sources):
-            raise CutoffTooLow
         sources = tuple([code.run(env) for code in self._sources])
         if not (options := self._options.get(sources) or options_of(self._node, sources)):
             raise DiceError(
@@ -134,26 +130,50 @@ class Chooser:
         charge(15 + 8 * len(options), FEWER_OPTIONS)
         return options
 
-    def _worths(self, env: Env, options: Sequence[Option]) -> list[Any]:
+    def _worths(self, env: Env, options: Sequence[Option]) -> Sequence[Any]:
+        # A loop's solver has them exactly, even where the results are known only within bounds.
+        situation = self._in_loops.get(self._situation(env)) if self._in_loops else None
+        if situation and (settled := situation.callee.process.worths.get(situation)):
+            return settled
         worths, codes = [], self._codes
         for place, names in options:
             env.update(names)
             worths.append(codes[place].worth(env))
         return worths
 
-    def _in_loop(self, env: Env, options: Sequence[Option]) -> Value:
+    def _left_to_the_loop(self, env: Env) -> Value:
         """Some options wait on a call that is being solved, so its process makes the choice."""
+        options = self._options_in(env)
         values = [self._codes[place].result(env | {**names}) for place, names in options]
         callee = callee_of(next(one for one in values if isinstance(one, Pending)))
-        situation = callee, self._node, self._situation(env)
-        choice = engine.OpenChoice(values, self._ranking)
-        return callee.process.choose(situation, choice)
+        situation = OpenSituation(callee, self._node, self._situation(env))
+        self._in_loops[situation.values] = situation
+        return callee.process.choose(situation, engine.OpenChoice(values, self._ranking))
+
+
+class _TailChooser(Chooser):
+    """Where some names hold tails, one option must be the best whatever value each tail has."""
+
+    def advice(self, env: Env) -> Advice:
+        options = self._options_in(env)
+        best = self._best_throughout(ranges := self._worth_ranges(env, options))
+        worth, ends = ranges.pop(best), map(self._best, zip(*ranges, strict=True))
+        return Advice(options[best], worth, WorthRange(*ends) if ranges else None)
+
+    def _best_option(self, env: Env) -> _Ranked:
+        options = self._options_in(env)
+        return None, options[self._best_throughout(self._worth_ranges(env, options))]
+
+    def _options_in(self, env: Env) -> list[Option]:
+        if not all(code.plain for code in self._sources):  # a tail decides what they are
+            raise CutoffTooLow
+        return super()._options_in(env)
 
     def _worth_ranges(self, env: Env, options: Sequence[Option]) -> list[WorthRange]:
         return [self._codes[place].worth_range(env | {**names}) for place, names in options]
 
     def _best_throughout(self, ranges: Sequence[WorthRange]) -> int:
-        """The option that is taken whatever the tails hold. Failing that, they must start later."""
+        """The place of that option. If there is none, the tails must start further out."""
         for at, (least, most) in enumerate(ranges):
             # Each option at its worst, against all the others at their best.
             worths = [one.most if self._ranking.highest else one.least for one in ranges]

@@ -1,11 +1,12 @@
 """Turning a plan into Python functions. Each node is compiled once, and after that only called."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial, singledispatch
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from diceodds import engine
+from diceodds import engine, limits
 from diceodds.engine import Finite, Pending, Process, Roll, Value, certain, weighted
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.kinds import Kinds
@@ -65,6 +66,8 @@ class Compiler:
         self, kinds: Kinds, on_choice: Callable[[plan.Choice, Context, Env], Any] | None = None
     ) -> None:
         self.kinds, self.on_choice = kinds, on_choice
+        self.choice_allowance = limits.Allowance(limits.CHOICE_STEPS, engine.FEWER_OPTIONS)
+        self.choices_in_loops: dict[Node, dict[object, Any]] = defaultdict(dict)
         self.choosers: dict[tuple[Node, Context], Any] = {}
         self.tail_uses = TailUses()
         self.callees: dict[Function, Callee] = {}

@@ -46,7 +46,7 @@ def of_pools(site: Site, roll_of: Callable[..., Value], *operands: Code) -> Code
 
 @compile_node.register
 def _measure(node: plan.Measure, site: Site) -> Code:
-    if (parts := in_parts(node, site)) is not node:
+    if (parts := split_known_and_fresh(node, site)) is not node:
         return site.compiler.code(parts, site.context)
     pool, number = site.pool(node.pool), number_of(node, site)
     if not site.may_roll(node):
@@ -95,7 +95,7 @@ def _paid_for(faces: tuple[Any, ...]) -> tuple[Any, ...]:
     return faces
 
 
-def in_parts(node: Node, site: Site) -> Node:
+def split_known_and_fresh(node: Node, site: Site) -> Node:
     """A count or a total of known dice and fresh ones as a sum, whose second term recurs."""
     if not isinstance(node, plan.Measure) or not isinstance(node.pool, plan.Join):
         return node

@@ -4,15 +4,16 @@ Where an option uses the kept dice only as `pool(kept, (5 - size(kept))d6)`, it 
 for each full hand, and the engine finds the best keep from all the hands at once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
 from diceodds import engine
 from diceodds.engine import BestRerolls, Finite, Hands, Rational, Rolled
 from diceodds.errors import DiceError, TooLarge
-from diceodds.language.analysis import optimise, plan
+from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Node, Reference, Variable
+from diceodds.language.analysis.rerolls import Reroll, as_reroll
 from diceodds.language.run.compiler import Context, Site
 from diceodds.language.run.options import Option, preferred, rank
 from diceodds.language.run.tails import Env, Run
@@ -23,19 +24,18 @@ _NOTHING = Rolled(())
 
 
 class Rerolls:
-    """A choice of that form: `fresh` are the dice rolled again, and `after` needs the `hand`."""
+    """A choice of that form. Its solutions are None where it must go option by option."""
 
-    def __init__(
-        self, site: Site, node: plan.Choice, fresh: Node, hand: Variable, after: Node
-    ) -> None:
-        self._site, self._node, self._fresh = site, node, fresh
-        self._hand, self._after = hand, after
+    def __init__(self, site: Site, node: plan.Choice, form: Reroll) -> None:
+        self._site, self._node = site, node
+        self._fresh, self._hand, self._after = fresh, hand, after = form
         self._sign = 1 if node.decision.highest else -1
         self._names = list((after.free | fresh.free) - {hand, *node.variables})
-        self._hands: dict[tuple[int, Finite[Any]], Hands] = {}
-        self._by_names: dict[object, BestRerolls | None] = {}
-        self._by_hands: dict[object, BestRerolls | None] = {}
-        self._so_far: dict[object, list[Finite[Any]]] = {}
+        self._hands_by_dice: dict[tuple[int, Finite[Any]], Hands] = {}
+        self._solved_by_names: dict[object, BestRerolls | None] = {}
+        # By the hands and what else `after` needs, which is often less than all the names.
+        self._solved_by_hands: dict[object, BestRerolls | None] = {}
+        self._results_so_far: dict[object, list[Finite[Any]]] = {}
 
     def _code(self, node: Node) -> Run:
         return self._site.compiler.code(node, Context()).run
@@ -60,10 +60,10 @@ class Rerolls:
     def _solved(self, env: Env) -> BestRerolls | None:
         """None where some dice have no end, or where the play can come back to the same hands."""
         key = tuple([env[name] for name in self._names])
-        if key not in self._by_names:
+        if key not in self._solved_by_names:
             hands = self._hands_for(env)
-            self._by_names[key] = self._solve(hands, dict(env)) if hands else None
-        return self._by_names[key]
+            self._solved_by_names[key] = self._solve(hands, dict(env)) if hands else None
+        return self._solved_by_names[key]
 
     def _hands_for(self, env: Env) -> Hands | None:
         try:
@@ -74,27 +74,27 @@ class Rerolls:
             return None
         if not isinstance(dice, engine.PlainDice):
             return None
-        if (key := (dice.count, dice.die)) not in self._hands:
-            self._hands[key] = Hands(dice, partial(preferred, self._node.decision))
-        return self._hands[key]
+        if (key := (dice.count, dice.die)) not in self._hands_by_dice:
+            self._hands_by_dice[key] = Hands(dice, partial(preferred, self._node.decision))
+        return self._hands_by_dice[key]
 
     def _solve(self, hands: Hands, env: Env) -> BestRerolls | None:
         key = hands, *[env[name] for name in self._after.free - {self._hand}]
-        if key in self._by_hands:
-            return self._by_hands[key]
-        self._by_hands[key] = None  # for any play that comes back here
+        if key in self._solved_by_hands:
+            return self._solved_by_hands[key]
+        self._solved_by_hands[key] = None  # any play that comes back here goes option by option
         # The solver may stop a call and start it again, so the results so far are kept.
-        results = self._so_far.setdefault(key, [])
+        results = self._results_so_far.setdefault(key, [])
         try:
             self._add_results(self._after, self._hand, env, hands, results)
         finally:
-            del self._by_hands[key]
+            del self._solved_by_hands[key]
         solved = None
         if len(results) == len(hands.full):
             ranked = with_error_span(self._node.options[0].span, partial(rank, self._node.decision))
             solved = BestRerolls(hands, results, lambda outcome: self._sign * ranked(outcome))
-        del self._so_far[key]
-        return self._by_hands.setdefault(key, solved)
+        del self._results_so_far[key]
+        return self._solved_by_hands.setdefault(key, solved)
 
     def _add_results(
         self, node: Node, hand: Variable, env: Env, hands: Hands, results: list[Finite[Any]]
@@ -140,37 +140,5 @@ def _is_known(node: Node, hand: Variable) -> bool:
 
 
 def rerolls_of(node: plan.Choice, site: Site) -> Rerolls | None:
-    """The choice as Rerolls, if it has that form and there is more than one hand to start from."""
-    if node.over is not plan.OverSubsets or node.is_pool or site.context.tails:
-        return None
-    (kept,), (option,), (source,) = node.variables, node.options, node.sources
-    for join in _reached_once(option) if source.free else ():
-        if (fresh := _dice_that_refill(join, kept)) and fresh.free <= {kept, *node.free}:
-            hand = Variable("hand")
-            hand.is_pool, hand.sources = True, [join]
-            whole = Reference(join.span, hand, as_pool=True)
-            after = optimise.rewritten(option, kept, {join: whole}.get)
-            if after.free.isdisjoint({kept, *source.free}):
-                return Rerolls(site, node, fresh, hand, after)
-    return None
-
-
-def _reached_once(node: Node) -> Iterator[Node]:
-    """The parts whose dice might as well be rolled first: no loop, choice or `given` holds them."""
-    yield node
-    if not isinstance(node, plan.Choice | plan.Given):
-        for child in node.children:
-            if child is not node.repeated:
-                yield from _reached_once(child)
-
-
-def _dice_that_refill(node: Node, kept: Variable) -> plan.Dice | None:
-    """The dice of `pool(kept, (n - size(kept))d6)`, with its two parts in either order."""
-    match sorted(node.children, key=lambda part: part.size) if type(node) is plan.Join else []:
-        case [Reference(variable=first), plan.Dice(count=plan.Sum() as count) as dice]:
-            die = dice.children[1:]
-            is_fixed = all(kept not in x.free and (x is dice.repeated or not x.rolls) for x in die)
-            match [(factor, term) for factor, term in count.pairs if kept in term.free]:
-                case [(-1, plan.Measure(pool=Reference(), query=plan.Query(engine.SIZE)))]:
-                    return dice if first is kept and is_fixed else None
-    return None
+    form = None if site.context.tails else as_reroll(node)
+    return Rerolls(site, node, form) if form else None

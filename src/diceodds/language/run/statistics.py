@@ -86,7 +86,7 @@ class _Stage:
         for pool, run in zip(self._node.pools, self._pools, strict=True):
             if pool is self._counted:
                 known.append(Measured(SIZE, (engine.Named(len(pools)),)))
-                pools.append(self._in_every_number(run, found, env))
+                pools.append(self._with_every_count(run, found, env))
             else:
                 pools.append(run(env))
         asked = _Asked(pools, known + [run(env) for run in self._asked])
@@ -99,7 +99,7 @@ class _Stage:
         asked.answers = {old: engine.weighted(new) for old, new in answers.items()}
         return asked
 
-    def _in_every_number(self, dice: Run, found: _Found, env: Env) -> Pool:
+    def _with_every_count(self, dice: Run, found: _Found, env: Env) -> Pool:
         """Some dice in each number that the last stage can give, so that one fold does for all."""
         rolls = found.asked.answers[found.before_last_stage].weights
         each = [dice(env | dict(zip(self._node.answers, x, strict=False))) for x in rolls]

@@ -16,7 +16,7 @@ from diceodds.limits import charge, check_budget
 
 _Faces = tuple[Any, ...]
 _Best = tuple[Number, _Faces]
-_FEW_DICE = 8  # whose subsets cannot be too many
+_FEW_DICE = 8  # a hand of no more has too few subsets to need counting
 
 
 def shares_subsets(node: plan.Choice, site: Site) -> bool:
@@ -27,6 +27,8 @@ def shares_subsets(node: plan.Choice, site: Site) -> bool:
 
 
 class SharedSubsets:
+    """Remembers the best subset of every hand that one choice has met, and of their parts."""
+
     def __init__(self, node: plan.Choice, ranking: Ranking) -> None:
         (self._kept,), self._decision, self._ranking = node.variables, node.decision, ranking
         self._names = list(node.options[0].free - {self._kept})
@@ -60,9 +62,9 @@ class SharedSubsets:
         return best
 
     def _beats(self, one: _Best, other: _Best) -> bool:
-        if one[0] is not other[0] and self._ranking.prefers(other[0], one[0]):
+        if self._ranking.prefers(other[0], one[0]):
             return False
-        if one[0] is not other[0] and self._ranking.prefers(one[0], other[0]):
+        if self._ranking.prefers(one[0], other[0]):
             return True
         if len(one[1]) != len(other[1]):  # as `tie_order` has it, but quicker
             return len(one[1]) > len(other[1])

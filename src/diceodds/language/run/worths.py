@@ -6,24 +6,34 @@ from typing import Any, NamedTuple
 
 from diceodds import engine
 from diceodds.engine import FEWER_OPTIONS, CutoffTooLow, Number, Pending, Rational, Value
-from diceodds.language.analysis import optimise, plan
+from diceodds.errors import DiceError
+from diceodds.language.analysis import optimise, plan, records
 from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Callee, Site, tuple_of
-from diceodds.language.run.measures import in_parts
+from diceodds.language.run.measures import split_known_and_fresh
 from diceodds.language.run.options import mean_of
 from diceodds.language.run.tails import Env, Run
 from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
 Worth = Callable[[Env], Number | None]  # None while it waits on a loop's own result
-_ALL_CHILDREN_ONCE = plan.Operation, plan.Call, plan.Measure, plan.NewPool  # are worked out
+# Each of these works out every child just once, unless it has a `repeated` one.
+_STRICT = plan.Operation, plan.Call, plan.Measure, plan.NewPool
 
 
 class WorthRange(NamedTuple):
-    """They differ only where a name holds a tail, and None is an end that is not known."""
+    """The ends of an option's worth, which are equal unless a name holds a tail. None is open."""
 
     least: Any
     most: Any
+
+
+class OpenSituation(NamedTuple):
+    """A choice in a loop, with the values of its names. Like a State, it starts with a callee."""
+
+    callee: Callee
+    node: plan.Choice
+    values: object
 
 
 def is_plain(choice: plan.Choice, site: Site) -> bool:
@@ -50,6 +60,8 @@ class OptionCode:
         self._uses_tails = not site.context.tails.isdisjoint(node.free)
         self._key = tuple_of(tuple, None, [] if self._uses_tails else list(_inputs(node, site)))
         self._worth = with_error_span(node.span, worth or self._worth_of_result)
+        self._site = site
+        self._field: Node | None = None
         self._steps = 10 + node.size // 2
         self._results: dict[object, Any] = {}
         self._worths: dict[object, Number] = {}
@@ -72,10 +84,14 @@ class OptionCode:
         return worth
 
     def worth_range(self, env: Env) -> WorthRange:
-        if not self._uses_tails:
-            return WorthRange(worth := self.worth(env), worth)
-        roll = self._roll(env)
-        if isinstance(roll, Pending) or not roll.numeric:
+        if not self._uses_tails and (worth := self.worth(env)) is not None:
+            return WorthRange(worth, worth)
+        if isinstance(roll := self._roll(env), Pending):
+            raise DiceError(
+                "This loop can come back to a choice that has seen a roll with no end, so it has "
+                "endless situations. Put a cap on that roll, as in x = min(d6!, 20)."
+            )
+        if not roll.numeric:
             raise CutoffTooLow
         return WorthRange(*[end if end is None else Rational(end) for end in roll.span()])
 
@@ -89,12 +105,22 @@ class OptionCode:
 
     def _worth_of_result(self, env: Env) -> Number | None:
         roll = self._roll(env)
-        return None if isinstance(roll, Pending) else mean_of(self._decision, roll)
+        if isinstance(roll, Pending):
+            return None
+        if roll.exact or (place := self._decision.field) is None or self._node.is_pool:
+            return mean_of(self._decision, roll)
+        return self._site.compiler.evaluate(self._field_alone(place), env).mean()
+
+    def _field_alone(self, place: int) -> Node:
+        """The ranked field by itself, which may be exact where the whole record is not."""
+        if self._field is None:
+            self._field = records.field_alone(self._node.span, self._node, place)
+        return self._field
 
 
 def _inputs(node: Node, site: Site) -> Iterator[Run]:
     """The code for all that an option depends on: for `kept + (n)d6`, kept's total and n."""
-    node = in_parts(node, site) if node.rolls else node
+    node = split_known_and_fresh(node, site) if node.rolls else node
     if not node.free:
         return
     if not node.rolls and not node.loops:
@@ -104,7 +130,7 @@ def _inputs(node: Node, site: Site) -> Iterator[Run]:
         others = [term for term in node.terms if term.rolls or term.loops]
         for part in optimise.flat_sum(node.span, known), *others:
             yield from _inputs(part, site)
-    elif isinstance(node, _ALL_CHILDREN_ONCE) and not node.repeated:
+    elif isinstance(node, _STRICT) and not node.repeated:
         for child in node.children:
             yield from _inputs(child, site)
     else:

@@ -11,11 +11,16 @@ from typing import Any
 
 from diceodds import engine
 from diceodds.engine import CutoffTooLow, Tail
+from diceodds.errors import DiceError
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Node
 from diceodds.language.run.choices import Advice, Chooser, chooser_for
 from diceodds.language.run.compiler import Compiler, Context, Site
 from diceodds.language.run.tails import Env
+from diceodds.limits import Cost, charge, check_budget
+
+_FEWER = "Ask for one figure with --get, which needs no strategy"
+_STEPS, _BYTES = 400, 3000  # for a situation, its advice and its share of a row
 
 
 class Situation:
@@ -31,6 +36,13 @@ class Situation:
         advice: Advice = self._site.compiler.tail_uses.of_node(self._chooser.advice)(self.env)
         return advice
 
+    def keeps_all(self) -> bool:
+        """Whether it is a choice among subsets, and the whole pool is taken."""
+        if self.node.over is not plan.OverSubsets:
+            return False
+        pool = self._site.operand(*self.node.sources).run(self.env)
+        return [*self.advice.option.names.values()] == [pool]
+
     def option_taken(self) -> tuple[Node, Env]:
         place, names = self.advice.option
         return self.node.options[place], {**self.env, **names}
@@ -41,6 +53,8 @@ class Play:
 
     def __init__(self, root: Node, solved: Compiler) -> None:
         self._solved, self._follower = solved, Compiler(solved.kinds, self._on_choice)
+        self._follower.tail_uses = solved.tail_uses  # so that it takes tails from as far out
+        self._failure: DiceError | None = None
         self.situations: list[Situation] = []
         self.is_finished = self.is_cut_off = False
         self._known: dict[object, Situation] = {}
@@ -50,10 +64,16 @@ class Play:
 
     def follow(self, enough: int | None = None) -> None:
         """Go on until it `is_finished`, or has found more than `enough` situations."""
-        for node, env in self._parts:
-            self._run(node, env)
-            if enough is not None and len(self.situations) > enough and self._to_follow:
-                return
+        if self._failure:  # what is left would pass for the whole
+            raise self._failure
+        try:
+            for node, env in self._parts:
+                self._run(node, env)
+                if enough is not None and len(self.situations) > enough and self._to_follow:
+                    return
+        except DiceError as error:
+            self._failure = error
+            raise
         self.is_finished = True
 
     def _parts_to_run(self, root: Node) -> Iterator[tuple[Node, Env]]:
@@ -74,13 +94,15 @@ class Play:
             if isinstance(value, engine.Bounded):  # nothing is run until it is truncated
                 found = len(self.situations)
                 value.truncate(engine.FIRST_CUTOFF)
-                self.is_cut_off |= len(self.situations) > found
+                self.is_cut_off |= len(self.situations) > found or not found
         except CutoffTooLow:
             self.is_cut_off = True
 
     def _on_choice(self, node: plan.Choice, context: Context, env: Env) -> Any:
         seen = {one: env[one] for one in node.free}
         if (key := (node, *seen.values())) not in self._known:
+            check_budget(Cost(memory=_BYTES * len(self.situations)), _FEWER)
+            charge(_STEPS, _FEWER)
             situation = Situation(Site(self._solved, node, context), node, seen, self._earlier)
             self._known[key] = situation
             self.situations.append(situation)

@@ -20,6 +20,11 @@ class _Onward(NamedTuple):
     start: int
     upward: bool
 
+    def holds(self, value: object) -> bool:
+        return isinstance(value, int) and (
+            value == self.start or self.upward == (value > self.start)
+        )
+
 
 def known_in(situation: Situation) -> list[tuple[str, Any]]:
     """Each name that the choice uses, as its text has it, with its value."""
@@ -49,38 +54,42 @@ class Wording:
             case int():
                 return str(fmpz(value))  # Python refuses to print very long ints
             case Rolled(faces):
-                return f"{{{','.join(map(self.value, faces))}}}"
+                comma = "," if engine.numeric(faces) else ", "  # a line may break at a space
+                texts = [face if isinstance(face, str) else self.value(face) for face in faces]
+                return f"{{{comma.join(texts)}}}"
             case Record():
                 fields = zip(self._fields, value, strict=True)
                 return f"({', '.join(f'{name}: {self.value(x)}' for name, x in fields if x != 0)})"
         return f'"{value}"'
 
     def in_order(self, values: Collection[Any]) -> list[Any]:
-        numbers = [value for value in values if isinstance(value, int | _Onward)]
-        others = [value for value in values if not isinstance(value, int | _Onward)]
-        return sorted(numbers, key=_start) + engine.in_order(others)
+        """With the first value of each tail in its place."""
+        return engine.in_order(set(map(first_of, values)))
 
     def any_of(self, values: Collection[Any], places: Mapping[Any, int], *, briefly: bool) -> str:
         """Some of the values that can arise, each of which has a place in order."""
-        ordered = sorted(values, key=places.__getitem__)
-        numbers = [value for value in ordered if type(value) in (int, _Onward)]
-        others = [self.value(value) for value in ordered if type(value) not in (int, _Onward)]
+        tails = [value for value in values if isinstance(value, _Onward)]
+        in_tails = [x for x in places if any(tail.holds(x) for tail in tails)] if tails else []
+        ordered = sorted({*map(first_of, values), *in_tails}, key=places.__getitem__)
+        numbers = [value for value in ordered if type(value) is int]
+        others = [self.value(value) for value in ordered if type(value) is not int]
         if briefly and len(others) > _FEW_VALUES:
             others[_FEW_VALUES - 1 :] = [f"{len(others) + 1 - _FEW_VALUES} others"]
         runs = groupby(enumerate(numbers), key=lambda pair: places[pair[1]] - pair[0])
-        words = [text for _, run in runs for text in self._run([value for _, value in run])]
+        words = [text for _, run in runs for text in self._run([x for _, x in run], tails)]
         return listing(words + others, "or")
 
-    def _run(self, numbers: Sequence[int | _Onward]) -> list[str]:
-        """Numbers with none between them that can arise."""
-        tails = {one.upward for one in numbers if isinstance(one, _Onward)}
-        first, last = (self.value(_start(numbers[at])) for at in (0, -1))
-        if tails == {True, False}:
+    def _run(self, numbers: Sequence[int], tails: Sequence[_Onward]) -> list[str]:
+        """Numbers with none between them that can arise, and any tails that go on from them."""
+        upward = {tail.upward for tail in tails if tail.start in numbers}
+        first, last = self.value(numbers[0]), self.value(numbers[-1])
+        if upward == {True, False}:
             return ["anything"]
-        if tails:
-            return [f"{first} or more" if True in tails else f"{last} or less"]
+        if upward:
+            return [f"{first} or more" if True in upward else f"{last} or less"]
         return [f"{first} to {last}"] if len(numbers) > 2 else list(map(self.value, numbers))
 
 
-def _start(number: int | _Onward) -> int:
-    return number.start if isinstance(number, _Onward) else number
+def first_of(value: Any) -> Any:
+    """The value at which a tail starts, and any other as it is."""
+    return value.start if isinstance(value, _Onward) else value

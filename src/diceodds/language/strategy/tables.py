@@ -6,20 +6,20 @@ from functools import partial
 from textwrap import shorten
 from typing import Any, NamedTuple
 
-from diceodds import engine
+from diceodds import engine, limits
 from diceodds.errors import TooLarge
-from diceodds.language.analysis import plan, results
+from diceodds.language.analysis import results
 from diceodds.language.run.worths import WorthRange
 from diceodds.language.side import Side, room_to_recurse
 from diceodds.language.strategy.play import Play, Situation
-from diceodds.language.strategy.situations import Wording, known_in
+from diceodds.language.strategy.situations import Wording, first_of, known_in
 from diceodds.language.syntax.source import Span
 from diceodds.questions.report import Between, Brief, Cell, Chance, Lazy, Table
 
 _COLUMNS = "Situation", "Take", "Worth", "Next best"
 _FEW_SITUATIONS, _FEW_ROWS = 600, 20  # up to which every decision is shown without --all
-_MOST_ROWS = 40  # of the first decision
-_LONGEST_CHOICE, _LONGEST_OPTION = 60, 32
+_MOST_ROWS = 32  # of the first decision
+_LONGEST_CHOICE = 60  # characters, in a title
 _FEW_HANDS = 60  # up to which a row names all those that share it
 _FIRST_ONLY = "The strategy has only the first decision; --all lists every situation."
 _SOME_ONLY = "The strategy leaves some situations out; --all lists every one."
@@ -35,11 +35,12 @@ class _Row(NamedTuple):
 
 
 class Strategy:
-    """That of one side of a program. It is worked out only if it is shown."""
+    """The strategy for one side of a program. It is worked out only if it is shown."""
 
     def __init__(self, side: Side) -> None:
         self._play, self._wording = Play(side.root, side.compiler), Wording(side.resolver.fields)
         self._is_chance = {one.span: results.is_yes_no(one) for one in side.choices}
+        self._brief_allowance = limits.Allowance(limits.CHOICE_STEPS, engine.FEWER_OPTIONS)
         self._first_only = Lazy(self._is_too_long)
 
     def tables(self, label: str) -> Iterator[Table]:
@@ -58,7 +59,7 @@ class Strategy:
             self._play.follow()
             rows = self._rows(self._at(span))
         last: list[Cell] = ["rarer values of a roll with no end", "(not listed)", None, None]
-        return [*rows, last] if rows and self._play.is_cut_off else rows
+        return [*rows, last] if self._play.is_cut_off else rows
 
     def _is_too_long(self) -> bool:
         self._play.follow(_FEW_SITUATIONS)
@@ -69,12 +70,16 @@ class Strategy:
     def _brief(self, span: Span) -> Brief:
         try:
             with room_to_recurse():
-                first_only = self._first_only()
-                situations = self._first(span) if first_only else self._at(span)
-                rows = self._rows(situations, briefly=len(situations) > _FEW_HANDS)
-                is_whole = rows == self._rows(situations) and len(rows) <= _MOST_ROWS
+                return self._brief_allowance.limiting(self._shortened)(span)
         except TooLarge:
-            return Brief([], "The strategy is too large to list; a higher --budget may list it.")
+            return Brief([], "The strategy is too long to show; --all tries to list it.")
+
+    def _shortened(self, span: Span) -> Brief:
+        first_only = self._first_only()
+        situations = self._first(span) if first_only else self._at(span)
+        briefly = len(situations) > _FEW_HANDS
+        rows = self._rows(situations, briefly=briefly)
+        is_whole = len(rows) <= _MOST_ROWS and (not briefly or rows == self._rows(situations))
         if first_only and situations and len(situations) < len(self._play.situations):
             return Brief(rows[:_MOST_ROWS], _FIRST_ONLY)
         if not is_whole or (first_only and situations and not self._play.is_finished):
@@ -114,7 +119,7 @@ class Strategy:
         shown = [at for at in order if len(arising[at]) > 1 or not alone] or order
 
         def position(row: _Row) -> list[int]:
-            lowest = [min(map(places[at].__getitem__, row.values[at])) for at in order]
+            lowest = [min([places[at][first_of(x)] for x in row.values[at]]) for at in order]
             return [min(one.earlier for one in row.situations), *lowest]
 
         def known(row: _Row, at: int) -> str:
@@ -133,9 +138,9 @@ class Strategy:
     def _take(self, situation: Situation) -> str:
         node, (place, names) = situation.node, situation.advice.option
         if not node.over:
-            return shorten(node.decision.texts[place], _LONGEST_OPTION, placeholder=" ...")
+            return " ".join(node.decision.texts[place].split())
         name, value = node.variables[0].name, names[node.variables[0]]
-        if node.over is plan.OverSubsets and situation.advice.is_first:  # the largest subset
+        if situation.keeps_all():
             return f"{name} = all"
         return f"{name} = {'none' if value == engine.Rolled(()) else self._wording.value(value)}"
 
@@ -144,7 +149,8 @@ def _merged(rows: Sequence[_Row], at: int) -> list[_Row]:
     """With one row for those that differ only in the values of one name."""
     alike: dict[object, list[_Row]] = defaultdict(list)
     for row in rows:
-        alike[row.take, row.values[:at], row.values[at + 1 :]].append(row)
+        is_forced = row.situations[0].advice.next_best is None
+        alike[row.take, is_forced, row.values[:at], row.values[at + 1 :]].append(row)
     merged = []
     for group in alike.values():
         (take, values, _), either = group[0], frozenset().union(*[row.values[at] for row in group])
