@@ -47,6 +47,7 @@ class Finite(Odds, Mixable, Generic[T]):
     _denominator = 0
     _hash: int | None = None
     _numeric: bool | None = None
+    _reduced: Finite[Any] | None = None
     _mean: Rational | None = None
 
     def __init__(self, weights: Mapping[T, int]) -> None:
@@ -306,10 +307,9 @@ class Finite(Odds, Mixable, Generic[T]):
 
     def reduced(self) -> Finite[T]:
         """The same distribution with its weights in lowest terms."""
-        common = gcd(*self.weights.values())
-        if common == 1:
-            return self
-        return weighted({outcome: weight // common for outcome, weight in self.weights.items()})
+        if self._reduced is None and (common := gcd(*self.weights.values())) > 1:
+            self._reduced = weighted({x: weight // common for x, weight in self.weights.items()})
+        return self._reduced or self
 
     @staticmethod
     def mixture(parts: Sequence[tuple[int, Finite[U]]]) -> Finite[U]:

@@ -63,15 +63,18 @@ class BestRerolls:
         self, hands: Hands, results: Sequence[Finite[Any]], rank: Callable[[Any], int]
     ) -> None:
         self.hands, (count, die) = hands, (hands.dice.count, hands.dice.die)
-        self._outcomes: list[Hashable] = list({x: None for one in results for x in one.weights})
-        self._scale = lcm(*{result.denominator for result in results})
+        distinct = list({id(result): result for result in results}.values())  # hands share them
+        self._outcomes: list[Hashable] = list({x: None for one in distinct for x in one.weights})
+        self._scale = lcm(*{result.denominator for result in distinct})
         self._slot = (self._scale.bit_length() + enough_bits(die.denominator, count)) // 8 + 1
         self._top = 8 * self._slot * len(self._outcomes)
         codes = sum(map(len, hands.by_size))
-        entries = sum([len(result.weights) for result in results])
+        entries = sum([len(result.weights) for result in distinct])
         additions = 2 * codes * len(die.weights) + entries
         charge(arithmetic_cost(additions, self._top, kept=codes), FEWER_TO_KEEP)
-        self._packed = dict(zip(hands.full_codes, self._pack(results, rank), strict=True))
+        packed = dict(zip(map(id, distinct), self._pack(distinct, rank), strict=True))
+        pairs = zip(hands.full_codes, results, strict=True)
+        self._packed = {code: packed[id(result)] for code, result in pairs}
         self._add_up_by_chance()
         self._ranked = [code for codes in hands.by_size for code in reversed(codes)]
         self._best = self._best_by_choice()
@@ -80,13 +83,8 @@ class BestRerolls:
     def _pack(self, results: Sequence[Finite[Any]], rank: Callable[[Any], int]) -> list[int]:
         slots = enumerate(self._outcomes)
         ones = {x: (rank(x) << self._top) + (1 << 8 * self._slot * at) for at, x in slots}
-        packed = []
-        for result in results:
-            total = 0
-            for outcome, weight in result.weights.items():
-                total += ones[outcome] * weight
-            packed.append(total * (self._scale // result.denominator))
-        return packed
+        sums = [sum([ones[x] * weight for x, weight in one.weights.items()]) for one in results]
+        return [x * (self._scale // one.denominator) for x, one in zip(sums, results, strict=True)]
 
     def _add_up_by_chance(self) -> None:
         packed, weights = self._packed, self.hands.dice.die.weights

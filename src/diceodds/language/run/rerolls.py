@@ -108,10 +108,11 @@ class Rerolls:
                 return
         if not results:
             charge((10 + node.size) * len(hands.full), engine.FEWER_TO_KEEP)
-        roll = self._site.compiler.code(node, Context()).as_roll()
+        run, plain = self._site.compiler.code(node, Context())
+        certain = engine.Memo(engine.certain)
         for at in range(len(results), len(hands.full)):
             env[hand] = hands.full[at]
-            if not isinstance(result := roll(env), Finite):
+            if not isinstance(result := certain[run(env)] if plain else run(env), Finite):
                 return
             results.append(result)
 
