@@ -109,7 +109,7 @@ class Rerolls:
         if not results:
             charge((10 + node.size) * len(hands.full), engine.FEWER_TO_KEEP)
         run, plain = self._site.compiler.code(node, Context())
-        certain = engine.Memo(engine.certain)
+        certain = engine.Memo[Any, Finite[Any]](engine.certain)
         for at in range(len(results), len(hands.full)):
             env[hand] = hands.full[at]
             if not isinstance(result := certain[run(env)] if plain else run(env), Finite):
