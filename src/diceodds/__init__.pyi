@@ -8,6 +8,9 @@ from .errors import TooLarge as TooLarge
 from .games.arc.question import arc as arc
 from .games.chips.question import chips as chips
 from .games.epic.assault import epic_assault as epic_assault
+from .games.epic.morale import epic_action as epic_action
+from .games.epic.morale import epic_rally as epic_rally
+from .games.epic.morale import epic_regroup as epic_regroup
 from .games.epic.shooting import epic as epic
 from .games.match import match as match
 from .games.scatter.question import scatter_arrow as scatter_arrow

@@ -5,6 +5,9 @@ from diceodds.questions.command_line import Catalogue
 _HOMES = {
     "epic": "diceodds.games.epic.shooting:Shooting",
     "epic assault": "diceodds.games.epic.assault:Assault",
+    "epic action": "diceodds.games.epic.morale:ActionTest",
+    "epic rally": "diceodds.games.epic.morale:Rally",
+    "epic regroup": "diceodds.games.epic.morale:Regroup",
     "arc": "diceodds.games.arc.question:Arc",
     "shattered": "diceodds.games.shattered.question:Shattered",
     "scatter": "diceodds.games.scatter.question:Scatter",

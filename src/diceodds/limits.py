@@ -131,6 +131,17 @@ def open_ended(advice: str) -> Iterator[None]:
             meter.ceiling, meter.advice = before
 
 
+@contextmanager
+def leaving(steps: int) -> Iterator[None]:
+    """Refuse the block rather than let it spend the last of the budget, which other work needs."""
+    with one_question() as meter:
+        meter.ceiling -= steps
+        try:
+            yield
+        finally:
+            meter.ceiling += steps
+
+
 class Allowance:
     """A few steps for one kind of work, which is done a piece at a time among other work.
 

@@ -142,6 +142,7 @@ def test_an_option_as_data():
         "required": False,
         "repeats": False,
         "help": "What a 1 scores: -2 (the default), -1 or 0.",
+        "heading": "Shattered Earth",
     }
     assert (options["ties"]["choices"], options["ties"]["default"]) == (["miss", "hit"], "miss")
     assert (options["attack"]["flag"], options["attack"]["required"]) == (None, True)

@@ -6,11 +6,11 @@ never comes here, since `Catalogue.read` reads it, just as it reads a claim's.
 
 import inspect
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 import typer
-from typer._click import Command, Context
+from typer._click import Command, Context, HelpFormatter
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
 from diceodds import __version__
@@ -22,7 +22,37 @@ from diceodds.questions.option import AnyOption, ByName, Flag
 from diceodds.questions.question import Declaration
 
 COMMANDS = (*QUESTIONS.names(), "check")
-_Built = TyperCommand | TyperGroup
+
+
+class _Grouped(Command):
+    """Lists its options under their headings. Those with none come first."""
+
+    headings: Mapping[str, str] = {}  # by the name of the option
+
+    def format_options(self, ctx: Context, formatter: HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                heading = self.headings.get(parameter.name or "") or "Options"
+                is_word = isinstance(parameter, TyperArgument)
+                groups.setdefault("Arguments" if is_word else heading, []).append(record)
+        for heading, records in groups.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+        if isinstance(self, TyperGroup):
+            self.format_commands(ctx, formatter)
+
+
+class _Single(_Grouped, TyperCommand):
+    pass
+
+
+class _WithSubcommands(_Grouped, TyperGroup):
+    pass
+
+
+_Built = _Single | _WithSubcommands
 
 
 class _TopLevel(TyperGroup):
@@ -77,13 +107,13 @@ def typer_command(name: str) -> Command:
     if name == "check":
         from diceodds.cli.check import Check, check
 
-        return _described(TyperCommand(name, callback=check), Check, Check.options)
+        return _described(_Single(name, callback=check), Check, Check.options)
     command = QUESTIONS.command(name)
-    built: _Built = TyperCommand(name)
+    built: _Built = _Single(name)
     if command.subcommands:
         following = {word: typer_command(f"{name} {word}") for word in command.subcommands}
         metavar = f"[{'|'.join(following)}]" if command.options else None
-        built = TyperGroup(name=name, commands=following, subcommand_metavar=metavar)
+        built = _WithSubcommands(name=name, commands=following, subcommand_metavar=metavar)
     built.ignore_unknown_options = True  # the help is wanted most when the line is wrong
     return _described(built, command.question, command.options)
 
@@ -93,6 +123,7 @@ def _described(command: _Built, declared: type[Declaration], options: ByName) ->
     examples = "".join(f"\n  {example}" for example in declared.examples)
     command.help = f"{inspect.getdoc(declared)}\n\n\b\nExamples:{examples}"  # \b keeps line breaks
     command.rich_markup_mode = None
+    command.headings = {name: option.heading for name, option in options.items()}
     if declared.usage:
         usage, about = declared.usage, declared.usage_help
         command.params = [TyperArgument(param_decls=["words"], nargs=-1, metavar=usage, help=about)]

@@ -26,8 +26,7 @@ _LIKE = 'diceodds match examples/epic.toml "Devastators" vs "Warband"'
 class Match(Question, EpicOptions, ArcOptions, ShatteredOptions, kw_only=False):
     """Who beats whom, by name from a roster.
 
-    With no names, every attacker meets every defender. Each game takes its own options: Epic's
-    come first below, then ARC's from --cover-die, then Shattered Earth's from --attack-modifier.
+    With no names, every attacker meets every defender. Each game takes its own options.
     """
 
     examples = (

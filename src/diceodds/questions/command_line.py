@@ -21,11 +21,15 @@ Typed = Mapping[str, Sequence[str]]  # each option that was typed, with its valu
 class Budget(Declaration):
     """The option that `check` has too."""
 
+    heading = "The answer"
+
     budget: Int = Int("Allow N times the usual time and memory.", low=1, default=1)
 
 
 class Output(Budget):
     """The options that every question's command has."""
+
+    heading = Budget.heading
 
     format: OptionalChoice = OptionalChoice("How to write the answer.", FORMATS)
     get: Text = Text("Print one figure, such as hits.mean.", metavar="NAME")

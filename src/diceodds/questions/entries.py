@@ -35,6 +35,13 @@ class Entry:
     def add_mistake(self, key: str, message: str) -> None:
         self._mistakes.append(f"{self.section} {quoted(self.name)}, key {quoted(key)}: {message}")
 
+    def also_read(self, keys: Mapping[str, str]) -> None:
+        """Take each of some other keys for the one that it is mapped to."""
+        for other in [key for key in self._values if key in keys]:
+            if keys[other] in self._values:
+                self.add_mistake(other, f"It is given twice, since it means {keys[other]}.")
+            self._values[keys[other]] = self._values.pop(other)
+
     def has(self, key: str) -> bool:
         return key in self._values
 

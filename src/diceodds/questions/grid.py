@@ -22,6 +22,7 @@ Axes = Mapping[str, Sequence[T]]  # what varies down a grid, and what across it
 Ask = Callable[[Point[T]], Report]
 
 _FEWER_CELLS = "Use shorter ranges"
+_PARTIAL = "A cell marked * leaves out a rule that would change it, and so has no shade."
 _CELL_COST = limits.Cost(300)
 
 
@@ -48,6 +49,7 @@ class Grid(Generic[T]):
         ends = (dict.fromkeys((values[0], values[-1])) for values in axes.values())
         self.corners = {point: ask(point) for point in product(*ends)}
         self.first = self.corners[self.points[0]]
+        self._partial: set[Point[T]] = set()
         self.report = cache(self._report)
 
     def _report(self, name: str | None = None) -> Report:
@@ -63,6 +65,8 @@ class Grid(Generic[T]):
         names_by_cell = ({name for name, _ in cell} for cell in cells.values())
         if self.headline and not all(spelling(names[0]) in found for found in names_by_cell):
             notices.append(f"A cell with a dash has no {names[0]}: ask about that pair by name.")
+        if self._partial:
+            notices.insert(0, _PARTIAL)
         room_for_one = len(self.axes) > 1 or len(self.first.figures(names[0])) > 1
         if room_for_one and not self.headline:
             names = self._most_varied(cells)
@@ -92,6 +96,8 @@ class Grid(Generic[T]):
             report = self.corners.get(point) or self.ask(point)
             readings |= dict.fromkeys(report.readings)
             notices |= dict.fromkeys(report.notices)
+            if report.is_partial and self.headline:  # in a sweep, all the cells are alike in this
+                self._partial.add(point)
             cells[point] = {}
             for name in names or report.headline:
                 try:
@@ -136,9 +142,9 @@ class Grid(Generic[T]):
             for row in row_values
             if any(key in cells[row, column] for column in column_values)
         ]
-        return Table(
-            _heading(figure), [down, *map(str, column_values)], lambda: rows, "heat", across
-        )
+        unranked = frozenset((str(row), str(column)) for row, column in self._partial)
+        columns = [down, *map(str, column_values)]
+        return Table(_heading(figure), columns, lambda: rows, "heat", across, unranked)
 
     def _steps(self) -> Iterator[Step]:
         yield [f"For the first cell ({self.first.title}):"]

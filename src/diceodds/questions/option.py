@@ -74,13 +74,13 @@ class Option(Generic[Given, Value]):
 
     def describe(self) -> dict[str, object]:
         """This declaration as plain data, which JSON can hold."""
-        plain = ("name", "kind", "low", "high", "default", "required", "repeats", "help")
+        plain = ("name", "kind", "low", "high", "default", "required", "repeats", "help", "heading")
         described = {key: getattr(self, key) for key in plain}
         flag, others = next(iter(self.flags), None), self.flags[1:]
         return described | {"flag": flag, "other_flags": others, "choices": list(self.choices)}
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name, self.heading = name, vars(owner).get("heading", "")
         flag = self.flag or f"--{name.replace('_', '-')}"
         self.flags = [flag, *(flag.replace(uk, us) for uk, us in AMERICAN.items() if uk in flag)]
         self.subject = self.subject or flag
@@ -219,6 +219,7 @@ class Options:
     """
 
     options: ClassVar[ByName]
+    heading: ClassVar[str]  # in the help, over the options that this very class declares
 
     def __init_subclass__(cls, kw_only: bool = True) -> None:
         members = [member for group in cls.__mro__ for member in vars(group).values()]

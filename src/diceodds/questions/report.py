@@ -131,6 +131,7 @@ class Table(NamedTuple):
     # "chart": a grid too large to read, which only a chart shows. "strategy": advice in words.
     kind: str = "plain"
     across: str = ""  # what the headings of a grid are values of
+    unranked: frozenset[tuple[str, str]] = frozenset()  # cells of partial answers: row and column
     brief: Callable[[], Brief] | None = None
 
 
@@ -152,6 +153,7 @@ class Report(ShownInNotebooks):
     steps: Callable[[], Iterable[Step]] | None = None
     focus: Callable[[str], "Report"] | None = None  # for a grid: the same grid of another figure
     best_seen: str | None = None  # only for a goal that was not reached: where it came nearest
+    is_partial: bool = False  # whether it leaves out a rule that would change it
 
     @property
     def met(self) -> bool:

@@ -55,7 +55,8 @@ def _part(report: Report, part: Part) -> _Object:
     if isinstance(part, Table):
         table = {"title": part.title, "kind": part.kind, "across": part.across or None}
         rows = [[number(cell) for cell in row] for row in part.rows()]
-        return {**table, "columns": list(part.columns), "rows": rows}
+        unranked = {"unranked": sorted(part.unranked)} if part.unranked else {}
+        return {**table, "columns": list(part.columns), "rows": rows, **unranked}
     about = {"name": part.name, "label": part.label, "case": dict(part.case)}
     if isinstance(part, Figure):
         return {**about, **_value(part.value())}

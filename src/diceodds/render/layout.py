@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from diceodds.engine import ONE, ZERO, Rational, Real, estimate
@@ -38,6 +39,7 @@ class Block(NamedTuple):
     note: str = ""  # where it does not show every outcome by itself
     margins: bool = False  # a heat map's last row and last column are its totals
     is_strategy: bool = False  # its first two columns may take several lines
+    unranked: frozenset[tuple[str, str]] = frozenset()  # as in a Table
 
     def headings(self) -> Sequence[str]:
         """The columns, where a heat map's first one names both of its axes."""
@@ -53,10 +55,18 @@ class Block(NamedTuple):
         # One "1 in 46,656" would double the width of a column in a joint result's grid.
         text = partial(cell_text, pad_whole=pad, as_odds=not self.margins)
         rows = [[text(cell, style, longest) for cell in row] for row in self.rows]
+        for row, at in self._unranked_cells():
+            rows[row][at] = rows[row][at]._replace(text=f"*{rows[row][at].text}")
         too_long = self.columns and any(cell.exact_too_long for row in rows for cell in row)
         if style.exact or (fractions and not (too_long or self.across or self.is_strategy)):
             return rows
         return [[cell._replace(exact="") for cell in row] for row in rows]
+
+    def _unranked_cells(self) -> list[tuple[int, int]]:
+        cells = product(enumerate(self.rows), enumerate(self.columns)) if self.unranked else ()
+        return [
+            (y, x) for (y, row), (x, column) in cells if x and (row[0], column) in self.unranked
+        ]
 
     def bar_lengths(self) -> list[Rational]:
         """For each row, its bar as a share of the longest."""
@@ -69,6 +79,8 @@ class Block(NamedTuple):
     def heat_levels(self) -> list[list[float | None]]:
         """For each cell, its shade from 0 to 1, or None. Only a heat map's numbers have one."""
         sizes = [[_size(cell) if self.across else None for cell in row] for row in self.rows]
+        for row, at in self._unranked_cells():
+            sizes[row][at] = None
         if self.margins:
             sizes = [*([*row[:-1], None] for row in sizes[:-1]), [None] * len(self.columns)]
         known = [size for row in sizes for size in row if size is not None]
@@ -141,7 +153,7 @@ def _table(table: Table, *, brief: bool = False) -> Block:
     title = [table.title] if table.title else []
     rows, note = table.brief() if brief and table.brief else (table.rows(), "")
     block = Block(title, table.columns, rows, bars.get(table.kind), table.across, note=note)
-    return block._replace(is_strategy=table.kind == "strategy")
+    return block._replace(is_strategy=table.kind == "strategy", unranked=table.unranked)
 
 
 def _figures(figures: Sequence[Figure]) -> Block:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import cycle, pairwise, product
-from math import isnan
+from math import isnan, nan
 
 from diceodds.engine import Odds, Rational, Real, estimate
 from diceodds.errors import DiceError, listing
@@ -257,6 +257,10 @@ def _sweep(table: Table, columns: Sequence[int], axes: Axes) -> None:
 def _heat_map(table: Table, axes: Axes) -> None:
     rows, headings = table.rows(), [printable(heading) for heading in table.columns[1:]]
     values = [[_coordinate(cell) for cell in row[1:]] for row in rows]
+    places = product(range(len(rows)), range(len(headings)))
+    unranked = {(y, x) for y, x in places if (rows[y][0], table.columns[x + 1]) in table.unranked}
+    for y, x in unranked:
+        values[y][x] = nan
     chance = any(isinstance(cell, Chance) for row in rows for cell in row)
     known = sorted(value for row in values for value in row if not isnan(value))
     # Beside one far greater cell, such as a scatter's aim point, the others would all look alike.
@@ -275,5 +279,6 @@ def _heat_map(table: Table, axes: Axes) -> None:
         return
     for y, x in product(range(len(rows)), range(len(headings))):
         if text := _label(rows[y][x + 1]).removesuffix("%"):
+            text = f"*{text}" if (y, x) in unranked else text
             colour = "white" if scale(values[y][x]) < 0.55 else "black"
             axes.text(x, y, text, ha="center", va="center", color=colour, fontsize=8)

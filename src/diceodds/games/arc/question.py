@@ -22,6 +22,8 @@ _TABLE = "diceodds arc --table"
 class CombatOptions(Options):
     """The options that `match` has too."""
 
+    heading = "ARC"
+
     hits: Hits = Hits("The rule for hits, or your own margins.")
     unload_rule: Choice = Choice("How an unload value is read.", ("at-most", "below"))
     suppress: OptionalInt = OptionalInt("The hits that make a target Suppressed.", low=1)

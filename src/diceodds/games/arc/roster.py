@@ -21,7 +21,9 @@ class CoverDie(Option[str, Roll | None]):
 
 
 class ArcOptions(CombatOptions):
-    cover_die: CoverDie = CoverDie("ARC: the die that cover adds.", metavar="DIE")
+    heading = CombatOptions.heading
+
+    cover_die: CoverDie = CoverDie("The die that cover adds.", metavar="DIE")
 
 
 class Weapon(NamedTuple):

@@ -1,13 +1,15 @@
-"""The Report of shooting: its figures, its readings of the rules and its working."""
+"""The Report of shooting: its figures, its table of shots and its working."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from diceodds import engine
 from diceodds.errors import counted, quoted
-from diceodds.games.epic import rules
-from diceodds.games.epic.volley import Shot, Target, Volley, aimed
-from diceodds.games.epic.weapons import Weapon
+from diceodds.games.epic import remarks, rules
+from diceodds.games.epic.force import Firing, Force, firing
+from diceodds.games.epic.situation import ShootingSituation
+from diceodds.games.epic.volley import Shot, Target, Volley
 from diceodds.questions import report
 from diceodds.questions.report import Distribution, Figure, Named, Report, Step, step
 
@@ -15,28 +17,37 @@ _COLUMNS = ("Weapon", "Needs", "Rolled as", "Hits", "Unsaved")
 
 
 class Shoot:
-    """Each alternative set of weapons fired under each action, for comparing side by side.
+    """Each of some alternative forces firing under each action, for comparing side by side.
 
-    `actions` has what each adds to the roll needed. A `letter` stands for the number of shots, and
-    asks for formulas.
+    `markers` are on the force that fires. A `letter` stands for the number of shots, and asks for
+    formulas.
     """
 
     def __init__(
-        self, alternatives: list[list[Weapon]], target: Target, actions: dict[str, int], letter: str
+        self,
+        alternatives: Sequence[Force],
+        target: Target,
+        situation: ShootingSituation,
+        *,
+        markers: int = 0,
+        letter: str = "",
     ) -> None:
-        self.target, self.letter, self.weapons = target, letter, alternatives[0]
+        self.target, self.letter, actions = target, letter, situation.actions()
         self.several_actions, self.several_alternatives = len(actions) > 1, len(alternatives) > 1
         self.volleys: list[tuple[str, report.Case, Volley]] = []  # each with its action
-        for action, modifier in actions.items():
-            for weapons in alternatives:
-                case: report.Case = (("action", action),) if self.several_actions else ()
-                if self.several_alternatives:
-                    case += (("weapon", weapons[0].line),)
-                self.volleys.append((action, case, Volley(weapons, target, modifier)))
-        self.shots = self.volleys[0][2].shots
+        self._firings: list[tuple[str, Firing]] = []
+        for action, force in product(actions, alternatives):
+            case: report.Case = (("action", action),) if self.several_actions else ()
+            if self.several_alternatives:
+                case += (("weapon", force.members[0].weapons[0].line),)
+            fire = firing(force, markers, target, situation.range, action)
+            self._firings.append((f" on the action {action}" * self.several_actions, fire))
+            volley = Volley(fire.weapons, target, action, situation.modifiers)
+            self.volleys.append((action, case, volley))
+        self.shots = max((volley.shots for _, _, volley in self.volleys), key=len)
         self.one_die = [shot.dice.span() for shot in self.shots] == [(1, 1)]
         # With one die, and nothing to spread it over or add it to, the table of shots says it all.
-        has_state = target.is_formation or target.capacity or target.markers
+        has_state = target.is_counted or target.markers or target.is_broken
         self.table_only = self.one_die and not letter and not has_state
 
     def answer(self, title: str, notices: Sequence[str], *, about_one_shot: bool = False) -> Report:
@@ -59,69 +70,49 @@ class Shoot:
         headline = [one.name for one in figures]
         if self.table_only and about_one_shot:
             headline = ["unsaved", "hit"]
-        readings, notices = list(self._readings()), list(dict.fromkeys(notices))
+        readings, notices = list(dict.fromkeys(self._readings())), list(dict.fromkeys(notices))
         return Report(title, "", parts, readings, notices, headline, self._working)
 
-    def _results(self, volley: Volley) -> tuple[list[Figure], list[Named]]:
+    def _results(self, volley: Volley) -> tuple[list[Figure], Sequence[Named]]:
         """A volley's headline figures, and its distributions."""
         if self.letter:
             return _formulas(volley, self.letter)
         in_full = not self.several_alternatives  # five distributions would bury the answer
         hits = Distribution("hits", "Hits", volley.hits, shown=False)
-        if self.target.capacity:
-            damage = Distribution("damage", "Damage", lambda: volley.damage, shown=in_full)
-            destroyed = damage.at_least(self.target.capacity, "Destroyed", "destroyed")
-            critical = Figure("critical", "At least one critical hit", volley.critical)
-            return [destroyed, critical, damage.mean("Mean damage")], [damage, hits]
-        shown = not self.table_only
-        kills = Distribution("kills", "Kills", volley.kills, shown=shown and in_full)
+        shown, target = not self.table_only, self.target
+        is_lone_engine = target.has_engine and rules.count_units(target.groups) == 1
+        by_unit = shown and not is_lone_engine
+        kills = Distribution("kills", "Kills", volley.kills, shown=by_unit and in_full)
         markers = Distribution("markers", "Blast markers", volley.markers, shown=False)
-        any_kill = kills.at_least(1, "At least one kill", shown=shown)
-        figures = [kills.mean("Mean kills", shown=shown), any_kill]
-        if self.target.is_formation:
-            figures.append(Figure("broken", "Broken", volley.broken))
-        return [*figures, markers.mean("Mean Blast markers", shown=shown)], [kills, markers, hits]
+        any_kill = kills.at_least(1, "At least one kill", shown=by_unit)
+        figures, distributions = [kills.mean("Mean kills", shown=by_unit), any_kill], [kills]
+        if target.has_engine:
+            damage = Distribution("damage", "Damage", volley.damage, shown=in_full)
+            destroyed = Figure(
+                "destroyed", "Destroyed" if is_lone_engine else "All destroyed", volley.destroyed
+            )
+            critical = Figure("critical", "At least one critical hit", volley.critical)
+            own = [destroyed, critical, damage.mean("Mean damage")]
+            figures, distributions = own if is_lone_engine else figures + own, [kills, damage]
+        if target.is_counted or target.is_broken:
+            figures.append(Figure("broken", "Broken", volley.broken, shown=not target.is_airborne))
+        figures.append(markers.mean("Mean Blast markers", shown=shown))
+        return figures, [*distributions, markers, hits]
 
     def _readings(self) -> Iterator[str]:
-        target, hits = self.target, [shot.hit for shot in self.shots]
-        sorts, powers = {hit._replace(kind="any") for hit in hits}, {hit.power for hit in hits}
-        if (target.is_formation or target.shields) and len(sorts) > len(powers):
-            yield "Hits of one force are allotted in the order that the weapons are listed."
-        if target.is_formation and len({hit.disrupt for hit in hits}) > 1:
-            order, other = ("first", "last") if target.disrupt_first else ("last", "first")
-            saves = f"A unit takes its saves against Disrupt hits {order}"
-            advice = f"--disrupt-saves {other} for the other reading"
-            yield f"{saves}, and a Disrupt kill adds no marker of its own ({advice})."
-        if target.is_formation and target.under and (len(hits) > 1 or len(target.groups) > 1):
-            yield (
-                "The nearest units are under the templates, and of like units the barrage hits the "
-                "nearest. Other hits go first to those that it missed."
-            )
-        if any(hit.lance and hit.power == rules.MACRO for hit in hits):
-            yield "Lance takes away the one save that reinforced armour has against MW."
+        for _, _, volley in self.volleys:
+            yield from remarks.readings(volley)
+        if any(fire.engine_fires for _, fire in self._firings):
+            yield "A war engine larger than the markers that are left fires, and the count ends."
 
     def notices(self) -> Iterator[str]:
-        """What was given, but counts for less than it seems to or for nothing."""
-        yield from self.volleys[0][2].barrage_notices
-        target, position = self.target, self.target.position
-        for weapon in self.weapons:
-            if not weapon.barrage_points and not aimed(weapon, target):
-                yield f"{quoted(weapon.line)} has no value against this target, and is left out."
-        if not self.shots:
-            advice = " Check --target." if self.weapons else ""
-            yield f"Nothing is fired, so there is no Blast marker for being shot at.{advice}"
-            return
-        hits, units = [shot.hit for shot in self.shots], [unit for _, unit in target.groups]
-        if position.cover and all(hit.ignore_cover for hit in hits):
-            yield "Cover changes nothing here: every weapon has Ignore Cover."
-        saves = [rules.saves(unit, hit, position) for hit in hits for unit in units]
-        rolled, never = {save for each in saves for save, _ in each}, "is never rolled here"
-        if position.cover_save and rules.Save.COVER not in rolled:
-            yield f"The cover save {never}: the armour is as good, or the weapons deny it."
-        if any(unit.save for unit in units) and rolled <= {rules.Save.INVULNERABLE}:
-            yield f"The armour save {never}: the weapons deny it, or it is pushed past 6+."
-        if target.capacity and any(hit.disrupt for hit in hits):
-            yield "Disrupt changes nothing here: a war engine's Blast markers are not modelled."
+        """What is left out of each volley, and what else counts for nothing."""
+        for (when, fire), (_, _, volley) in zip(self._firings, self.volleys, strict=True):
+            for weapon in fire.out_of_range:
+                yield f"{quoted(weapon.line)} reaches {weapon.range}cm, so it is left out{when}."
+            if fire.suppressed:
+                yield f"Blast markers suppress {counted(fire.suppressed, 'unit')}{when}."
+            yield from remarks.notices(volley)
 
     def _working(self) -> Iterator[Step]:
         for _, case, volley in self.volleys:
@@ -147,13 +138,18 @@ def _formulas(volley: Volley, letter: str) -> tuple[list[Figure], list[Named]]:
 
 def _row(name: str, shot: Shot) -> list[report.Cell]:
     chances = map(report.Chance, (shot.lands.chance(), shot.unsaved()))
-    return [name, f"{max(shot.needed, 2)}+", rules.rolled_as(shot.needed), *chances]
+    best, worst = (max(needed, 2) for needed in shot.needed.span())
+    if best < worst:
+        return [name, f"{best}+ to {worst}+", "by its points", *chances]
+    return [name, f"{best}+", rules.rolled_as(best), *chances]
 
 
 def _shot_steps(shot: Shot) -> Iterator[Step]:
-    needed, chance = shot.needed, shot.lands.chance()
+    (needed, worst), chance = shot.needed.span(), shot.lands.chance()
     start = f"{shot.weapon.line} needs {needed}+"
-    if needed < 2:
+    if needed < worst:
+        yield step("{} to {}+, by its points: {%} in all.", start, worst, chance)
+    elif needed < 2:
         yield step("{}: a 1 always misses, so {%}.", start, chance)
     elif needed <= 6:
         yield step("{}: one d6, so {%}.", start, chance)
@@ -172,14 +168,13 @@ def _shot_steps(shot: Shot) -> Iterator[Step]:
 def _volley_steps(volley: Volley) -> Iterator[Step]:
     target = volley.target
     yield step("The volley lands {} hits on average.", volley.hits().mean())
-    if target.capacity:
-        shields, mean = target.shields, volley.damage.mean()
-        defences = f"{counted(shields, 'shield')} and the saves" if shields else "the saves"
-        yield step("After {}, the mean damage is {} of {}.", defences, mean, target.capacity)
+    if target.has_engine:
+        line = "After any shields and the saves, the war engines lose {} points on average."
+        yield step(line, volley.damage().mean())
         yield step("Each point is a critical on a 6, so there is one {%}.", volley.critical())
-        return
-    they = "Spread evenly before the saves, they" if target.is_formation else "They"
-    yield step("{} kill {} on average.", they, volley.kills().mean())
-    yield step("Being shot at and the kills bring the markers to {}.", volley.markers().mean())
-    if target.is_formation:
+    they = "Spread evenly before the saves, the hits" if target.is_counted else "They"
+    panic = ", with the panic hits" * target.is_broken
+    yield step("{} kill {} on average{}.", they, volley.kills().mean(), panic)
+    yield step("Being shot at and the losses bring the markers to {}.", volley.markers().mean())
+    if target.is_counted and not (target.is_broken or target.is_airborne):
         yield step("The markers are enough to break it {%}.", volley.broken())

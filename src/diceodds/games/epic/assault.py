@@ -1,25 +1,119 @@
 """The assault question: who wins, and at what cost?"""
 
 from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 
-from diceodds.engine import Finite
+from diceodds import engine
 from diceodds.errors import DiceError, counted
-from diceodds.games.epic.fight import RESULT_ROLL, Ending, Fight, Round, Side
+from diceodds.games.epic import remarks, rules
+from diceodds.games.epic.fight import RESULT_ROLL, Ending, Fight, Round
+from diceodds.games.epic.force import Force, Member
+from diceodds.games.epic.large_fight import ending
 from diceodds.games.epic.rules import Unit
-from diceodds.questions.option import Int, OptionalInt, Options
+from diceodds.games.epic.side import Hits, Side, supporting_fire
+from diceodds.questions.option import Flag, Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Distribution, Figure, Report, Step, step
+from diceodds.questions.report import Distribution, Figure, Lazy, Report, Step, step
+
+_BOUNDED = (
+    "The exact fractions of so large a fight are beyond the limits (--budget). Values marked ~ lie "
+    "within proven bounds, which fix every digit shown unless two ends are given."
+)
 
 
 class AssaultSituation(Options):
     """The options that `match` has too."""
 
+    heading = "Epic: the result of an assault"
+
     bonus: Int = Int("Added to the attacker's result roll.", low=None)
     attacker_markers: Int = Int("The attackers' Blast markers.")
     defender_markers: Int = Int("The defenders' Blast markers.")
 
+    def fight_report(
+        self,
+        title: str,
+        forces: tuple[Force, Force],
+        support: tuple[Hits, Hits],
+        *,
+        close: bool,
+        broken: bool,
+        cover_save: int | None,
+    ) -> Report:
+        """The whole fight between two forces, each with its supporting fire."""
+        (ours, theirs), notices = forces, []
+        if _would_break(ours, self.attacker_markers):
+            notices.append("So many markers would break the attackers, who could not then attack.")
+        if not broken and _would_break(theirs, self.defender_markers):
+            notices.append(
+                f"With {counted(self.defender_markers, 'marker')}, the defenders are broken."
+            )
+            broken = True
+        # Close-combat hits pass shields (3.3.2), which then matter only to supporting fire.
+        attackers = Side(
+            ours,
+            close=close,
+            markers=self.attacker_markers,
+            support=support[0],
+            shields_count=not close or bool(support[1]),
+        )
+        defenders = Side(
+            theirs,
+            close=close,
+            markers=self.defender_markers,
+            support=support[1],
+            shields_count=not close or bool(support[0]),
+            is_broken=broken,
+            cover_save=cover_save,
+        )
+        words = [title, "broken defenders" * broken]
+        words += [f"a {cover_save}+ cover save for the defenders" * bool(cover_save)]
+        words += [f"{self.bonus:+} for the attacker" * bool(self.bonus)]
+        return _fight_report(
+            ", ".join(filter(None, words)), Fight(attackers, defenders, self.bonus), notices
+        )
 
-class Assault(Question, AssaultSituation):
+
+def _would_break(force: Force, markers: int) -> bool:
+    return rules.breaks(markers, rules.strength(force.groups), force.markers_per_unit)
+
+
+class SupportValues(Options):
+    heading = "Epic: supporting fire"
+
+    attacker_support_hit: OptionalInt = OptionalInt(
+        "The value of the attackers' dice.", low=2, high=6
+    )
+    defender_support_hit: OptionalInt = OptionalInt(
+        "The value of the defenders' dice.", low=2, high=6
+    )
+
+    def dice_in_support(self, who: str, dice: int | None) -> Hits:
+        """Those of the side that is `who`, if it has any."""
+        value = self.attacker_support_hit if who == "attacker" else self.defender_support_hit
+        if dice is None:
+            self.reject_unused_options(f"without --{who}-support N", f"{who}_support_hit")
+        elif value is None:
+            raise DiceError(f"--{who}-support needs its value to hit. Add --{who}-support-hit 4.")
+        return supporting_fire([Member(dice, Unit(firefight=value))]) if dice else ()
+
+
+class SupportDice(Options):
+    heading = SupportValues.heading
+
+    attacker_support: OptionalInt = OptionalInt("The dice that support the attackers.")
+    defender_support: OptionalInt = OptionalInt("The dice that support the defenders.")
+
+
+class Morale(Options):
+    heading = AssaultSituation.heading
+
+    attacker_markers_per_unit: Int = Int("2 if the attackers are Marines.", low=1, default=1)
+    defender_markers_per_unit: Int = Int("2 if the defenders are Marines.", low=1, default=1)
+    broken: Flag = Flag("The defenders are broken.")
+
+
+class Assault(Question, AssaultSituation, Morale, SupportDice, SupportValues):
     """One result roll, or the whole fight with ties fought again."""
 
     examples = (
@@ -34,6 +128,7 @@ class Assault(Question, AssaultSituation):
     defenders: OptionalInt = OptionalInt("Defending units.", low=1)
     defender_hit: OptionalInt = OptionalInt("Their close-combat or firefight value.", low=2, high=6)
     defender_save: OptionalInt = OptionalInt("Their armour save.", low=2, high=6)
+    cover_save: OptionalInt = OptionalInt("Their cover save.", low=2, high=6)
 
     def answer(self) -> Report:
         """An Epic assault: one result roll, or with both sides given the whole fight."""
@@ -41,25 +136,40 @@ class Assault(Question, AssaultSituation):
             return _result_roll_report(self.bonus)
         attacker = Unit(save=self.attacker_save, firefight=self.attacker_hit)
         defender = Unit(save=self.defender_save, firefight=self.defender_hit)
-        attackers, ours = _side("attacker", self.attackers, attacker, self.attacker_markers)
-        defenders, theirs = _side("defender", self.defenders, defender, self.defender_markers)
-        fight = Fight(attackers, defenders, self.bonus)
-        return fight_report(f"Epic assault: {ours} against {theirs}", fight)
+        ours = self._force("attacker", self.attackers, attacker, self.attacker_markers_per_unit)
+        theirs = self._force("defender", self.defenders, defender, self.defender_markers_per_unit)
+        support = (
+            self.dice_in_support("attacker", self.attacker_support),
+            self.dice_in_support("defender", self.defender_support),
+        )
+        title = f"Epic assault: {ours.name} against {theirs.name}"
+        return self.fight_report(
+            title,
+            (ours, theirs),
+            support,
+            close=False,
+            broken=self.broken,
+            cover_save=self.cover_save,
+        )
+
+    def _force(self, who: str, count: int | None, unit: Unit, markers_per_unit: int) -> Force:
+        """A side of like units, named by its profile."""
+        if count is None or unit.firefight is None:
+            missing = f"--{who}s" if count is None else f"--{who}-hit"
+            like = "assault --attackers 6 --attacker-hit 4 --defenders 10 --defender-hit 5"
+            raise DiceError(f"A whole assault needs {missing} as well. Try: diceodds epic {like}")
+        words = [f"hit {unit.firefight}+", f"save {unit.save}+" if unit.save else "no save"]
+        if markers := self.values[f"{who}_markers"]:
+            words.append(counted(markers, "marker"))
+        if markers_per_unit > 1:
+            words.append(f"{markers_per_unit} markers a unit")
+        if dice := self.values[f"{who}_support"]:
+            words.append(f"{dice} in support at {self.values[f'{who}_support_hit']}+")
+        name = f"{counted(count, who)} ({', '.join(words)})"
+        return Force(name, [Member(count, unit)], markers_per_unit)
 
 
 epic_assault = library_function(Assault, "epic_assault")
-
-
-def _side(who: str, count: int | None, unit: Unit, markers: int) -> tuple[Side, str]:
-    """A side of like units, and the words for it."""
-    if count is None or unit.firefight is None:
-        missing = f"--{who}s" if count is None else f"--{who}-hit"
-        like = "assault --attackers 6 --attacker-hit 4 --defenders 10 --defender-hit 5"
-        raise DiceError(f"A whole assault needs {missing} as well. Try: diceodds epic {like}")
-    armour = f"save {unit.save}+" if unit.save else "no save"
-    marked = f", {counted(markers, 'marker')}" if markers else ""
-    words = f"{counted(count, who)} (hit {unit.firefight}+, {armour}{marked})"
-    return Side([(count, unit)], markers, close=False), words
 
 
 def _result_roll_report(bonus: int) -> Report:
@@ -79,29 +189,64 @@ def _result_roll_report(bonus: int) -> Report:
     return Report(title, parts=parts, headline=["win", "tie", "lose"], steps=working)
 
 
-def fight_report(title: str, fight: Fight, notices: Sequence[str] = ()) -> Report:
-    def odds(of: Callable[[Ending], int]) -> Callable[[], Finite[int]]:
-        return lambda: fight.ending.map(of)
+def _fight_report(title: str, fight: Fight, notices: Sequence[str]) -> Report:
+    endings, error, _ = ending(fight)
 
-    win = Figure("win", "Attacker wins", lambda: fight.ending.chance(lambda end: end.won))
-    lose = Figure("lose", "Defender wins", lambda: fight.ending.chance(lambda end: not end.won))
-    ours = Distribution("attackers-lost", "Attackers lost", odds(lambda end: end.attackers_lost))
-    theirs = Distribution("defenders-lost", "Defenders lost", odds(lambda end: end.defenders_lost))
+    def odds(of: Callable[[Ending], int], most: int) -> Callable[[], engine.Odds]:
+        return lambda: engine.Enclosed(endings.map(of), error, most) if error else endings.map(of)
+
+    units = [rules.count_units(x.formation.groups) for x in (fight.attackers, fight.defenders)]
+    won = Lazy(odds(lambda end: int(end.won), 1))
+    win = Figure("win", "Attacker wins", lambda: won().exactly(1))
+    lose = Figure("lose", "Defender wins", lambda: won().exactly(0))
+    ours = Distribution(
+        "attackers-lost", "Attackers lost", odds(attrgetter("attackers_lost"), units[0])
+    )
+    theirs = Distribution(
+        "defenders-lost", "Defenders lost", odds(attrgetter("defenders_lost"), units[1])
+    )
 
     def working() -> Iterator[Step]:
-        sides = {"attackers": fight.attackers, "defenders": fight.defenders}
-        for (name, side), losses in zip(sides.items(), fight.losses_after(Round()), strict=True):
-            hits = sum(roll.mean() for _, roll in side.hits(0))
-            lost = losses.map(side.standing).map(lambda after: after.lost).mean()
-            line = "In the first round the {} land {} hits and lose {} units on average."
-            yield step(line, name, hits, lost)
-        lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
-        yield [f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll."]
-        again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
-        yield step("The first round is tied, and fought again, {%}.", again)
+        yield from _first_round(fight)
         yield step("Over all rounds, however many, the attacker wins {%}.", win.value())
 
-    title = f"{title}, {fight.bonus:+} for the attacker" if fight.bonus else title
-    readings = ["Blast markers stay as given throughout, and there is no supporting fire."]
+    notices = [*notices, _BOUNDED] if error else notices
     headline = ["win", "attackers-lost.mean", "defenders-lost.mean"]
-    return Report(title, "", [win, lose, ours, theirs], readings, notices, headline, working)
+    return Report(
+        title, "", [win, lose, ours, theirs], list(_readings(fight)), notices, headline, working
+    )
+
+
+def _readings(fight: Fight) -> Iterator[str]:
+    sides = fight.attackers, fight.defenders
+    if any(side.support for side in sides):
+        yield "Blast markers stay as given throughout, and the supporters fire in every round."
+        yield "If supporting fire leaves neither side, the defender wins."
+    else:
+        yield "Blast markers stay as given throughout, and there is no supporting fire."
+    with_engines = [
+        x.formation.groups for x in sides if any(u.capacity for _, u in x.formation.groups)
+    ]
+    if any(len(groups) > 1 for groups in with_engines):
+        yield "Hits are spread over war engines and other units alike, with no aim."
+        yield remarks.PANIC
+    yield from remarks.on_criticals([group for groups in with_engines for group in groups])
+
+
+def _first_round(fight: Fight) -> Iterator[Step]:
+    """The working. Each exchange is shown as it would go between sides that have lost nothing."""
+    sides = {"attackers": fight.attackers, "defenders": fight.defenders}
+    for at, exchange in enumerate(fight.exchanges):
+        strikes = exchange.attackers, exchange.defenders
+        for (name, side), hits, after in zip(
+            sides.items(), strikes, fight.losses_after(Round(at)), strict=True
+        ):
+            landed = sum((count.mean() for _, count in hits(0)), engine.ZERO)
+            lost = after.map(side.standing).map(attrgetter("units_lost")).mean()
+            line = "{} the {} land {} hits and lose {} units on average."
+            yield step(line, exchange.when, name, landed, lost)
+    lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
+    yield [f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll."]
+    if len(fight.exchanges) == 1:
+        again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
+        yield step("The first round is tied, and fought again, {%}.", again)

@@ -1,74 +1,31 @@
 """The rules of an assault (1.12), from the first dice to the loser's extra losses."""
 
-from functools import cache, cached_property
-from math import prod
+from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 from diceodds import engine, limits
 from diceodds.engine import D6, Finite, certain, weighted
-from diceodds.games.epic.formation import Formation, Groups, HitRolls, Losses, LossOdds, size
-from diceodds.games.epic.rules import MACRO, Hit, Position, hits
+from diceodds.games.epic.formation import Losses
+from diceodds.games.epic.side import Hits, Side, Standing
 
 _BEST_OF_TWO = D6.combine(D6, max)
 RESULT_ROLL = _BEST_OF_TWO - _BEST_OF_TWO  # the attacker's roll less the defender's
-_SMALLER = "Use smaller formations, or fewer kinds of unit in each"
+SMALLER = "Use smaller formations, or fewer kinds of unit in each"
 
 
-class Standing(NamedTuple):
-    """All that the result roll needs to know of a side."""
+class Exchange(NamedTuple):
+    """Both sides strike at once. Each function gives the hits of a side that has some losses."""
 
-    lost: int
-    left: int
-    inspiring: int
-    not_fearless: int  # of those left, the ones that can be hacked down
-    markers: int
-
-
-class Side:
-    """A formation in close combat, or in a firefight."""
-
-    def __init__(self, groups: Groups, markers: int, *, close: bool) -> None:
-        self.formation, self.markers, self.close = Formation(groups, Position()), markers, close
-        self.hits, self.standing = cache(self._hits), cache(self._standing)
-        self.losses_after = cache(self._losses_after)
-
-    def _survivors(self, losses: Losses) -> Groups:
-        alive = zip(self.formation.alive(losses), self.formation.groups, strict=True)
-        return [(count, unit) for count, (_, unit) in alive]
-
-    def _hits(self, losses: Losses) -> HitRolls:
-        """The ordinary and the MW hits of those still standing: one die each, unmodified."""
-        ordinary = macro = certain(0)
-        for count, unit in self._survivors(losses):
-            if value := unit.assault_value(close=self.close):
-                die = hits(value).reduced()
-                ordinary += die.total(count)
-                if self.close:
-                    macro += die.total(count * unit.extra_mw)
-        rolls = (Hit(), ordinary), (Hit(MACRO), macro)
-        return rolls if len(macro.weights) > 1 else rolls[:1]
-
-    def _losses_after(self, losses: Losses, enemy_hits: HitRolls) -> LossOdds:
-        return self.formation.under_fire(enemy_hits, None, losses).reduced()
-
-    def _standing(self, losses: Losses) -> Standing:
-        survivors = self._survivors(losses)
-        inspiring = sum(count for count, unit in survivors if unit.inspiring)
-        not_fearless = sum(count for count, unit in survivors if not unit.fearless)
-        left = size(survivors)
-        return Standing(self.formation.size - left, left, inspiring, not_fearless, self.markers)
-
-
-def result_bonus(own: Standing, enemy: Standing) -> int:
-    """What a side adds to its result roll."""
-    outnumbers = (own.left > enemy.left) + (own.left > 2 * enemy.left)
-    steadier = (own.markers == 0) + (enemy.markers > own.markers)
-    return enemy.lost + outnumbers + steadier + own.inspiring
+    when: str  # as the working says it
+    attackers: Callable[[Losses], Hits]
+    defenders: Callable[[Losses], Hits]
 
 
 class Round(NamedTuple):
-    """A round still to be fought, with each side's losses so far."""
+    """A round still to be finished: its next exchange, and each side's losses so far."""
 
+    exchange: int = 0
     attackers: Losses = 0
     defenders: Losses = 0
 
@@ -79,73 +36,94 @@ class Ending(NamedTuple):
     defenders_lost: int
 
 
+def result_bonus(side: Side, own: Standing, enemy_side: Side, enemy: Standing) -> int:
+    """What a side adds to its result roll (1.12.7)."""
+    outnumbers = (own.strength > enemy.strength) + (own.strength > 2 * enemy.strength)
+    has_no_markers = not (side.markers or side.is_broken)
+    is_steadier = enemy_side.markers_to_compare(enemy) > side.markers_to_compare(own)
+    return enemy.killed + outnumbers + has_no_markers + is_steadier + own.inspiring
+
+
 class Fight:
     """An assault, in which a tied round is fought again.
 
-    Many pairs of losses give the same pair of standings. So the process ends at the number of such
-    a pair, and the deciding roll is made just once for each.
+    Many pairs of losses give the same pair of standings. So a fight ends at the number of such a
+    pair, and the deciding roll is made just once for each.
     """
 
     def __init__(self, attackers: Side, defenders: Side, bonus: int) -> None:
         self.attackers, self.defenders, self.bonus = attackers, defenders, bonus
-        self._standings: dict[tuple[Standing, Standing], int] = {}  # each pair, and its number
-        self._result = cache(self._find_result)
+        self.exchanges = [self._exchange(first=False)]
+        if attackers.strikes_first or defenders.strikes_first:
+            self.exchanges.insert(0, self._exchange(first=True))
+        if attackers.support or defenders.support:
+            fire = (lambda _: attackers.support), (lambda _: defenders.support)
+            self.exchanges.append(Exchange("By supporting fire alone,", *fire))
+        self._pairs: list[tuple[Standing, Standing]] = []
+        self.result = cache(self._result)
+        self._next = cache(self._after_exchange)
+
+    def _exchange(self, *, first: bool) -> Exchange:
+        ours, theirs = (partial(x.hits, first=first) for x in (self.attackers, self.defenders))
+        return Exchange("By First Strike alone," if first else "At full strength,", ours, theirs)
 
     def lead(self, ours: Standing, theirs: Standing) -> int:
         """How far the bonuses put the attacker ahead."""
-        return self.bonus + result_bonus(ours, theirs) - result_bonus(theirs, ours)
+        own, enemy = (self.attackers, ours), (self.defenders, theirs)
+        return self.bonus + result_bonus(*own, *enemy) - result_bonus(*enemy, *own)
 
-    def losses_after(self, now: Round) -> tuple[LossOdds, LossOdds]:
-        """Each side's losses after both have struck at once."""
-        ours = self.attackers.losses_after(now.attackers, self.defenders.hits(now.defenders))
-        theirs = self.defenders.losses_after(now.defenders, self.attackers.hits(now.attackers))
-        return ours, theirs
+    def _result(self, ours: Standing, theirs: Standing) -> tuple[int, int]:
+        """The weight of a tie in the result roll, and the number of the end otherwise."""
+        ties = RESULT_ROLL.weights.get(-self.lead(ours, theirs), 0)
+        self._pairs.append((ours, theirs))
+        return ties if ours.strength and theirs.strength else 0, len(self._pairs) - 1
 
-    def _find_result(self, attackers: Losses, defenders: Losses) -> tuple[int, Round, int]:
-        """After these losses: the weight of a tie, the round it leads to, and the end otherwise."""
+    def losses_after(self, now: Round) -> tuple[Finite[Losses], Finite[Losses]]:
+        """Each side's losses after the next exchange."""
+        _, attackers, defenders = self.exchanges[now.exchange]
+        ours = self.attackers.under_fire(defenders(now.defenders))(now.attackers)
+        return ours, self.defenders.under_fire(attackers(now.attackers))(now.defenders)
+
+    def _after_exchange(
+        self, done: int, attackers: Losses, defenders: Losses
+    ) -> tuple[int, Round, int]:
+        """Out of all result rolls, the weight of going on; where to; and the end otherwise."""
         ours, theirs = self.attackers.standing(attackers), self.defenders.standing(defenders)
-        can_tie = ours.left and theirs.left
-        ties = RESULT_ROLL.weights.get(-self.lead(ours, theirs), 0) if can_tie else 0
-        end = self._standings.setdefault((ours, theirs), len(self._standings))
-        return ties, Round(attackers, defenders), end
+        ties, end = self.result(ours, theirs)
+        if done + 1 < len(self.exchanges) and ours.strength and theirs.strength:
+            return RESULT_ROLL.denominator, Round(done + 1, attackers, defenders), end
+        return ties, Round(0, attackers, defenders), end
 
     def step(self, now: Round) -> Finite[Round | int]:
-        """One round: on a tie it leads to the next, and otherwise to the standings that decide."""
+        """One exchange. It leads to the next, or to the number of the standings that decide."""
         ours, theirs = self.losses_after(now)
-        limits.charge(limits.Cost(5 * len(ours.weights) * len(theirs.weights)), _SMALLER)
+        limits.charge(limits.Cost(5 * len(ours.weights) * len(theirs.weights)), SMALLER)
         weights: dict[Round | int, int] = {}
         rolls = RESULT_ROLL.denominator
         for our_losses, our_weight in ours.weights.items():
             for their_losses, their_weight in theirs.weights.items():
-                ties, again, end = self._result(our_losses, their_losses)
+                goes_on, again, end = self._next(now.exchange, our_losses, their_losses)
                 weight = our_weight * their_weight
-                weights[end] = weights.get(end, 0) + weight * (rolls - ties)
-                if ties:
-                    weights[again] = weight * ties
+                if goes_on < rolls:
+                    weights[end] = weights.get(end, 0) + weight * (rolls - goes_on)
+                if goes_on:
+                    weights[again] = weight * goes_on
         return weighted(weights).reduced()
 
-    def _decide(self, ours: Standing, theirs: Standing) -> Finite[Ending]:
-        """A result roll that is no tie. The loser loses one more unit for each point of margin."""
-        if not ours.left or not theirs.left:
-            return certain(Ending(bool(ours.left), ours.lost, theirs.lost))
+    def decide(self, end: int) -> Finite[Ending]:
+        """With no attacker left the defender wins (1.12.5). Otherwise, a result that is no tie."""
+        ours, theirs = self._pairs[end]
+        if not ours.strength or not theirs.strength:
+            return certain(Ending(bool(ours.strength), ours.units_lost, theirs.units_lost))
 
-        def hacked_down(margin: int) -> Ending:
+        def beaten(margin: int) -> Finite[Ending]:
             if margin > 0:
-                return Ending(True, ours.lost, theirs.lost + min(margin, theirs.not_fearless))
-            return Ending(False, ours.lost + min(-margin, ours.not_fearless), theirs.lost)
+                lost = self.defenders.units_lost(theirs, margin)
+                return lost.map(lambda units: Ending(True, ours.units_lost, units))
+            lost = self.attackers.units_lost(ours, -margin)
+            return lost.map(lambda units: Ending(False, units, theirs.units_lost))
 
-        return (RESULT_ROLL + self.lead(ours, theirs)).given(bool).map(hacked_down)
+        return (RESULT_ROLL + self.lead(ours, theirs)).given(bool).then(beaten)
 
-    @cached_property
-    def ending(self) -> Finite[Ending]:
-        limits.check_budget(_fight_cost(self.attackers, self.defenders), _SMALLER)
-        ends = engine.solve(certain(Round()), self.step)
-        standings = list(self._standings)
-        return ends.then(lambda end: self._decide(*standings[end]))
-
-
-def _fight_cost(*sides: Side) -> limits.Cost:
-    """The least that the rounds from every pair of losses can cost."""
-    states = prod(count + 1 for side in sides for count, _ in side.formation.groups)
-    units = sum(side.formation.size for side in sides)
-    return limits.Cost(states * min(states, 10 * units) * (1 + units // 20))
+    def exact_ending(self) -> Finite[Ending]:
+        return engine.solve(certain(Round()), self.step).then(self.decide)

@@ -1,106 +1,47 @@
-"""Epic rosters: units, and formations that mix them."""
+"""`match` for Epic: one formation of a roster shoots at another, or assaults it."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
-from diceodds.errors import DiceError, listing, quoted
+from diceodds.errors import DiceError, counted, listing, quoted
+from diceodds.games.epic import rules
 from diceodds.games.epic.answer import Shoot
-from diceodds.games.epic.assault import AssaultSituation, fight_report
-from diceodds.games.epic.fight import Fight, Side
-from diceodds.games.epic.formation import Groups, size
-from diceodds.games.epic.rules import TYPES, Unit
-from diceodds.games.epic.shooting import ON_A_WAR_ENGINE, ShootingSituation
+from diceodds.games.epic.assault import AssaultSituation, SupportValues
+from diceodds.games.epic.force import Force
+from diceodds.games.epic.profiles import NOT_ON_THE_TABLE
+from diceodds.games.epic.side import Hits, supporting_fire
+from diceodds.games.epic.situation import ShootingSituation
+from diceodds.games.epic.units import read_formation, read_unit
 from diceodds.games.epic.volley import Target
-from diceodds.games.epic.weapons import Weapon, read_weapon
-from diceodds.inputs.text import spelling, unquoted
-from diceodds.inputs.values import read_choice
-from diceodds.questions.entries import Document, Entry, find, read_text
-from diceodds.questions.option import OptionalChoice
+from diceodds.inputs.values import read_int
+from diceodds.questions.entries import Document, find
+from diceodds.questions.option import OptionalChoice, Options, Texts
 from diceodds.questions.report import Report
 from diceodds.questions.roster import Roster, one_defender, with_unmodelled, with_value_for_points
 
-_ABILITIES = ("reinforced", "invulnerable", "thick-rear", "inspiring", "fearless")
-_COUNT_AND_UNIT = r"(?:([0-9]{1,9})(?: *[x×*] +| *[x×*](?=[A-Z])| +))?(.+)"
 
-
-class AssaultChoice(AssaultSituation):
-    """The option that asks for an assault in place of shooting, and those that go with it."""
+class AssaultChoice(Options):
+    heading = AssaultSituation.heading
 
     assault: OptionalChoice = OptionalChoice("Fight an Epic assault.", ("firefight", "close"))
 
 
-class EpicOptions(ShootingSituation, AssaultChoice):
+class Supporters(Options):
+    heading = SupportValues.heading
+
+    attacker_support: Texts = Texts("A formation that supports the attackers.", metavar="NAME")
+    defender_support: Texts = Texts("A formation that supports the defenders.", metavar="NAME")
+
+
+class EpicOptions(ShootingSituation, AssaultChoice, AssaultSituation, Supporters, SupportValues):
     """The options of `match` for an Epic roster."""
 
 
-class Force(NamedTuple):
-    """A formation, or one unit alone."""
-
-    name: str
-    groups: Groups
-    weapons: Counter[Weapon]  # each under its unit's name
-    points: int | None
-    unmodelled: list[str]
-    markers_per_unit: int = 1
-
-    def war_engine(self) -> Unit | None:
-        """Only a war engine that stands alone is shot at as one."""
-        _, nearest = self.groups[0]
-        return nearest if nearest.capacity and size(self.groups) == 1 else None
-
-    def __str__(self) -> str:
-        return listing(f"{count}x {unit.name}" for count, unit in self.groups)
-
-
-def _read_unit(entry: Entry) -> Force:
-    has, unmodelled = {ability: entry.flag(ability) for ability in _ABILITIES}, []
-    for written in entry.each("abilities", str):
-        ability = re.sub("-(armour|save)$", "", spelling(written))
-        if ability in has:
-            has[ability] = True
-        else:
-            unmodelled.append(written)
-    unit = Unit(
-        entry.read("type", lambda value: read_choice(read_text(value), "It", TYPES)) or "infantry",
-        entry.integer("save", 2, 6),
-        close=entry.integer("close", 2, 6),
-        firefight=entry.integer("firefight", 2, 6),
-        extra_mw=entry.integer("extra-mw") or 0,
-        name=entry.name,
-        **{ability.replace("-", "_"): value for ability, value in has.items()},
-    )
-    weapons = entry.each("weapon", lambda line: read_weapon(line, unmodelled))
-    for key, needs in (("reinforced", "save"), ("extra-mw", "close"), ("shields", "capacity")):
-        if has.get(key, entry.has(key)) and not entry.has(needs):
-            entry.add_mistake(key, f"It has no effect without {needs}.")
-    capacity, shields = entry.integer("capacity", 1), entry.integer("shields") or 0
-    groups = [(1, unit._replace(capacity=capacity, shields=shields))]
-    armed = Counter(weapon._replace(line=f"{entry.name} {weapon.line}") for weapon in weapons)
-    named = [f"{entry.name}: {ability}" for ability in unmodelled]
-    return Force(entry.name, groups, armed, entry.integer("points", 1), named)
-
-
-def _read_formation(entry: Entry, units: Mapping[str, Force]) -> Force:
-    def member(line: str) -> tuple[int, Force]:
-        form = re.fullmatch(_COUNT_AND_UNIT, unquoted(line))
-        if not form or (form[1] and not int(form[1])):
-            raise DiceError(f'Write a count and a unit, as in "6x Tactical", not {quoted(line)}.')
-        return int(form[1] or 1), find(form[2], units, "unit")[1]
-
-    if not entry.read("units", bool):
-        message = 'A formation lists its units, nearest first: units = ["6x Tactical"].'
-        entry.add_mistake("units", message)
-    markers = entry.integer("markers-per-unit", 1) or 1
-    members, points = entry.each("units", member), entry.integer("points", 1)
-    groups = [(count, one.groups[0][1]) for count, one in members]
-    weapons: Counter[Weapon] = Counter()
-    for count, one in members:
-        weapons.update({weapon: count * each for weapon, each in one.weapons.items()})
-    unmodelled = entry.unmodelled() + [ability for _, one in members for ability in one.unmodelled]
-    return Force(entry.name, groups, weapons, points, unmodelled, markers)
+_ONLY_SHOOTING = [
+    name for name in ShootingSituation.options if name not in ("cover_save", "broken")
+]
+_ONLY_ASSAULTS = ["bonus", "defender_markers", *Supporters.options, *SupportValues.options]
 
 
 class EpicRoster(Roster):
@@ -110,75 +51,141 @@ class EpicRoster(Roster):
 
     def __init__(self, document: Document, given: Mapping[str, object]) -> None:
         self.situation = EpicOptions.read(given)
-        units = {entry.name: _read_unit(entry) for entry in document.entries("unit")}
-        formations = {e.name: _read_formation(e, units) for e in document.entries("formation")}
+        units = {entry.name: read_unit(entry) for entry in document.entries("unit")}
+        formations = {e.name: read_formation(e, units) for e in document.entries("formation")}
         self.forces = formations | {name: units[name] for name in units if name not in formations}
-        self.attackers = self.defenders = list(formations or units)
+        self._not_in_grid = [name for name in formations or units if _off_table(self.forces[name])]
+        names = [name for name in formations or units if name not in self._not_in_grid]
+        self.attackers = self.defenders = names
         self.headline = ["win" if self.situation.assault else "kills.mean", "kills-per-100"]
 
+    def _find(self, name: str, *, on_table: bool = True) -> Force:
+        _, force = find(name, self.forces, "formation or unit")
+        if on_table and (unit := _off_table(force)):
+            advice = "Put a character's weapons and abilities on the unit that it joins."
+            problem = (
+                f"{quoted(unit.name)} is a {unit.type}, so it is not shot at and does not fight"
+            )
+            raise DiceError(f"{problem}. {advice if unit.type == 'character' else ''}".strip())
+        return force
+
     def answer(self, attacker: str, defenders: Sequence[str], *, in_grid: bool) -> Report:
-        _, ours = find(attacker, self.forces, "formation or unit")
-        _, theirs = find(one_defender(defenders), self.forces, "formation or unit")
-        if self.situation.assault:
-            report = self._assault(ours, theirs, self.situation.assault)
-            as_units = [*ours.groups, *theirs.groups]
+        kind = self.situation.assault
+        ours, theirs = (
+            self._find(attacker, on_table=bool(kind)),
+            self._find(one_defender(defenders)),
+        )
+        if kind:
+            report = self._assault(ours, theirs, kind)
         else:
             report = self._shooting(ours, theirs, in_grid=in_grid)
-            as_units = [] if theirs.war_engine() else [*theirs.groups]
-        unmodelled = ours.unmodelled + theirs.unmodelled
-        for name in [unit.name for _, unit in as_units if unit.capacity]:
-            unmodelled.append(f"{name}: its damage capacity and shields, so it is one unit here")
-        return with_unmodelled(replace(report, question=f"{ours} against {theirs}."), unmodelled)
+        question = f"{ours} against {theirs}."
+        if left_out := [*(ours.protections if kind else ()), *theirs.protections]:
+            question += (
+                f" These odds leave out what would change them: {listing(dict.fromkeys(left_out))}."
+            )
+        notices = list(report.notices)
+        if in_grid and self._not_in_grid:
+            notices.append(f"Characters and spacecraft are left out: {listing(self._not_in_grid)}.")
+        is_partial = report.is_partial or bool(left_out)
+        report = replace(report, question=question, notices=notices, is_partial=is_partial)
+        return with_unmodelled(report, [*ours.unmodelled, *theirs.unmodelled])
 
     def _assault(self, ours: Force, theirs: Force, kind: str) -> Report:
         situation, close = self.situation, kind == "close"
-        situation.reject_unused_options("in an assault", *ShootingSituation.options)
-        attackers = Side(ours.groups, situation.attacker_markers, close=close)
-        defenders = Side(theirs.groups, situation.defender_markers, close=close)
+        situation.reject_unused_options("in an assault", *_ONLY_SHOOTING)
         title = f"Epic {'close combat' if close else kind}: {ours.name} against {theirs.name}"
-        units = [unit for _, unit in (*ours.groups, *theirs.groups)]
-        unarmed = {unit.name: None for unit in units if not unit.assault_value(close=close)}
-        notices = [f"{name} has no {kind} value, and rolls no dice." for name in unarmed]
-        report = fight_report(title, Fight(attackers, defenders, situation.bonus), notices)
+        (our_fire, with_us), (their_fire, with_them) = map(self._support, ("attacker", "defender"))
+        for force, supporters in (ours, with_us), (theirs, with_them):
+            title += f", {listing(x.name for x in supporters)} supporting {force.name}" * bool(
+                supporters
+            )
+        report = situation.fight_report(
+            title,
+            (ours, theirs),
+            (our_fire, their_fire),
+            close=close,
+            broken=situation.broken,
+            cover_save=situation.cover_save,
+        )
+        notices = [*_unarmed([ours, theirs], kind), *_unarmed(with_us + with_them, "firefight")]
+        if situation.cover_save and all(unit.type != "infantry" for _, unit in theirs.groups):
+            notices.append(f"--cover-save changes nothing: {theirs.name} has no infantry.")
+        report = replace(report, notices=[*dict.fromkeys(notices), *report.notices])
+        report = with_unmodelled(report, [x for one in with_us + with_them for x in one.unmodelled])
         return with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
 
+    def _support(self, who: str) -> tuple[Hits, list[Force]]:
+        """A side's supporting fire, and the forces that give it unless it is a number of dice."""
+        situation = self.situation
+        names = situation.attacker_support if who == "attacker" else situation.defender_support
+        if not names or f"{who}_support_hit" in situation.given or "".join(names).isdigit():
+            dice = sum(
+                read_int(
+                    name, f"With --{who}-support-hit, --{who}-support", like=f"--{who}-support 3"
+                )
+                for name in names
+            )
+            return situation.dice_in_support(who, dice if names else None), []
+        forces = list(map(self._find, names))
+        return supporting_fire([member for force in forces for member in force.members]), forces
+
     def _shooting(self, ours: Force, theirs: Force, *, in_grid: bool) -> Report:
-        situation, reject = self.situation, self.situation.reject_unused_options
-        reject("without --assault firefight or close", *AssaultSituation.options)
-        weapons = [weapon.times(count) for weapon, count in ours.weapons.items()]
+        situation = self.situation
+        situation.reject_unused_options("without --assault firefight or close", *_ONLY_ASSAULTS)
+        weapons = [weapon for member in ours.members for weapon in member.weapons]
         aim, readings, notices = self._aim(theirs, in_grid=in_grid)
         target = Target(theirs.groups, True, aim, theirs.markers_per_unit)
-        if engine := theirs.war_engine():
-            target = Target(theirs.groups, False, aim, 1, engine.capacity, engine.shields)
-        if not in_grid:
-            if target.capacity:
-                reject(ON_A_WAR_ENGINE, "markers")
-            situation.check_against(weapons, target)
-        elif any(weapon.barrage_points for weapon in weapons) and not situation.under:
-            weapons = [weapon for weapon in weapons if not weapon.barrage_points]
+        barrages = situation.barrages(weapons, target)
+        lacks_barrage = in_grid and bool(barrages) and not situation.under
+        if lacks_barrage:
+            members = [
+                x._replace(weapons=[w for w in x.weapons if w not in barrages])
+                for x in ours.members
+            ]
+            ours = ours._replace(members=members)
             notices.append(f"The barrage of {ours.name} is left out: give --under to count it.")
-        most = size(target.groups) if any(weapon.barrage_points for weapon in weapons) else 0
+        elif not in_grid:
+            situation.check_against(weapons, target)
+        most = rules.count_units(target.groups) if barrages else 0
         target = situation.place(target, min(situation.under or 0, most))
-        shoot = Shoot([weapons], target, situation.actions(), letter="")
-        if not weapons:
+        shoot = Shoot([ours], target, situation, markers=situation.attacker_markers)
+        if all(weapon.assault for weapon in weapons):
             notices.append(f"{ours.name} has no weapon to fire.")
         if not in_grid:  # where it goes without saying that some weapon cannot hurt some target
-            notices += shoot.notices()
+            notices += [*situation.notices_for(target), *shoot.notices()]
+        elif target.is_broken and not situation.broken:
+            notices.append(f"{theirs.name} is broken already by those markers.")
         words = [f"Epic shooting: {ours.name} at {theirs.name}", *situation.in_words(target)]
+        if situation.attacker_markers:
+            words.append(f"{counted(situation.attacker_markers, 'marker')} on {ours.name}")
         report = shoot.answer(", ".join(words), notices)
-        report = replace(report, readings=[*report.readings, *readings])
-        return with_value_for_points(report, None if engine else ours.points, "kills.mean", "kills")
+        report = replace(report, readings=[*report.readings, *readings], is_partial=lacks_barrage)
+        return with_value_for_points(report, ours.points, "kills.mean", "kills")
 
     def _aim(self, theirs: Force, *, in_grid: bool) -> tuple[str, list[str], list[str]]:
-        """The type of unit to fire at, with the readings and the notices that say so."""
+        """The type of target to fire at (3.2.1), with the readings and the notices that say so."""
         types: Counter[str] = Counter()
         for count, unit in theirs.groups:
-            types[unit.type] += count
-        asked, aim, notices = self.situation.target, types.most_common(1)[0][0], []
-        if asked and asked in types:
+            types[unit.type_of_target] += count
+        asked = self.situation.target.as_target if self.situation.target else ""
+        aim, notices = types.most_common(1)[0][0], []
+        if asked in types:
             aim = asked
+        elif any(unit.type == asked for _, unit in theirs.groups):  # and so only war engines do
+            aim = rules.ENGINE
         elif asked:
             notices.append(f"{theirs.name} has no {asked} units, so --target changes nothing.")
         numerous = "the more numerous type" if in_grid else f"the more numerous type, {aim}"
         reading = f"A weapon with both AP and AT values fires at {aim if asked else numerous}"
         return aim, [f"{reading} (--target)."] if len(types) > 1 else [], notices
+
+
+def _off_table(force: Force) -> rules.Unit | None:
+    return next((unit for _, unit in force.groups if unit.type in NOT_ON_THE_TABLE), None)
+
+
+def _unarmed(forces: Sequence[Force], kind: str) -> Iterator[str]:
+    for _, unit in (group for force in forces for group in force.groups):
+        if not (unit.close if kind == "close" else unit.firefight):
+            yield f"{unit.name} has no {kind} value, and rolls no dice."

@@ -1,26 +1,43 @@
 """One shot: the roll to hit (1.9.5) and the saves against it (1.9.6)."""
 
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cache
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from diceodds.engine import D6, Finite, Rational, certain
 
 ORDINARY, MACRO, TITAN_KILLER = range(3)  # a hit's power, in the order of resolving them
-TYPES = ("infantry", "vehicle", "light")
-ACTIONS = {"advance": 0, "double": 1, "marshal": 1, "sustained": -1}  # added to the roll needed
+ENGINE = "war-engine"  # as a type of target, whatever the engine's own type is
+# What each action adds to the roll needed.
+ACTIONS = {"advance": 0, "double": 1, "marshal": 1, "sustained": -1, "hold": 0, "overwatch": 0}
 ONCE: Finite[int] = certain(1)
+# The types of unit that each kind of hit can fall on. MW and barrage hits are of the kind "ground".
+_FALLS_ON = {
+    "ap": ("infantry", "light"),
+    "at": ("vehicle", "light"),
+    "aa": ("aircraft",),
+    "ground": ("infantry", "vehicle", "light"),
+    "assault": ("infantry", "vehicle", "light", "aircraft"),
+}
 
 
 class Hit(NamedTuple):
     power: int = ORDINARY
-    kind: str = "any"  # "ap" falls on infantry, "at" on vehicles, and either on light vehicles
+    kind: str = "ground"
     ignore_cover: bool = False
     disrupt: bool = False
     lance: bool = False
     sniper: bool = False
     damage: Finite[int] = ONCE  # to a war engine
+    at_engines: bool | None = None  # None where it is not aimed, and so falls on any unit
+    passes_shields: bool = False
+
+    def with_flags(self, has: Callable[[str], bool]) -> Self:
+        """With each of its yes-or-no abilities set by the ability's name."""
+        flags: dict[str, Any] = {x: has(x) for x in ("ignore_cover", "disrupt", "lance", "sniper")}
+        return self._replace(**flags)
 
 
 class Unit(NamedTuple):
@@ -33,24 +50,52 @@ class Unit(NamedTuple):
     thick_rear: bool = False
     close: int | None = None
     firefight: int | None = None
-    extra_mw: int = 0  # extra macro-weapon attacks in close combat
+    first_strike: bool = False
     inspiring: bool = False
     fearless: bool = False
+    expendable: bool = False
     capacity: int | None = None  # a war engine's damage capacity
     shields: int = 0
+    critical: Finite[int] | None = None  # the further points that a critical hit takes
     name: str = ""
 
-    def can_take(self, hit: Hit) -> bool:
-        return (hit.kind, self.type) not in (("ap", "vehicle"), ("at", "infantry"))
+    @property
+    def size(self) -> int:
+        """How many units it counts as (3.2.4, 3.3.3)."""
+        return self.capacity or 1
 
-    def assault_value(self, *, close: bool) -> int | None:
-        return self.close if close else self.firefight
+    @property
+    def type_of_target(self) -> str:
+        return ENGINE if self.capacity else self.type
+
+    def can_take(self, hit: Hit) -> bool:
+        return self.type in _FALLS_ON[hit.kind] and hit.at_engines in (None, bool(self.capacity))
+
+
+Groups = Sequence[tuple[int, Unit]]  # counts of like units, nearest first
+
+
+def count_units(groups: Groups) -> int:
+    return sum(count for count, _ in groups)
+
+
+def strength(groups: Groups) -> int:
+    return sum(count * unit.size for count, unit in groups)
+
+
+def breaks(markers: int, strength: int, markers_per_unit: int) -> bool:
+    """A formation breaks when its markers reach its strength, as they do if it is gone (1.13.2)."""
+    return markers >= markers_per_unit * strength
 
 
 class Position(NamedTuple):
     cover: bool = False
     cover_save: int | None = None
     crossfire: bool = False
+
+    @property
+    def is_fortified(self) -> bool:
+        return self.cover_save is not None and self.cover_save <= 3
 
 
 class Save(Enum):
@@ -88,11 +133,22 @@ def saves(unit: Unit, hit: Hit, position: Position) -> list[tuple[Save, int]]:
             rolls.append((Save.COVER, cover))
         elif unit.save:
             rolls.append((Save.ARMOUR, unit.save))
-    if unit.reinforced and unit.save and not hit.lance and hit.power != TITAN_KILLER:
+    if unit.save and has_reinforced_save(unit, hit):
         rolls.append((Save.REINFORCED, unit.save))
-    worse = (position.crossfire and not unit.thick_rear) + hit.sniper
+    worse = suffers_crossfire(unit, position) + hit.sniper
     rolls = [(save, needed + worse) for save, needed in rolls if needed + worse <= 6]
     return [*rolls, (Save.INVULNERABLE, 6)] if unit.invulnerable else rolls
+
+
+def has_reinforced_save(unit: Unit, hit: Hit) -> bool:
+    """Lance denies the second roll, but the one save against an MW is a first roll (2.1.11)."""
+    return unit.reinforced and (hit.power == MACRO or (hit.power == ORDINARY and not hit.lance))
+
+
+def suffers_crossfire(unit: Unit, position: Position) -> bool:
+    """Whether its saves are worse. They are not in fortifications (1.8.4), nor in the air."""
+    is_spared = unit.thick_rear or position.is_fortified or unit.type == "aircraft"
+    return position.crossfire and not is_spared
 
 
 def all_fail(rolls: list[tuple[Save, int]]) -> Rational:
@@ -100,11 +156,17 @@ def all_fail(rolls: list[tuple[Save, int]]) -> Rational:
     return Rational(prod(needed - 1 for _, needed in rolls), 6 ** len(rolls))
 
 
-def barrage_values(points: int) -> tuple[int, int]:
-    """The AP and AT values of a barrage (1.9.8)."""
-    return {1: (6, 6), 2: (5, 6)}.get(points, (4, 5))
+class BarrageRow(NamedTuple):
+    """A row of the barrage table (1.9.8), with the extra Blast markers that it places."""
+
+    ap: int
+    at: int
+    markers: int
+
+    def value(self, unit: Unit) -> int:
+        return self.at if unit.type == "vehicle" else self.ap
 
 
-def barrage_markers(points: int) -> int:
-    """The extra Blast markers that a large barrage places."""
-    return sum(points >= needed for needed in (6, 10, 13, 16))
+def barrage_row(points: int) -> BarrageRow:
+    ap, at = {1: (6, 6), 2: (5, 6)}.get(points, (4, 5))
+    return BarrageRow(ap, at, sum(points >= needed for needed in (6, 10, 13, 16)))

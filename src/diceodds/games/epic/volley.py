@@ -1,52 +1,61 @@
-"""A volley: which dice are rolled, and what they do to a formation or a war engine."""
+"""A volley: which dice are rolled, and what they do to the target."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
-from diceodds.engine import D6, Finite, Packing, Rational, certain, coin
+from diceodds.engine import Finite, Packing, Rational, certain, coin
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Formation, Groups, size
-from diceodds.games.epic.rules import Hit, Position, Unit
-from diceodds.games.epic.weapons import Weapon, with_one_barrage
+from diceodds.games.epic.formation import Barrage, Formation, Losses, Toll, with_engines_apart
+from diceodds.games.epic.rules import ENGINE, BarrageRow, Groups, Hit, Position, Unit
+from diceodds.games.epic.weapons import Weapon, one_barrage
 
 # A grid fires many volleys at one formation, and they share the saves that it has worked out.
 _formation = lru_cache(maxsize=32)(Formation)
 
 
 class Target(NamedTuple):
-    """What is shot at. If it is no formation and has no capacity, every unsaved hit is a kill."""
+    """What is shot at. If its units are not counted, every hit falls on a unit of its own."""
 
     groups: Groups
-    is_formation: bool  # whether the hits are spread over the units
-    aim: str  # the type of unit at which a weapon with both AP and AT values fires
+    is_counted: bool
+    aim: str  # the type of target at which a weapon fires if it can
     markers_per_unit: int = 1  # that it takes to break a formation
-    capacity: int | None = None  # of a war engine that stands alone
-    shields: int = 0
     position: Position = Position()
     markers: int = 0
+    is_broken: bool = False
     under: int = 0  # units beneath a barrage's templates
+    centred: bool = False  # whether a template is centred on the nearest war engine among those
     disrupt_first: bool = True
 
-    def split_by_templates(self) -> tuple[Groups, Groups]:
-        """The groups under a barrage's templates, which are the nearest, and the rest."""
-        if not self.is_formation:
-            return [(self.under, self.groups[0][1])], []
-        under, outside, left = [], [], self.under
-        for count, unit in self.groups:
-            if inside := min(count, left):
-                under.append((inside, unit))
-            if count > inside:
-                outside.append((count - inside, unit))
-            left -= inside
-        return under, outside
+    @property
+    def has_engine(self) -> bool:
+        return any(unit.capacity for _, unit in self.groups)
+
+    @property
+    def is_airborne(self) -> bool:
+        return all(unit.type == "aircraft" for _, unit in self.groups)
+
+    def can_be_fired_at(self, weapon: Weapon) -> bool:
+        return any(weapon.can_fire(at_aircraft=x.type == "aircraft") for _, x in self.groups)
+
+    def by_templates(self) -> Iterator[tuple[int, Unit, int]]:
+        """Its groups, split where they differ in how often a barrage attacks each unit (3.2.1)."""
+        left, centred = self.under, self.centred
+        for count, unit in self.groups if self.is_counted else [(left, self.groups[0][1])]:
+            inside = min(count, left) if unit.type != "aircraft" else 0
+            left, outside = left - inside, count - inside
+            if inside and centred and unit.capacity:
+                yield 1, unit, -(-unit.capacity // 2)
+                inside, centred = inside - 1, False
+            yield from ((n, unit, times) for n, times in ((inside, 1), (outside, 0)) if n)
 
 
 class Shot(NamedTuple):
-    """A weapon as it fires at this target."""
+    """A weapon as it fires at this target. What a barrage needs may depend on its points."""
 
     weapon: Weapon
-    needed: int
+    needed: Finite[int]
     hit: Hit
     dice: Finite[int]
     saves: list[tuple[rules.Save, int]]  # of the nearest unit that it can hit
@@ -54,69 +63,130 @@ class Shot(NamedTuple):
     @property
     def lands(self) -> Finite[int]:
         """The hits of one die."""
-        return rules.hits(self.needed).map(int).reduced()
-
-    def hits(self) -> Finite[int]:
-        return self.lands.total(self.dice)
+        return self.needed.then(_lands).reduced()
 
     def unsaved(self) -> Rational:
         """The chance that one die hits and the hit is not saved."""
         return self.lands.chance() * rules.all_fail(self.saves)
 
 
+def _lands(needed: int) -> Finite[int]:
+    return rules.hits(needed).map(int).reduced()
+
+
 def aimed(weapon: Weapon, target: Target) -> tuple[int, Hit, Unit] | None:
-    """A weapon fires at the type aimed at if it can, and else at another that is there."""
-    for unit_type in (target.aim, *(unit.type for _, unit in target.groups)):
-        if found := weapon.against(unit_type):
-            value, hit = found
-            for _, unit in target.groups:
-                if unit.can_take(hit):
-                    return value, hit, unit
+    """A weapon fires at the type aimed at if it can, and else at the nearest at which it can.
+
+    Its hits fall on war engines only if it fires at them (3.2.1). This gives its value, its hit
+    and the nearest unit that can take one.
+    """
+    units = [unit for _, unit in target.groups]
+    for unit in sorted(units, key=lambda unit: unit.type_of_target != target.aim):
+        if found := weapon.against(unit.type):
+            hit = found[1]._replace(at_engines=unit.type_of_target == ENGINE)
+            return found[0], hit, next(one for one in units if one.can_take(hit))
     return None
 
 
+class Result(NamedTuple):
+    kills: int
+    strength: int  # of the units that were destroyed
+    damage: int
+    is_critical: bool
+    markers: int  # that the volley places
+
+
 class Volley:
-    """Some weapons fired together, with `modifier` added to each roll needed."""
+    """Some weapons that are in range, fired together on an action and with any other modifier."""
 
-    def __init__(self, weapons: Sequence[Weapon], target: Target, modifier: int) -> None:
-        self.target, self.modifier = target, modifier
-        weapons, self.barrage_notices = with_one_barrage(weapons)
-        self.shots = [shot for weapon in weapons for shot in self._fire(weapon)]
-        self.barrage_markers = sum(rules.barrage_markers(one.barrage_points) for one in weapons)
+    def __init__(
+        self, weapons: Sequence[Weapon], target: Target, action: str, modifier: int
+    ) -> None:
+        self.target, self._action, self._modifier = target, action, modifier
+        self.offered = weapons
+        self.weapons = [weapon for weapon in weapons if target.can_be_fired_at(weapon)]
+        self._barrage, self.barrage_notices = one_barrage(self.weapons)
+        points = self._barrage and self._barrage.barrage_points
+        self._rows: Finite[BarrageRow | None] = (
+            points.map(rules.barrage_row) if points else certain(None)
+        )
+        self._direct = [shot for weapon in self.weapons if (shot := self._shot(weapon))]
+        self.shots = [*self._shells(self._rows), *self._direct]
 
-    def _fire(self, weapon: Weapon) -> Iterator[Shot]:
-        """A barrage rolls for each unit under it, with the value for that unit's type."""
+    def _harder_by(self, hit: Hit) -> int:
+        """Neither the action nor cover matters to flak (4.2.4)."""
+        in_cover = self.target.position.cover and not hit.ignore_cover
+        return self._modifier + (0 if hit.kind == "aa" else rules.ACTIONS[self._action] + in_cover)
+
+    def _shot(self, weapon: Weapon) -> Shot | None:
         if not (found := aimed(weapon, self.target)):
+            return None
+        value, hit, nearest = found
+        saves = rules.saves(nearest, hit, self.target.position)
+        return Shot(weapon, certain(value + self._harder_by(hit)), hit, weapon.shots, saves)
+
+    def _shells(self, rows: Finite[BarrageRow | None]) -> Iterator[Shot]:
+        """A barrage rolls for each unit under it, with the value for that unit's type."""
+        if not (barrage := self._barrage):
             return
-        (value, hit, nearest), position = found, self.target.position
-        modifier = self.modifier + (position.cover and not hit.ignore_cover)
-        saves = partial(rules.saves, hit=hit, position=position)
-        if not weapon.barrage_points:
-            yield Shot(weapon, value + modifier, hit, weapon.shots, saves(nearest))
-            return
-        for count, unit in self.target.split_by_templates()[0]:
-            value, hit = weapon.against(unit.type) or (value, hit)
-            yield Shot(weapon, value + modifier, hit, certain(count), saves(unit))
+        for count, unit, times in self.target.by_templates():
+            if times:
+                needed = rows.map(partial(self._needed, unit=unit))
+                saves = rules.saves(unit, barrage.hit, self.target.position)
+                yield Shot(barrage, needed, barrage.hit, certain(count * times), saves)
+
+    def _needed(self, row: BarrageRow | None, unit: Unit) -> int:
+        assert row and self._barrage
+        return row.value(unit) + self._harder_by(self._barrage.hit)
+
+    def _shots_for(self, row: BarrageRow | None) -> list[Shot]:
+        """All the shots, once the barrage points are rolled."""
+        return [*self._shells(certain(row)), *self._direct]
 
     def hits(self) -> Finite[int]:
-        return sum((shot.hits() for shot in self.shots), certain(0))
+        return self._rows.then(
+            lambda row: sum((x.lands.total(x.dice) for x in self._shots_for(row)), certain(0))
+        )
 
     @cached_property
-    def _losses(self) -> Finite[tuple[int, ...]]:
-        """The kills, and the Blast markers that Disrupt adds to theirs."""
-        if not self.target.is_formation:
-            return self._unspread_losses()
-        (under, outside), position = self.target.split_by_templates(), self.target.position
-        formation = _formation((*under, *outside), position, self.target.disrupt_first)
-        barrage = None
-        if shells := [shot for shot in self.shots if shot.weapon.barrage_points]:
-            barrage = shells[0].hit, [shot.lands for shot in shells] + [certain(0)] * len(outside)
-        rolls = [(shot.hit, shot.hits()) for shot in self.shots if not shot.weapon.barrage_points]
-        return formation.under_fire(rolls, barrage).map(formation.kills_and_markers)
+    def results(self) -> Finite[Result]:
+        return self._rows.then(self._on_formation if self.target.is_counted else self._unspread)
 
-    def _unspread_losses(self) -> Finite[tuple[int, ...]]:
+    def _result(self, row: BarrageRow | None, toll: Toll) -> Result:
+        """One marker for being shot at (1.9.4), and one for a first kill in a crossfire (1.11)."""
+        crossfire = self.target.position.crossfire and toll.marked_kills > 0
+        markers = bool(self.weapons) + (row.markers if row else 0) + toll.markers + crossfire
+        return Result(toll.kills, toll.strength, toll.damage, toll.criticals > 0, markers)
+
+    def _on_formation(self, row: BarrageRow | None) -> Finite[Result]:
+        target, barrage = self.target, None
+        groups = list(target.by_templates())
+        units = tuple([(count, unit) for count, unit, _ in groups])
+        formation = _formation(units, target.position, target.disrupt_first)
+        if self._barrage:
+            lands = [
+                _lands(self._needed(row, unit)).total(times)
+                for count, unit, times in groups
+                for _ in with_engines_apart([(count, unit)])
+            ]
+            barrage = Barrage(self._barrage.hit, tuple(lands))
+        rolls = [(shot.hit, shot.lands.total(shot.dice)) for shot in self._direct]
+        losses = formation.under_fire(rolls, barrage, in_detail=target.is_broken)(0)
+        if not target.is_broken:
+            return losses.map(lambda lost: self._result(row, formation.toll(lost)), steps=15)
+
+        def panicking(lost: Losses) -> Finite[Result]:
+            """A broken formation takes a hit in place of each marker (1.13.4)."""
+            markers = self._result(row, formation.toll(lost)).markers
+            after = formation.panic(lost, markers // target.markers_per_unit).map(formation.toll)
+            return after.map(lambda toll: self._result(row, toll)._replace(markers=markers))
+
+        return losses.then(panicking)
+
+    def _unspread(self, row: BarrageRow | None) -> Finite[Result]:
         """Each hit falls on a unit of its own. A Disrupt hit that is saved still adds a marker."""
-        most = sum(shot.dice.span()[1] for shot in self.shots)
+        shots, target = self._shots_for(row), self.target
+        most = sum(shot.dice.span()[1] for shot in shots)
         packing = Packing([(0, most), (0, most)])
         kill, marker = packing.places
 
@@ -125,44 +195,39 @@ class Volley:
             save = coin(rules.all_fail(shot.saves)).map(lambda fails: kill if fails else if_saved)
             return shot.lands.then(lambda hits: save if hits else certain(0)).reduced()
 
-        by_weapon = (one_die(shot).total(shot.dice) for shot in self.shots)
-        return sum(by_weapon, certain(0)).map(packing.unpack)
+        def result(packed: int) -> Result:
+            kills, saved = packing.unpack(packed)
+            toll = Toll(kills, kills, 0, 0 if target.is_airborne else kills, 0, kills + saved)
+            found = self._result(row, toll)
+            panic = found.markers // target.markers_per_unit if target.is_broken else 0
+            return found._replace(kills=kills + panic)
+
+        return sum((one_die(shot).total(shot.dice) for shot in shots), certain(0)).map(result)
 
     def kills(self) -> Finite[int]:
-        return self._losses.map(lambda losses: losses[0])
+        return self.results.map(lambda result: result.kills)
 
-    def _markers(self, kills: int, from_disrupt: int) -> int:
-        """One for being shot at, one for each kill, and one more for a first kill in crossfire."""
-        crossfire = self.target.position.crossfire and kills > 0
-        shot_at = bool(self.shots) + self.barrage_markers
-        return self.target.markers + shot_at + kills + from_disrupt + crossfire
+    def damage(self) -> Finite[int]:
+        return self.results.map(lambda result: result.damage)
 
     def markers(self) -> Finite[int]:
-        return self._losses.map(lambda losses: self._markers(*losses))
+        """With those that it had, unless it is broken and so keeps none."""
+        before = 0 if self.target.is_broken else self.target.markers
+        return self.results.map(lambda result: before + result.markers)
 
     def broken(self) -> Rational:
-        """A formation breaks when its markers reach its survivors, as they do if there are none."""
-        units, each = size(self.target.groups), self.target.markers_per_unit
-        return self._losses.chance(lambda lost: self._markers(*lost) >= each * (units - lost[0]))
+        """Aircraft never break (4.2.7)."""
+        target, strength = self.target, rules.strength(self.target.groups)
+        if target.is_broken or target.is_airborne:
+            return Rational(target.is_broken)
+        return self.results.chance(
+            lambda x: rules.breaks(
+                target.markers + x.markers, strength - x.strength, target.markers_per_unit
+            )
+        )
 
-    @cached_property
-    def damage(self) -> Finite[int]:
-        """A war engine's lost points (3.2). Shields take ordinary hits first, then MW, then TK."""
-        capacity = self.target.capacity or 0
-        damage: Finite[int] = certain(-self.target.shields)  # below 0 while shields stand
-        for shot in sorted(self.shots, key=lambda shot: shot.hit.power):
-            points, fails = shot.hit.damage.total(shot.hits()), coin(rules.all_fail(shot.saves))
-            damage = damage.then(partial(_take_damage, points, fails)).map(partial(min, capacity))
-        return damage.map(lambda lost: max(lost, 0))
+    def destroyed(self) -> Rational:
+        return self.kills().at_least(rules.count_units(self.target.groups))
 
     def critical(self) -> Rational:
-        """Each point lost is a critical hit on a 6."""
-        return D6.map(lambda roll: roll == 6).total(self.damage).at_least(1)
-
-
-def _take_damage(points: Finite[int], save_fails: Finite[bool], damage: int) -> Finite[int]:
-    """Each shield stops one point, with no save. The armour saves against each of the rest."""
-    if damage >= 0:
-        return save_fails.total(points) + damage
-    past_shields = points + damage
-    return past_shields.then(lambda past: save_fails.total(past) if past > 0 else certain(past))
+        return self.results.chance(lambda result: result.is_critical)

@@ -57,6 +57,8 @@ class Margins(Option[str | int | Iterable[int], list[int] | None]):
 class OpenRules(Options):
     """How to read the rules that the source leaves open."""
 
+    heading = "Shattered Earth"
+
     ones: Int = Int("What a 1 scores: -2 (the default), -1 or 0.", low=-2, high=0, default=-2)
     misses: Int = Int("What a 2 to 6 scores: 0 (the default) or -1.", low=-1, high=0)
     floor: Flag = Flag("Stop each side's net at 0.")

@@ -15,7 +15,9 @@ _POOLS = ("attack", "damage", "defence", "armour")
 
 
 class ShatteredOptions(OpenRules):
-    attack_modifier: Int = Int("Shattered Earth: more attack dice.", low=None)
+    heading = OpenRules.heading
+
+    attack_modifier: Int = Int("More attack dice.", low=None)
     damage_modifier: Int = Int("More damage dice.", low=None)
     defence_modifier: Int = Int("More defence dice.", low=None)
     armour_modifier: Int = Int("More armour dice.", low=None)

@@ -1,0 +1,30 @@
+"""A finite distribution whose chances are each known to within one small error."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from diceodds.engine.dist.bounded import Bounded
+from diceodds.engine.dist.finite import Finite, Truncation
+from diceodds.engine.numbers.rational import Enclosure, Rational
+
+
+class Enclosed(Bounded):
+    """Whole numbers from 0 to `most`. No event's chance in `near` is wrong by more than `error`."""
+
+    def __init__(self, near: Finite[int], error: Rational, most: int) -> None:
+        super().__init__(lambda _: Truncation(near, error), lambda _: most, low=0)
+        self._near, self._error, self._most = near, error, most
+
+    def _truncations(self) -> Iterator[Truncation]:
+        yield Truncation(self._near, self._error)
+
+    def _moments(self, norm: int) -> Iterator[tuple[Enclosure, Enclosure]]:
+        mean, square = self._near.moment(1), self._near.moment(2)
+        slack, square_slack = self._error * norm, self._error * norm**2
+        yield (mean - slack, mean + slack), (square - square_slack, square + square_slack)
+
+    def span(self) -> tuple[int, Any]:
+        return 0, self._most
+
+    def outcomes(self, rare: Rational | None = None) -> list[int]:
+        return list(range(self._most + 1))

@@ -1,0 +1,174 @@
+"""The options for shooting that `epic` and `match` share: all that is no part of a profile."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from diceodds.engine import Rational
+from diceodds.errors import DiceError, counted, quoted
+from diceodds.games.epic import rules
+from diceodds.games.epic.profiles import NOT_ON_THE_TABLE, TARGET_TYPES, UnitType, read_type
+from diceodds.games.epic.rules import ACTIONS, Position
+from diceodds.games.epic.volley import Target
+from diceodds.games.epic.weapons import Weapon
+from diceodds.inputs.values import LengthLike, read_choice, read_int, read_length, read_list
+from diceodds.questions import option
+from diceodds.questions.option import Choice, Flag, Int, OptionalInt, Options
+
+
+class Actions(option.Option[str | Iterable[str], list[str]]):
+    """An action, or several to compare."""
+
+    kind, accepts, default, metavar = "choices", str | Iterable[str], (), "LIST"
+    choices, reads_commas = tuple(ACTIONS), True
+
+    def read(self, value: object) -> list[str]:
+        words = (word for word in read_list(value) if word.lower() != "fire")  # "sustained fire"
+        return list(dict.fromkeys(read_choice(word, self.subject, self.choices) for word in words))
+
+
+class Action(Flag):
+    """A flag that is short for --action with its name."""
+
+    def in_words(self, given: object) -> str:
+        return f"action {self.name}"
+
+
+class TargetType(option.Option[str, UnitType | None]):
+    kind, choices, metavar, takes_ranges = "choice", TARGET_TYPES, "TYPE", False
+
+    def read(self, value: object) -> UnitType:
+        if (found := read_type(str(value), self.subject)).name in NOT_ON_THE_TABLE:
+            advice = "Give the type of the unit that it is with, such as --target infantry."
+            raise DiceError(f"A {found.name} is no target of its own. {advice}")
+        return found
+
+
+class Distance(option.Option[LengthLike, Rational | None]):
+    kind, accepts, metavar, low = "length", LengthLike, "CM", 0
+
+    def read(self, value: object) -> Rational:
+        if (length := read_length(value, self.subject)).unit not in ("", "cm"):
+            raise DiceError(
+                f"{self.subject} is in centimetres, not {length.unit}. Try --range 30cm."
+            )
+        return length.size
+
+
+class ToHit(Options):
+    heading = "Epic: the roll to hit"
+
+    modifiers: Int = Int("Add N to the roll needed: a positive number is harder.", low=None)
+    cover: Flag = Flag("The target is in cover: 1 harder.")
+    double: Action = Action("Firing after a double: 1 harder.")
+    marshal: Action = Action("Firing on a marshal action: 1 harder.")
+    sustained: Action = Action("Sustained fire: 1 easier.")
+    action: Actions = Actions("Compare actions: advance,double,sustained.")
+    target: TargetType = TargetType("infantry, vehicle, light, war-engine or aircraft.")
+    range: Distance = Distance("Leave out the weapons that do not reach so far.")
+
+
+class TargetState(Options):
+    heading = "Epic: the target's position and morale"
+
+    cover_save: OptionalInt = OptionalInt(
+        "A cover save for infantry. Implies --cover.", low=2, high=6
+    )
+    crossfire: Flag = Flag("Saves are 1 worse; a first kill adds a marker.")
+    markers: Int = Int("Blast markers that the target has already.")
+    broken: Flag = Flag("The target is broken already.")
+    disrupt_saves: Choice = Choice("When Disrupt hits are saved.", ("first", "last"))
+
+
+class Templates(Options):
+    heading = "Epic: barrages"
+
+    under: OptionalInt = OptionalInt("Units beneath a barrage's templates.", low=1)
+    centred: Flag = Flag("A template is centred on the nearest war engine.")
+
+
+class ShootingSituation(ToHit, TargetState, Templates):
+    def actions(self) -> list[str]:
+        """The action that a flag names, or those to compare."""
+        flags = [name for name in ACTIONS if name in self.given]
+        named = [*flags, "action"] if self.action else flags
+        if len(named) > 1:
+            problem = f"--{named[0]} and --{named[1]} exclude each other"
+            advice = f"To compare them, use --action {','.join([*self.action, *flags])}."
+            raise DiceError(f"{problem}: a formation takes one action. {advice}")
+        return flags or self.action or ["advance"]
+
+    def barrages(self, weapons: Sequence[Weapon], target: Target) -> list[Weapon]:
+        """Those that can be fired at the target, on one of the actions at least."""
+        return [
+            weapon
+            for weapon in weapons
+            if weapon.barrage_points and target.can_be_fired_at(weapon)
+            if any(weapon.reaches(self.range, action) for action in self.actions())
+        ]
+
+    def check_against(self, weapons: Sequence[Weapon], target: Target) -> None:
+        """Some options are only for some weapons, and a barrage cannot do without --under."""
+        if not any(weapon.hit.disrupt for weapon in weapons):
+            self.reject_unused_options("without a Disrupt weapon", "disrupt_saves")
+        if target.is_airborne:
+            self.reject_unused_options("on aircraft, which never break", "broken")
+        if not any(weapon.barrage_points for weapon in weapons):
+            self.reject_unused_options(
+                "without a barrage, such as --weapon 3BP", "under", "centred"
+            )
+        if not (barrages := self.barrages(weapons, target)):
+            return
+        if self.under is None:
+            problem = f"The barrage {quoted(barrages[0].line)} needs the number of units"
+            raise DiceError(f"{problem} beneath its templates. Try --under 3.")
+        if target.is_counted:
+            read_int(self.under, "--under", 1, rules.count_units(target.groups))
+        under = target._replace(under=self.under).by_templates()
+        if not any(unit.capacity and times for _, unit, times in under):
+            self.reject_unused_options("without a war engine under the templates", "centred")
+
+    def place(self, target: Target, under: int) -> Target:
+        """The target in this situation, with so many units under a barrage."""
+        position = Position(self.cover or bool(self.cover_save), self.cover_save, self.crossfire)
+        has_broken = rules.breaks(
+            self.markers, rules.strength(target.groups), target.markers_per_unit
+        )
+        is_broken = (self.broken or (target.is_counted and has_broken)) and not target.is_airborne
+        target = target._replace(position=position, markers=self.markers, is_broken=is_broken)
+        first = self.disrupt_saves == "first"
+        return target._replace(under=under, centred=self.centred, disrupt_first=first)
+
+    def notices_for(self, target: Target) -> Iterator[str]:
+        """What was inferred of the target, and the options that mean nothing to it."""
+        if target.is_broken and not self.broken:
+            yield f"With {counted(self.markers, 'Blast marker')}, the target is broken already."
+        elif target.is_broken and self.markers:
+            yield "--markers changes nothing here: a broken formation keeps none."
+        matter = target.position != Position() or any(ACTIONS[x] for x in self.actions())
+        if target.is_airborne and matter:
+            yield "Cover, a crossfire and the action change nothing against aircraft."
+
+    def in_words(self, target: Target) -> Iterator[str]:
+        """What changes the roll, in words that leave no doubt of the sign."""
+        action, *others = self.actions()
+        if ACTIONS[action] and not others and not target.is_airborne:
+            yield f"{action} ({_change_in_words(ACTIONS[action])})"
+        if self.modifiers:
+            yield _change_in_words(self.modifiers)
+        if self.range is not None:
+            yield f"at {float(self.range):g}cm"
+        if self.cover_save:
+            yield f"in cover with a {self.cover_save}+ cover save"
+        elif self.cover:
+            yield "in cover"
+        if self.crossfire:
+            yield "in a crossfire"
+        if target.under:
+            yield f"{target.under} under the templates{', centred' * self.centred}"
+        if target.is_broken:
+            yield "broken"
+        elif self.markers:
+            yield f"{counted(self.markers, 'Blast marker')} already"
+
+
+def _change_in_words(modifier: int) -> str:
+    return f"{abs(modifier)} {'added to' if modifier > 0 else 'taken from'} the roll needed"
