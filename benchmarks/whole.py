@@ -25,6 +25,7 @@ EVERYDAY = [
     "scatter friendly --reach 4",
     "chips 8 vs 6",
 ]
+SUPPORT = "--attacker-support Two8 --defender-support Two12"
 # Each with the most seconds that it may take.
 SIZES = {
     "shattered 100 vs 80 --damage 40 --armour 60": 2,
@@ -43,6 +44,12 @@ SIZES = {
     "calc --file examples/risk.dice --set attackers=100 --set defenders=100": 5,
     "match MIXED Two8 vs Two12 --assault close": 5,
     "match MIXED Three8 vs Three12 --assault close": 5,
+    f"match MIXED Four12 vs Others12 --assault firefight {SUPPORT}": 5,
+    f"match MIXED Four12 vs Others12 --assault close {SUPPORT}": 5,
+    "match MIXED Army vs Army --broken --crossfire": 1,
+    "match MIXED Army vs Army --target war-engine": 1,
+    "epic --weapon '20x AT4+' --weapon '6x MW2+ TK(D3)' --units 4 --capacity 4 --shields 2 "
+    "--save 4 --reinforced --critical D3": 1,
     "match TWENTY": 5,
 }
 ANSWERED = [
@@ -147,6 +154,9 @@ def _inputs(folder):
         formation("Two12", (8, "Boyz"), (4, "Leman Russ")),
         formation("Three8", (4, "Tactical"), (2, "Terminator"), (2, "Rhino")),
         formation("Three12", (8, "Boyz"), (2, "Devastator"), (2, "Leman Russ")),
+        formation("Four12", *[(3, kind) for kind in kinds[:4]]),
+        formation("Others12", *[(3, kind) for kind in kinds[3:]]),
+        formation("Army", *[(4, kind) for kind in kinds], (3, "Shadowsword")),
     ]
     twenty = [
         formation(

@@ -60,7 +60,7 @@ def _least_exact_cost(fight: Fight) -> int:
     """Each group can go from any losses to any greater ones, and the digits grow with the pairs."""
     groups = [x for side in (fight.attackers, fight.defenders) for x in side.formation.groups]
     moves = prod((count * unit.size + 1) * (count * unit.size + 2) // 2 for count, unit in groups)
-    return moves * len(fight.exchanges) * (6 + _pairs(fight) * len(fight.exchanges) // 300)
+    return moves * len(fight.exchanges) * (6 + _pairs(fight) * len(fight.exchanges) // 600)
 
 
 def _rounded_chances(roll: Finite[int]) -> dict[int, int]:
