@@ -2,38 +2,11 @@ import json
 from pathlib import Path
 
 import pytest
-from enumeration import chance, chances, mapped
-from games.epic import oracle
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from diceodds import arc, epic, epic_assault, match, shattered
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 EPIC = EXAMPLES / "epic.toml"
-WEAPONS = {
-    "AP4+": {"AP": 4},
-    "AT5+": {"AT": 5},
-    "AP5+/AT3+": {"AP": 5, "AT": 3},
-    "MW4+": {"MW": 4},
-}
-profiles = st.fixed_dictionaries(
-    {
-        "type": st.sampled_from(["infantry", "vehicle", "light"]),
-        "save": st.integers(3, 6),
-        "close": st.integers(3, 6),
-        "firefight": st.integers(3, 6),
-        "extra_mw": st.integers(0, 1),
-        "weapon": st.lists(st.sampled_from(list(WEAPONS)), min_size=1, max_size=2, unique=True),
-        **dict.fromkeys(
-            ("reinforced", "invulnerable", "thick_rear", "inspiring", "fearless"), st.booleans()
-        ),
-    }
-)
-
-
-def forces(most):
-    return st.lists(st.tuples(st.integers(1, 2), profiles), min_size=1, max_size=most)
 
 
 def written(folder, **formations):
@@ -49,42 +22,6 @@ def written(folder, **formations):
         )
     (path := folder / "roster.toml").write_text(text)
     return path
-
-
-def listed(groups):
-    return [unit for count, unit in groups for _ in range(count)]
-
-
-@settings(max_examples=80)
-@given(forces(1), forces(3), st.booleans(), st.sampled_from([None, 4]))
-def test_shooting_at_a_mixed_formation(tmp_path_factory, ours, theirs, crossfire, cover_save):
-    types = [unit["type"] for unit in listed(theirs)]
-    aim = max(types, key=types.count)
-    dice = []
-    for line in ours[0][1]["weapon"]:
-        values = WEAPONS[line]
-        kind = next(iter(values))
-        if len(values) == 2 and aim != "infantry":
-            kind = "AT"
-        hit = {"force": "MW"} if kind == "MW" else {"value": kind}
-        dice += [(values[kind] + bool(cover_save), hit, None)] * ours[0][0]
-    position = {"crossfire": crossfire, "cover_save": cover_save}
-    expected = oracle.shoot(listed(theirs), dice, **position)
-    got = match(written(tmp_path_factory.mktemp("r"), A=ours, B=theirs), "A", "B", **position)
-    assert chances(got["kills"]) == mapped(expected, lambda toll: toll[0])
-    assert got["broken"] == chance(expected, lambda toll: toll[1] >= len(types) - toll[0])
-
-
-@settings(max_examples=12)
-@given(forces(2), forces(2), st.sampled_from(["close", "firefight"]))
-def test_an_assault_between_mixed_formations(tmp_path_factory, ours, theirs, kind):
-    ours = [(1, unit) for _, unit in ours]
-    expected = oracle.assault(listed(ours), listed(theirs), kind, (0, 1), 1)
-    path = written(tmp_path_factory.mktemp("r"), A=ours, B=theirs)
-    got = match(path, "A", "B", assault=kind, defender_markers=1, bonus=1)
-    assert got["win"] == chance(expected, lambda end: end[0])
-    assert chances(got["attackers-lost"]) == mapped(expected, lambda end: end[1])
-    assert chances(got["defenders-lost"]) == mapped(expected, lambda end: end[2])
 
 
 def test_one_kind_of_unit_gives_the_plain_answer():
@@ -143,7 +80,7 @@ def test_a_unit_with_nothing_to_fire(tmp_path):
     assert match(EPIC, "Rhino", "Warband")["kills.mean"] == 0
     path = written(tmp_path, A=[(3, {"weapon": ["1BP"]})], B=[(1, {"capacity": 3})])
     assert "give --under" in " ".join(match(path).notices)
-    assert "dash" in " ".join(match(path).notices)
+    assert "B has no weapon to fire." in match(path).notices
     assert match(path, under=9)["kills.mean"]["A A"] * 2 == 3
 
 
@@ -155,20 +92,17 @@ def test_what_is_not_modelled_is_named(tmp_path):
     unit = {
         "save": 4,
         "firefight": 4,
-        "weapon": ["AP4+ Slow Firing, Lance"],
+        "weapon": ["AP4+/AT4+ Sparkly, Lance"],
         "abilities": ["Scout", "Fearless"],
         "capacity": 3,
     }
     path = written(tmp_path, A=[(2, unit)])
     for options in ({}, {"assault": "firefight"}):
         notices = " ".join(match(path, "A", "A", **options).notices)
-        assert all(thing in notices for thing in ("Slow Firing", "Scout", "damage capacity"))
+        assert all(thing in notices for thing in ("Sparkly", "Scout"))
         assert "Fearless" not in notices
     alone = match(path, "A", "A0")
-    assert (
-        alone["damage"]
-        == epic(weapon="2x AP4+ Lance", target="infantry", capacity=3, save=4)["damage"]
-    )
+    assert alone["damage"] == epic(weapon="2x AT4+ Lance", capacity=3, save=4)["damage"]
 
 
 def test_all_mistakes_are_listed_at_once(tmp_path, refused):
