@@ -31,8 +31,10 @@ class Entry:
             if key in self._values:
                 self.add_mistake(written, "It is given twice.")
             self._values[key] = value
+        self._typed_as: dict[str, str] = {}
 
     def add_mistake(self, key: str, message: str) -> None:
+        key = self._typed_as.get(key, key)
         self._mistakes.append(f"{self.section} {quoted(self.name)}, key {quoted(key)}: {message}")
 
     def also_read(self, keys: Mapping[str, str]) -> None:
@@ -40,7 +42,7 @@ class Entry:
         for other in [key for key in self._values if key in keys]:
             if keys[other] in self._values:
                 self.add_mistake(other, f"It is given twice, since it means {keys[other]}.")
-            self._values[keys[other]] = self._values.pop(other)
+            self._values[keys[other]], self._typed_as[keys[other]] = self._values.pop(other), other
 
     def has(self, key: str) -> bool:
         return key in self._values

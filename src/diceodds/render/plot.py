@@ -50,7 +50,8 @@ def draw(report: Report, kind: str) -> bytes:
         rc("axes.spines", top=False, right=False)
         heights = [height for height, _ in panels]
         page = Page(figsize=(8, sum(heights) + 0.7), dpi=130, layout="constrained")
-        page.suptitle(_wrapped(report.title, 80), fontweight="bold")
+        partly = "\n(This leaves out a rule that would change it.)" if report.is_partial else ""
+        page.suptitle(_wrapped(report.title, 80) + partly, fontweight="bold")
         if len(every_panel) > len(panels):
             page.supxlabel(f"The first {len(panels)} of {len(every_panel)} charts", fontsize=9)
         strips = page.subfigures(len(panels), 1, squeeze=False, height_ratios=heights)

@@ -231,3 +231,82 @@ def test_what_is_passed_over_is_named(duel):
     notices = " ".join(duel(ours, theirs).notices)
     assert all(word in notices for word in ("Sparkly", "Scout", "Holofield", "critical"))
     assert "Sniper" not in notices
+
+
+@pytest.mark.parametrize(
+    ("line", "shots"),
+    [
+        ("D3+3 Big Shootas 30cm AP4+", 5),
+        ("Left: 2x Gun 30cm AP4+", 2),
+        ("and 2x Gun 30cm AP4+", 2),
+        ("Three Guns 30cm AP4+", 3),
+        ("Gun (2) 30cm AP4+", 2),
+        ("One-shot Gun 30cm AP4+", 1),
+        ("2x Melta 15cm MW4+ and (15cm) Small Arms MW", 2),
+        ("2x Gun 22.5cm AP4+ and 30cm AP4+", 4),
+        ("Gun 14.9cm AP4+", 0),
+        ("Missile Unlimited MW4+, No line of fire required", 1),
+    ],
+)
+def test_no_count_or_mode_is_dropped(line, shots):
+    assert epic(weapon=line, range=15)["hits.mean"] == Fraction(shots, 2)
+
+
+@pytest.mark.parametrize("line", ["Lance Unlimited AT4+", "Sniper n/a AT4+", "Lance - AT4+"])
+def test_a_name_before_any_range_is_no_ability(line):
+    assert epic(weapon=line, target="AV", save=4, reinforced=True)["unsaved"] == Fraction(1, 8)
+
+
+@pytest.mark.parametrize("lines", [["Gun 90cm AP4+ or 1BP Ind"], ["Gun AP4+", "or 90cm 1BP"]])
+def test_of_two_modes_a_roster_fires_the_first_and_says_so(duel, refused, lines):
+    report = duel({"weapon": lines}, {})
+    assert report["hits.mean"] == Fraction(1, 2)
+    assert "leave out" in report.question
+    assert "choice of modes" in refused("epic --weapon", lines[-1])
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"weapon": ["Flamer 15cm AP4+ and (15cm) Small Arms, Ignore Cover"]},
+        {"weapon": ["AP4+, Small Arms"]},
+        {"weapon": ["AP4+, Slow-firing (see p. 3)"]},
+        {"weapon": ["3BP, Ind, Indirect Fire (min 30cm)"]},
+        {"weapon": ["3BP, Extra Attacks (+1)"]},
+        {"weapon": ["AP4+"], "abilities": ["2 Void Shields"]},
+        {"weapon": ["AP4+"], "abilities": ["Thick Rear Armour, Reinforced Armour"]},
+    ],
+)
+def test_untidy_entries_still_load(duel, keys):
+    under = {"under": 1} if "BP" in keys["weapon"][0] else {}
+    assert duel(keys, {}, **under)["hits.mean"] == Fraction(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("notes", "unsaved"),
+    [
+        ("Invulnerable Save (6+)", "5/24"),
+        ("Reinforced Armour and Invulnerable Saves", "5/48"),
+        ("Walker\nReinforced Armour", "1/8"),
+        ("May carry two of these: Scout, Sniper, Guard. Reinforced Armour.", "1/8"),
+    ],
+)
+def test_abilities_among_prose(duel, notes, unsaved):
+    unit = {"weapon": ["AP4+"], "save": 4, "notes": notes}
+    assert duel(unit, unit)["unsaved"] == Fraction(unsaved)
+
+
+def test_a_grid_does_not_rank_on_what_it_leaves_out(tmp_path):
+    guard = {"weapon": ["AP5+"], "notes": "One unit in every two has an autocannon"}
+    titan = {"weapon": ["AP5+"], "capacity": 3, "notes": "Holofield"}
+    (grid,) = (
+        part
+        for part in match(roster(tmp_path, table("unit.G", guard), table("unit.T", titan))).parts
+        if hasattr(part, "unranked")
+    )
+    assert grid.unranked == {("G", "G"), ("G", "T"), ("T", "T")}
+
+
+def test_criticals_on_a_huge_war_engine():
+    # Each of the 169 further points needs a 6 for the one before it.
+    assert epic(hit=4, capacity=170, critical=1)["destroyed"] == Fraction(1, 2 * 6**169)

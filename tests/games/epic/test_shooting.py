@@ -40,8 +40,7 @@ flak = st.one_of(
     weapons(firepower("AT", "AA")),
     weapons(firepower("AA") | firepower("MW", "AA"), both(NOTES, forces("MW", "TK(D3)"))),
 )
-# A roster fires identical lines together, wherever they are listed.
-volleys = st.lists(guns, min_size=1, max_size=3, unique_by=str)
+volleys = st.lists(guns, min_size=1, max_size=3)
 ground_troops = troops(abilities=ARMOUR + MORALE)
 war_engines = engines(abilities=(*ARMOUR, "Fearless"))
 situations = built(
@@ -135,7 +134,7 @@ def test_a_barrage(tmp_path, battery, volley, targets, situation, data):
 
 @settings(max_examples=30)
 @given(
-    st.lists(flak | guns, min_size=1, max_size=3, unique_by=str),
+    st.lists(flak | guns, min_size=1, max_size=3),
     formations(troops(["aircraft"]), entries=2) | formations(engines("aircraft"), entries=1),
     situations,
 )

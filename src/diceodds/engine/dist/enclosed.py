@@ -5,7 +5,8 @@ from typing import Any
 
 from diceodds.engine.dist.bounded import Bounded
 from diceodds.engine.dist.finite import Finite, Truncation
-from diceodds.engine.numbers.rational import Enclosure, Rational
+from diceodds.engine.numbers.rational import ONE, ZERO, Enclosure, Rational
+from diceodds.engine.numbers.real import Number
 
 
 class Enclosed(Bounded):
@@ -21,7 +22,16 @@ class Enclosed(Bounded):
     def _moments(self, norm: int) -> Iterator[tuple[Enclosure, Enclosure]]:
         mean, square = self._near.moment(1), self._near.moment(2)
         slack, square_slack = self._error * norm, self._error * norm**2
-        yield (mean - slack, mean + slack), (square - square_slack, square + square_slack)
+        means = max(mean - slack, ZERO), min(mean + slack, Rational(self._most))
+        yield means, (square - square_slack, square + square_slack)
+
+    def at_least(self, outcome: Any) -> Number:
+        chance = super().at_least(outcome)
+        return ZERO if outcome > self._most else chance
+
+    def at_most(self, outcome: Any) -> Number:
+        chance = super().at_most(outcome)
+        return ONE if outcome >= self._most else chance
 
     def span(self) -> tuple[int, Any]:
         return 0, self._most

@@ -28,7 +28,7 @@ def load(taken: Taken) -> int:
 
 
 def allot(before: Allotment, units: Sequence[Unit], hit: Hit, count: int) -> Finite[Allotment]:
-    """With more like hits. Each goes to the unit with the least load for its size (3.2.1)."""
+    """Allot like hits, each to the unit with the least load for its size (3.2.1)."""
     takers = [at for at, unit in enumerate(units) if unit.can_take(hit)]
     if not (count and takers):
         return certain(before)

@@ -41,7 +41,7 @@ class Shoot:
             if self.several_alternatives:
                 case += (("weapon", force.members[0].weapons[0].line),)
             fire = firing(force, markers, target, situation.range, action)
-            self._firings.append((f" on the action {action}" * self.several_actions, fire))
+            self._firings.append((f" on the action {action}" if self.several_actions else "", fire))
             volley = Volley(fire.weapons, target, action, situation.modifiers)
             self.volleys.append((action, case, volley))
         self.shots = max((volley.shots for _, _, volley in self.volleys), key=len)
@@ -109,7 +109,8 @@ class Shoot:
         """What is left out of each volley, and what else counts for nothing."""
         for (when, fire), (_, _, volley) in zip(self._firings, self.volleys, strict=True):
             for weapon in fire.out_of_range:
-                yield f"{quoted(weapon.line)} reaches {weapon.range}cm, so it is left out{when}."
+                reach = f"{float(weapon.range or 0):g}cm"
+                yield f"{quoted(weapon.line)} reaches {reach}, so it is left out{when}."
             if fire.suppressed:
                 yield f"Blast markers suppress {counted(fire.suppressed, 'unit')}{when}."
             yield from remarks.notices(volley)
@@ -118,6 +119,8 @@ class Shoot:
         for _, case, volley in self.volleys:
             if self.several_actions:
                 yield step("For {}:", report.case_label(case))
+            for points in filter(None, {shot.weapon.barrage_points for shot in volley.shots}):
+                yield step("The barrage has {} points in all, on average.", points.mean())
             for shot in volley.shots:
                 yield from _shot_steps(shot)
             if self.letter:
@@ -173,7 +176,7 @@ def _volley_steps(volley: Volley) -> Iterator[Step]:
         yield step(line, volley.damage().mean())
         yield step("Each point is a critical on a 6, so there is one {%}.", volley.critical())
     they = "Spread evenly before the saves, the hits" if target.is_counted else "They"
-    panic = ", with the panic hits" * target.is_broken
+    panic = ", with the panic hits" if target.is_broken else ""
     yield step("{} kill {} on average{}.", they, volley.kills().mean(), panic)
     yield step("Being shot at and the losses bring the markers to {}.", volley.markers().mean())
     if target.is_counted and not (target.is_broken or target.is_airborne):

@@ -1,24 +1,17 @@
 """The assault question: who wins, and at what cost?"""
 
-from collections.abc import Callable, Iterator, Sequence
-from operator import attrgetter
+from collections.abc import Iterator
 
-from diceodds import engine
 from diceodds.errors import DiceError, counted
-from diceodds.games.epic import remarks, rules
-from diceodds.games.epic.fight import RESULT_ROLL, Ending, Fight, Round
+from diceodds.games.epic import rules
+from diceodds.games.epic.assault_answer import fight_report
+from diceodds.games.epic.fight import RESULT_ROLL, Fight
 from diceodds.games.epic.force import Force, Member
-from diceodds.games.epic.large_fight import ending
 from diceodds.games.epic.rules import Unit
 from diceodds.games.epic.side import Hits, Side, supporting_fire
 from diceodds.questions.option import Flag, Int, OptionalInt, Options
 from diceodds.questions.question import Question, library_function
-from diceodds.questions.report import Distribution, Figure, Lazy, Report, Step, step
-
-_BOUNDED = (
-    "The exact fractions of so large a fight are beyond the limits (--budget). Values marked ~ lie "
-    "within proven bounds, which fix every digit shown unless two ends are given."
-)
+from diceodds.questions.report import Distribution, Figure, Report, Step, step
 
 
 class AssaultSituation(Options):
@@ -30,7 +23,7 @@ class AssaultSituation(Options):
     attacker_markers: Int = Int("The attackers' Blast markers.")
     defender_markers: Int = Int("The defenders' Blast markers.")
 
-    def fight_report(
+    def whole_fight(
         self,
         title: str,
         forces: tuple[Force, Force],
@@ -66,12 +59,13 @@ class AssaultSituation(Options):
             is_broken=broken,
             cover_save=cover_save,
         )
-        words = [title, "broken defenders" * broken]
-        words += [f"a {cover_save}+ cover save for the defenders" * bool(cover_save)]
-        words += [f"{self.bonus:+} for the attacker" * bool(self.bonus)]
-        return _fight_report(
-            ", ".join(filter(None, words)), Fight(attackers, defenders, self.bonus), notices
-        )
+        if broken:
+            title += ", broken defenders"
+        if cover_save:
+            title += f", a {cover_save}+ cover save for the defenders"
+        if self.bonus:
+            title += f", {self.bonus:+} for the attacker"
+        return fight_report(title, Fight(attackers, defenders, self.bonus), notices)
 
 
 def _would_break(force: Force, markers: int) -> bool:
@@ -89,7 +83,7 @@ class SupportValues(Options):
     )
 
     def dice_in_support(self, who: str, dice: int | None) -> Hits:
-        """Those of the side that is `who`, if it has any."""
+        """The hits of so many supporting dice, for the side that is `who`."""
         value = self.attacker_support_hit if who == "attacker" else self.defender_support_hit
         if dice is None:
             self.reject_unused_options(f"without --{who}-support N", f"{who}_support_hit")
@@ -105,7 +99,7 @@ class SupportDice(Options):
     defender_support: OptionalInt = OptionalInt("The dice that support the defenders.")
 
 
-class Morale(Options):
+class BreakingPoints(Options):
     heading = AssaultSituation.heading
 
     attacker_markers_per_unit: Int = Int("2 if the attackers are Marines.", low=1, default=1)
@@ -113,7 +107,7 @@ class Morale(Options):
     broken: Flag = Flag("The defenders are broken.")
 
 
-class Assault(Question, AssaultSituation, Morale, SupportDice, SupportValues):
+class Assault(Question, AssaultSituation, BreakingPoints, SupportDice, SupportValues):
     """One result roll, or the whole fight with ties fought again."""
 
     examples = (
@@ -143,7 +137,7 @@ class Assault(Question, AssaultSituation, Morale, SupportDice, SupportValues):
             self.dice_in_support("defender", self.defender_support),
         )
         title = f"Epic assault: {ours.name} against {theirs.name}"
-        return self.fight_report(
+        return self.whole_fight(
             title,
             (ours, theirs),
             support,
@@ -187,66 +181,3 @@ def _result_roll_report(bonus: int) -> Report:
     parts = win, tie, lose, Distribution("margin", "Margin", lambda: margin)
     title = f"Epic assault result: the higher of 2d6 each, {bonus:+} for the attacker"
     return Report(title, parts=parts, headline=["win", "tie", "lose"], steps=working)
-
-
-def _fight_report(title: str, fight: Fight, notices: Sequence[str]) -> Report:
-    endings, error, _ = ending(fight)
-
-    def odds(of: Callable[[Ending], int], most: int) -> Callable[[], engine.Odds]:
-        return lambda: engine.Enclosed(endings.map(of), error, most) if error else endings.map(of)
-
-    units = [rules.count_units(x.formation.groups) for x in (fight.attackers, fight.defenders)]
-    won = Lazy(odds(lambda end: int(end.won), 1))
-    win = Figure("win", "Attacker wins", lambda: won().exactly(1))
-    lose = Figure("lose", "Defender wins", lambda: won().exactly(0))
-    ours = Distribution(
-        "attackers-lost", "Attackers lost", odds(attrgetter("attackers_lost"), units[0])
-    )
-    theirs = Distribution(
-        "defenders-lost", "Defenders lost", odds(attrgetter("defenders_lost"), units[1])
-    )
-
-    def working() -> Iterator[Step]:
-        yield from _first_round(fight)
-        yield step("Over all rounds, however many, the attacker wins {%}.", win.value())
-
-    notices = [*notices, _BOUNDED] if error else notices
-    headline = ["win", "attackers-lost.mean", "defenders-lost.mean"]
-    return Report(
-        title, "", [win, lose, ours, theirs], list(_readings(fight)), notices, headline, working
-    )
-
-
-def _readings(fight: Fight) -> Iterator[str]:
-    sides = fight.attackers, fight.defenders
-    if any(side.support for side in sides):
-        yield "Blast markers stay as given throughout, and the supporters fire in every round."
-        yield "If supporting fire leaves neither side, the defender wins."
-    else:
-        yield "Blast markers stay as given throughout, and there is no supporting fire."
-    with_engines = [
-        x.formation.groups for x in sides if any(u.capacity for _, u in x.formation.groups)
-    ]
-    if any(len(groups) > 1 for groups in with_engines):
-        yield "Hits are spread over war engines and other units alike, with no aim."
-        yield remarks.PANIC
-    yield from remarks.on_criticals([group for groups in with_engines for group in groups])
-
-
-def _first_round(fight: Fight) -> Iterator[Step]:
-    """The working. Each exchange is shown as it would go between sides that have lost nothing."""
-    sides = {"attackers": fight.attackers, "defenders": fight.defenders}
-    for at, exchange in enumerate(fight.exchanges):
-        strikes = exchange.attackers, exchange.defenders
-        for (name, side), hits, after in zip(
-            sides.items(), strikes, fight.losses_after(Round(at)), strict=True
-        ):
-            landed = sum((count.mean() for _, count in hits(0)), engine.ZERO)
-            lost = after.map(side.standing).map(attrgetter("units_lost")).mean()
-            line = "{} the {} land {} hits and lose {} units on average."
-            yield step(line, exchange.when, name, landed, lost)
-    lead = fight.lead(fight.attackers.standing(0), fight.defenders.standing(0))
-    yield [f"Before any kills, the bonuses put the attacker at {lead:+} on the result roll."]
-    if len(fight.exchanges) == 1:
-        again = fight.step(Round()).chance(lambda after: isinstance(after, Round))
-        yield step("The first round is tied, and fought again, {%}.", again)

@@ -5,12 +5,14 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from diceodds import engine, limits
-from diceodds.engine import D6, Finite, certain, weighted
-from diceodds.games.epic.formation import Losses
+from diceodds.engine import Finite, certain, weighted
+from diceodds.games.epic.losses import Losses
+from diceodds.games.epic.rules import HIGHER_OF_TWO
 from diceodds.games.epic.side import Hits, Side, Standing
 
-_BEST_OF_TWO = D6.combine(D6, max)
-RESULT_ROLL = _BEST_OF_TWO - _BEST_OF_TWO  # the attacker's roll less the defender's
+RESULT_ROLL = HIGHER_OF_TWO - HIGHER_OF_TWO  # the attacker's roll less the defender's
+# A pair of standings that decides a fight, by its number: the solver hashes these very often.
+End = int
 SMALLER = "Use smaller formations, or fewer kinds of unit in each"
 
 
@@ -45,11 +47,7 @@ def result_bonus(side: Side, own: Standing, enemy_side: Side, enemy: Standing) -
 
 
 class Fight:
-    """An assault, in which a tied round is fought again.
-
-    Many pairs of losses give the same pair of standings. So a fight ends at the number of such a
-    pair, and the deciding roll is made just once for each.
-    """
+    """An assault, in which a tied round is fought again."""
 
     def __init__(self, attackers: Side, defenders: Side, bonus: int) -> None:
         self.attackers, self.defenders, self.bonus = attackers, defenders, bonus
@@ -63,6 +61,11 @@ class Fight:
         self.result = cache(self._result)
         self._next = cache(self._after_exchange)
 
+    @property
+    def pairs(self) -> int:
+        """How many pairs of losses the two sides can have."""
+        return self.attackers.formation.states * self.defenders.formation.states
+
     def _exchange(self, *, first: bool) -> Exchange:
         ours, theirs = (partial(x.hits, first=first) for x in (self.attackers, self.defenders))
         return Exchange("By First Strike alone," if first else "At full strength,", ours, theirs)
@@ -72,8 +75,8 @@ class Fight:
         own, enemy = (self.attackers, ours), (self.defenders, theirs)
         return self.bonus + result_bonus(*own, *enemy) - result_bonus(*enemy, *own)
 
-    def _result(self, ours: Standing, theirs: Standing) -> tuple[int, int]:
-        """The weight of a tie in the result roll, and the number of the end otherwise."""
+    def _result(self, ours: Standing, theirs: Standing) -> tuple[int, End]:
+        """The weight of a tie in the result roll, and the End otherwise."""
         ties = RESULT_ROLL.weights.get(-self.lead(ours, theirs), 0)
         self._pairs.append((ours, theirs))
         return ties if ours.strength and theirs.strength else 0, len(self._pairs) - 1
@@ -86,7 +89,7 @@ class Fight:
 
     def _after_exchange(
         self, done: int, attackers: Losses, defenders: Losses
-    ) -> tuple[int, Round, int]:
+    ) -> tuple[int, Round, End]:
         """Out of all result rolls, the weight of going on; where to; and the end otherwise."""
         ours, theirs = self.attackers.standing(attackers), self.defenders.standing(defenders)
         ties, end = self.result(ours, theirs)
@@ -94,11 +97,11 @@ class Fight:
             return RESULT_ROLL.denominator, Round(done + 1, attackers, defenders), end
         return ties, Round(0, attackers, defenders), end
 
-    def step(self, now: Round) -> Finite[Round | int]:
-        """One exchange. It leads to the next, or to the number of the standings that decide."""
+    def step(self, now: Round) -> Finite[Round | End]:
+        """One exchange. It leads to the next, or to an End."""
         ours, theirs = self.losses_after(now)
         limits.charge(limits.Cost(5 * len(ours.weights) * len(theirs.weights)), SMALLER)
-        weights: dict[Round | int, int] = {}
+        weights: dict[Round | End, int] = {}
         rolls = RESULT_ROLL.denominator
         for our_losses, our_weight in ours.weights.items():
             for their_losses, their_weight in theirs.weights.items():
@@ -110,7 +113,7 @@ class Fight:
                     weights[again] = weight * goes_on
         return weighted(weights).reduced()
 
-    def decide(self, end: int) -> Finite[Ending]:
+    def decide(self, end: End) -> Finite[Ending]:
         """With no attacker left the defender wins (1.12.5). Otherwise, a result that is no tie."""
         ours, theirs = self._pairs[end]
         if not ours.strength or not theirs.strength:

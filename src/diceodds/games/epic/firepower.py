@@ -18,24 +18,25 @@ def _unnamed(pattern: str) -> str:
     return re.sub(r"\?P<\w+>", "?:", pattern)
 
 
-_ROLL = r"(?:[0-9]{0,9} ?d ?[0-9]{1,9}(?: ?[+-] ?[0-9]{1,9})?|[0-9]{1,30})"
-TIMES = rf"(?:{_ROLL}|\( ?{_ROLL} ?\)) ?[x*]"
+ROLL = r"(?:[0-9]{0,9} ?d ?[0-9]{1,9}(?: ?[+-] ?[0-9]{1,9})?|[0-9]{1,30})"
+TIMES = rf"(?:{ROLL}|\( ?{ROLL} ?\)) ?[x*]"
 _VALUES = (
     r"(?P<kind>ap|at|aa|mw) ?(?P<value>[0-9]{1,9})(?![0-9]* ?bp) ?\+?"
-    rf"|(?P<barrage>{_ROLL}|\({_ROLL}\)) ?bp(?:s(?!niper))?"
+    rf"|(?P<barrage>{ROLL}|\({ROLL}\)) ?bp(?:s(?!niper))?"
     r"|(?P<firefight>small[ -]?arms?)|(?P<close>assault[ -]?weapons?)"
 )
 _HIT_NOTES = (
-    rf"(?P<titan_killer>(?:tk|titan[ -]?killer)(?: ?\( ?(?P<damage>{_ROLL}) ?\))?)"
+    rf"(?P<titan_killer>(?:tk|titan[ -]?killer)(?: ?\( ?(?P<damage>{ROLL}) ?\))?)"
     r"|(?P<macro>mw|macro[ -]?weapons?)|(?P<ignore_cover>ignores?[ -]?cover|ic)"
     r"|(?P<disrupt>disrupt)|(?P<lance>lance)|(?P<sniper>sniper)"
 )
 _ARC = r"(?:fixed[ -])?(?:forward|left|right|rear)(?:[ -]fire)?(?:[ -]arc)?|fxf|fwa|fa"
 _OTHER_NOTES = (
-    rf"(?:ea|extra[ -]attacks?) ?\( ?\+? ?(?P<extra>{_ROLL}) ?\)"
+    rf"(?:ea|extra[ -]attacks?) ?\( ?\+? ?(?P<extra>{ROLL}) ?\)"
     r"|(?P<first_strike>fs|first[ -]strike)|(?P<indirect>ind|indirect(?:[ -]fire)?)"
     r"|(?P<d>d)(?![0-9])|(?P<l>l)"
-    rf"|(?P<passed_over>{_ARC}|slw|slow(?:[ -]firing)?|ss|single[ -]shot|one[ -]shot|n/a|-+)"
+    rf"|(?P<passed_over>{_ARC}|slw|slow(?:[ -]firing)?|ss|single[ -]shot|one[ -]shot|n/a|-+"
+    r"|no line of (?:fire|sight)(?: (?:is )?(?:required|needed))?)"
 )
 _SHORT_FOR = {"d": "disrupt", "l": "lance"}
 FIREPOWER = rf"(?:{TIMES} ?)?(?:{_unnamed(_VALUES)})"
@@ -46,7 +47,7 @@ _PART = re.compile(
 )
 # Words up to a comma, or up to a known note that could not be one of those words.
 _UNKNOWN_NOTE = re.compile(
-    rf"(?i)[a-z]{{2}}[^,]*?(?=,|$| +(?:{HIT_NOTE}|fs|first strike|ind|fxf|fwa|slw)\b"
+    rf"(?i)\([^()]*\)|[a-z]{{2}}[^,]*?(?=,|$| +(?:{HIT_NOTE}|fs|first strike|ind|fxf|fwa|slw)\b"
     r"| +(?:ea|extra attacks?) ?\()"
 )
 
@@ -60,10 +61,13 @@ def read_firepower(text: str, line: str, unknown: list[str] | None) -> Weapon:
     times = re.match(rf"(?i){TIMES} ?", text)
     shots = read_multiplier(times[0], "A number of shots") if times else ONCE
     found = dict(_parts(text[times.end() if times else 0 :], line, unknown))
+    if unknown is not None and {"barrage", "extra"} <= found.keys():
+        unknown.append(f"EA(+{found.pop('extra')}) on {line}")
     _check(line, found)
     noted = TITAN_KILLER if "titan_killer" in found else MACRO if "macro" in found else ORDINARY
     damage = read_small_roll(found.get("titan_killer", "1"), "TK damage")
-    hit = Hit(max(noted, MACRO * ("mw" in found)), damage=damage).with_flags(found.__contains__)
+    hit = Hit(max(noted, MACRO) if "mw" in found else noted, damage=damage)
+    hit = hit.with_flags(found.__contains__)
     extra = read_small_roll(found["extra"], "Extra attacks") if "extra" in found else None
     weapon = Weapon(line, hit=hit, aa_power=noted, indirect="indirect" in found)
     if "barrage" in found:
@@ -89,11 +93,13 @@ def _parts(text: str, line: str, unknown: list[str] | None) -> Iterator[tuple[st
             text = text.removeprefix(note)
             continue
         key = (part["kind"] or _SHORT_FOR.get(str(part.lastgroup), str(part.lastgroup))).lower()
-        if key in seen and key != "passed_over":
+        number = part["value"] or part["barrage"] or part["damage"] or part["extra"]
+        if key in seen and number:
             problem = f"{quoted(line)} gives one kind of value twice"
             raise DiceError(f"{problem}. Give each weapon its own line.")
+        if key not in seen:
+            yield key, number or "1"
         seen.add(key)
-        yield key, part["value"] or part["barrage"] or part["damage"] or part["extra"] or "1"
         text = text[part.end() :]
 
 
@@ -115,13 +121,13 @@ def _unreadable(line: str, rest: str, note: str) -> DiceError:
 def _check(line: str, found: dict[str, str]) -> None:
     values = {key: int(found[key]) for key in ("ap", "at", "aa", "mw") if key in found}
     is_barrage, assault = "barrage" in found, found.keys() & {"close", "firefight"}
-    lone_power = found.keys() & {"macro", "titan_killer"} and not values.keys() & {"mw", "aa"}
+    lone_power = found.keys() & {"macro", "titan_killer"} and "mw" not in values
     mistakes = {
         "has no value to hit with": not (values or is_barrage or assault),
         "has a value outside 2+ to 6+": not all(2 <= value <= 6 for value in values.values()),
         "is a barrage, which has no values of its own": is_barrage and values,
         "has an MW value, which stands alone": "mw" in values and values.keys() & {"ap", "at"},
-        "has MW or TK with no MW value or barrage": lone_power and values,
+        "has MW or TK with no MW value or barrage": lone_power and values.keys() & {"ap", "at"},
         "is two weapons, so give each its own line": len(assault) + bool(values or is_barrage) > 1,
         "is a barrage, which has no extra attacks": is_barrage and "extra" in found,
     }

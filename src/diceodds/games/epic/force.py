@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from diceodds.engine import Finite, Rational, certain
 from diceodds.errors import listing
+from diceodds.games.epic.profiles import Omission
 from diceodds.games.epic.rules import Groups, Hit, Unit
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon
@@ -28,8 +29,7 @@ class Force(NamedTuple):
     members: Sequence[Member]
     markers_per_unit: int = 1
     points: int | None = None
-    unmodelled: Sequence[str] = ()  # all that a roster says of it which the odds leave out
-    protections: Sequence[str] = ()  # those among them that would change what hits do to it
+    unmodelled: Sequence[Omission] = ()
 
     @property
     def groups(self) -> Groups:

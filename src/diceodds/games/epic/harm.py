@@ -51,11 +51,17 @@ def under_hits(
     return capped[0].combine(capped[1], lambda *both: both).then(lose).reduced()
 
 
-def _failures(fails: Rational, saves: int, most: int) -> Finite[int]:
+def _failures(fails: Rational, rolls: int, most: int) -> Finite[int]:
     """How many of some saves fail, where more than `most` make no difference."""
     if most == 1:
-        return coin(ONE - (1 - fails) ** saves).map(int)
-    return coin(fails).map(int).total(saves).map(partial(min, most))
+        return _any_of(rolls, fails).map(int)
+    return coin(fails).map(int).total(rolls).map(partial(min, most))
+
+
+def _any_of(rolls: int, chance: Rational) -> Finite[bool]:
+    bits = rolls * (chance.denominator - 1).bit_length()
+    limits.check_budget(limits.arithmetic_cost(1, bits, by=bits), FEWER)
+    return coin(ONE - (1 - chance) ** rolls)
 
 
 def with_criticals(unit: Unit, now: Condition, harm: Harm) -> Finite[Harm]:
@@ -73,16 +79,18 @@ def with_criticals(unit: Unit, now: Condition, harm: Harm) -> Finite[Harm]:
 @lru_cache(maxsize=4096)
 def _criticals(effect: Finite[int] | None, points: int, left: int) -> Finite[tuple[int, bool]]:
     """The further points that criticals take, each of which may be one too, and if there is any."""
-    if not (effect and points and left):
-        return coin(ONE - (1 - _A_SIX) ** points).map(lambda any_six: (0, any_six))
-    limits.check_budget(10 * left**3, FEWER)  # which also keeps the recursion shallow
+    if not effect:
+        return _any_of(points, _A_SIX).map(lambda any_six: (0, any_six))
+    unharmed, on_a_six = coin(1 - _A_SIX), effect.map(partial(min, left))
 
-    def after(sixes: int) -> Finite[tuple[int, bool]]:
-        def then_rolled_for(lost: int) -> Finite[tuple[int, bool]]:
-            later = _criticals(effect, lost, left - lost)
-            return later.map(lambda further: (lost + further[0], sixes > 0))
+    def roll_for(point: int, now: tuple[int, bool]) -> Finite[tuple[int, bool]]:
+        further = now[0]
+        if point >= points + further:  # that point was never lost
+            return certain(now)
+        worse = on_a_six.map(lambda more: (min(left, further + more), True))
+        return unharmed.then(lambda is_unharmed: certain(now) if is_unharmed else worse)
 
-        each = effect.map(partial(min, left))
-        return each.total(sixes).map(partial(min, left)).then(then_rolled_for)
-
-    return coin(_A_SIX).map(int).total(points).then(after).reduced()
+    result = certain((0, False))
+    for point in limits.metered(range(points + left if points else 0), FEWER):
+        result = result.then(partial(roll_for, point))
+    return result.reduced()

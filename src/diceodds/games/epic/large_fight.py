@@ -1,4 +1,4 @@
-"""How an assault ends: exactly where that can be afforded, and otherwise within proven bounds.
+"""How an assault ends, within proven bounds, where exact fractions cannot be afforded.
 
 Each pair of losses that can tie adds a factor to the denominator of the exact answer, which for
 four kinds of unit a side runs to hundreds of thousands of digits. So a large fight rounds every
@@ -12,55 +12,32 @@ them ("ours" below). A row is one long integer with a slot for each state of the
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache, partial
-from math import prod
 
 from flint import fmpz, fmpz_mat
 
 from diceodds import engine, limits
-from diceodds.engine import ZERO, Finite, Rational, Truncation, certain
-from diceodds.errors import TooLarge
+from diceodds.engine import Finite, Rational, Truncation, certain
 from diceodds.games.epic.fight import RESULT_ROLL, SMALLER, Fight
-from diceodds.games.epic.formation import Losses
-from diceodds.games.epic.rules import ORDINARY
+from diceodds.games.epic.losses import Losses
+from diceodds.games.epic.rules import ORDINARY, count_units
 from diceodds.games.epic.side import Hits, Side
 
 _BITS = 94  # in a chance
-_SLOT = 192  # bits, which hold the product of two chances and a little more
+# A slot holds the product of two chances. One may count visits to a pair, but those stay under 16,
+# since no result roll ties even half of the time.
+_SLOT = 2 * _BITS + 4
 _ONE = 1 << _BITS
-_CHANCE_MASK = (1 << _SLOT - _BITS) - 1
-
-
-def ending(fight: Fight) -> Truncation:
-    """The distribution of a fight's Ending, and the most by which any chance in it can be wrong."""
-    with suppress(TooLarge):
-        limits.check_budget(_least_exact_cost(fight), SMALLER)
-        with limits.leaving(_least_bounded_cost(fight)):
-            return Truncation(fight.exact_ending(), ZERO)
-    return bounded_ending(fight)
+_CHANCE_MASK = (1 << (_SLOT - _BITS)) - 1
+_STEPS_FOR_A_PAIR = 30  # in each exchange, besides the work on long rows
 
 
 def bounded_ending(fight: Fight) -> Truncation:
-    limits.check_budget(_least_bounded_cost(fight), SMALLER)
+    """The distribution of a fight's Ending, and the most by which any chance in it can be wrong."""
+    limits.check_budget(_STEPS_FOR_A_PAIR * fight.pairs * len(fight.exchanges), SMALLER)
     weights = _Pairs(fight).ends()
     missing = 1 - Rational(sum(weights.values()), _ONE * RESULT_ROLL.denominator)
     return Truncation(engine.weighted(weights).then(fight.decide), missing)
-
-
-def _pairs(fight: Fight) -> int:
-    return fight.attackers.formation.states * fight.defenders.formation.states
-
-
-def _least_bounded_cost(fight: Fight) -> int:
-    return 30 * _pairs(fight) * len(fight.exchanges)
-
-
-def _least_exact_cost(fight: Fight) -> int:
-    """Each group can go from any losses to any greater ones, and the digits grow with the pairs."""
-    groups = [x for side in (fight.attackers, fight.defenders) for x in side.formation.groups]
-    moves = prod((count * unit.size + 1) * (count * unit.size + 2) // 2 for count, unit in groups)
-    return moves * len(fight.exchanges) * (6 + _pairs(fight) * len(fight.exchanges) // 600)
 
 
 def _rounded_chances(roll: Finite[int]) -> dict[int, int]:
@@ -94,6 +71,13 @@ class _Fire:
     """
 
     def __init__(self, side: Side, enemy: Side, hits: Callable[[Losses], Hits]) -> None:
+        most, units = (
+            sum(count.span()[1] for _, count in hits(0)),
+            count_units(side.formation.groups),
+        )
+        counts = most * enemy.formation.states  # each has a chance, which is kept
+        limits.charge(limits.Cost(10 * counts, (300 + most) * counts), SMALLER)
+        limits.check_budget(most * side.formation.states * (100 + 8 * units), SMALLER)
         by_state = [hits(losses) for losses in reversed(range(enemy.formation.states))]
         parts = {one: _by_commonest_hit(one, by_state[-1]) for one in dict.fromkeys(by_state)}
         if len(parts) <= len({case for part in parts.values() for case in part}):
@@ -128,7 +112,9 @@ class _Flow:
         rows, self._width = len(theirs.mixtures), len(ours.mixtures)
         cases, width = len(ours.cases) + len(theirs.cases), self._width
         memory = _SLOT // 8 * width * (width * len(theirs.cases) // 2 + 4 * rows)
-        limits.charge(limits.Cost(rows * width * (30 + cases * width // 512), memory), SMALLER)
+        limits.charge(
+            limits.Cost(rows * width * (_STEPS_FOR_A_PAIR + cases * width // 512), memory), SMALLER
+        )
         self._mask = fmpz(sum([_CHANCE_MASK << _SLOT * at for at in range(width)]))
         self._our_mixtures = fmpz_mat(ours.mixtures).transpose()
         self._their_rows = cache(self._by_case)
@@ -160,10 +146,10 @@ class _Flow:
         self._we_stay = [int(x) >> _BITS for x in (fmpz_mat(stays) * self._our_mixtures).entries()]
 
     def arrived(self, column: int) -> int:
-        return int(self.through[self._row] >> _SLOT * column + _BITS & _CHANCE_MASK)
+        return int(self.through[self._row] >> (_SLOT * column + _BITS) & _CHANCE_MASK)
 
     def changes_nothing(self, column: int) -> int:
-        return self._we_stay[column] * int(self._they_go(column) >> _SLOT * column) >> _BITS
+        return self._we_stay[column] * int(self._they_go(column) >> (_SLOT * column)) >> _BITS
 
     def leave(self, column: int, visits: int) -> None:
         """Move them on from one state. What stays in this row is needed at once."""
@@ -194,6 +180,7 @@ class _Pairs:
     def __init__(self, fight: Fight) -> None:
         self._fight = fight
         sides = fight.attackers, fight.defenders
+        # As the step of a slice, this puts the side with more states first.
         self._order = 1 if sides[0].formation.states >= sides[1].formation.states else -1
         self._flows = []
         for _, attackers, defenders in fight.exchanges:
@@ -246,7 +233,7 @@ def _visits(start: int, arriving: Sequence[int], stays: Sequence[int], ties: int
     for more, stay in zip(arriving, stays, strict=True):
         once, unchanged = (once * stay >> _BITS) + more, unchanged * stay >> _BITS
     rolls = RESULT_ROLL.denominator
-    visits = [(start * rolls + once * ties << _BITS) // (rolls * _ONE - unchanged * ties)]
+    visits = [((start * rolls + once * ties) << _BITS) // (rolls * _ONE - unchanged * ties)]
     for more, stay in zip(arriving, stays, strict=True):
         visits.append((visits[-1] * stay >> _BITS) + more)
     return visits

@@ -33,7 +33,7 @@ class InitiativeTest(Options):
         needed = self.initiative + sum(reasons.values())
         changes = [f"{change:+} for {reason}" for reason, change in reasons.items()]
         sums = f"Initiative {self.initiative}+ with {listing(changes) or 'no modifier'}"
-        rolled = f"needs {max(needed, 1)}+{', with a second try' * self.reroll}"
+        rolled = f"needs {max(needed, 1)}+{', with a second try' if self.reroll else ''}"
         return f"Epic {name} test: {rolled}", f"{sums}.", passes(needed, reroll=self.reroll)
 
 
@@ -106,7 +106,7 @@ class Regroup(Question, Leaders):
         if (markers := self.markers) is None:
             like = "diceodds epic regroup --markers 5"
             raise DiceError(f"This needs the formation's Blast markers. Try: {like}")
-        removed, each = D6.combine(D6, max), self.markers_per_unit
+        removed, each = rules.HIGHER_OF_TWO, self.markers_per_unit
         left = removed.map(lambda roll: after_removing(markers, roll, self.leaders, each))
         leaders = f" and {counted(self.leaders, 'Leader')}" if self.leaders else ""
         title = f"Epic regroup: {counted(markers, 'Blast marker')}{leaders}"

@@ -52,7 +52,7 @@ def read_type(text: str, subject: str) -> UnitType:
 
 def is_blank(value: object) -> bool:
     """Whether a list prints this in place of a value."""
-    return isinstance(value, str) and bool(re.fullmatch(r"(?i)-+|n/?a", unquoted(value)))
+    return isinstance(value, str) and bool(re.fullmatch(r"(?i)-+|n/?a|none", unquoted(value)))
 
 
 def read_critical(value: object, subject: str) -> Finite[int]:
@@ -68,9 +68,9 @@ def read_critical(value: object, subject: str) -> Finite[int]:
 _NUMBER = r":?-?\(?(?P<after>[0-9]{1,9})\)?"
 # The abilities that are modelled, by the key or the Unit's field that each sets.
 _ABILITIES = {
-    "reinforced": "reinforced(-armour)?",
-    "invulnerable": "invulnerable(-save)?",
-    "thick-rear": "thick-rear(-armour)?",
+    "reinforced": "reinforced(-armour)?|ra",
+    "invulnerable": r"(6\+-)?invulnerable(-saves?)?(-?\(?6\+\)?)?",
+    "thick-rear": "thick-rear(-armour)?|tra",
     "inspiring": "inspiring",
     "fearless": "fearless",
     "first-strike": "first-strike|fs",
@@ -80,20 +80,63 @@ _ABILITIES = {
     "capacity": "(damage-capacity|dc)" + _NUMBER,
     "shields": r"(?P<before>[0-9]{1,9})x?-void-shields?|void-shields?" + _NUMBER,
 }
-# Those that are not, although they change what hits do to a unit, and what to do about each.
-_PROTECTIONS = {
-    "critical-hit": "the key critical can say what it does",
-    "void-shield|power-field": "the key shields can count them",
-    "holo-?field|shadow-?field|(ion|knight)-shield|deflector|living-metal": "",
+_IN_OTHER_WORDS = "reinforc|invuln|thick-rear|inspiring|fearless|first-strike|expendable|capacity"
+# Words that are not modelled although they would change the odds. For each: whether it is those
+# of the unit's own attacks or of attacks on it, and what to do about it.
+_CHANGE_THE_ODDS = {
+    "critical-hit": ("defence", "the key critical can say what it does"),
+    "void-shield|power-field": ("defence", "the key shields can count them"),
+    "holo-?field|shadow-?field|(ion|knight)-shield|deflector|living-metal": ("defence", ""),
+    "know-no-fear": ("defence", "give the formation markers-per-unit = 2"),
+    "no-damage-capacity": ("defence", "give its capacity"),
+    _IN_OTHER_WORDS: ("defence", "give each ability by its plain name, on the unit"),
+    "the-other-mode": ("attack", "only the first mode fires"),
+    "in-every|every-other|either|not-both|armed-with": ("attack", "make a unit for each armament"),
 }
+_MOST_WORDS = 5  # in the name of an ability
+
+
+class Omission(NamedTuple):
+    """Something that a roster says, and that the odds leave out."""
+
+    words: str
+    changes: str = ""  # "attack" or "defence", if it would change the odds of that
+    advice: str = ""
+
+    def __str__(self) -> str:
+        if not self.changes:
+            return self.words
+        return f"{self.words} (it would change the odds{f'; {self.advice}' if self.advice else ''})"
+
+
+def omission(owner: str, words: str) -> Omission:
+    known = (
+        how for pattern, how in _CHANGE_THE_ODDS.items() if re.search(pattern, spelling(words))
+    )
+    return Omission(f"{owner}: {words}", *next(known, ()))
 
 
 def listed_abilities(text: str) -> Iterator[str]:
     """Those in one text, which commas or full stops part. A critical effect runs to its end."""
     notes, *critical = re.split(r"(?i)(?=critical hit)", plain_text(text), maxsplit=1)
-    for piece in [*re.findall(r"(?:\([^()]*\)|[^,;.]|\.(?=[0-9]))+", notes), *critical]:
-        if (ability := piece.strip(" .\n")) and not is_blank(ability):
-            yield " ".join(ability.split())
+    sentences = re.findall(r"(?:\([^()]*\)|[^.\n]|\.(?=[0-9]))+", notes)
+    for piece in [*(x for sentence in sentences for x in _in_sentence(sentence)), *critical]:
+        if (ability := " ".join(piece.split()).strip(" .,;")) and not is_blank(ability):
+            yield ability
+
+
+def _in_sentence(sentence: str) -> Iterator[str]:
+    """Where prose starts, it runs to the end: the Sniper that a Chimera may carry is no ability."""
+    for piece in re.finditer(r"(?:\([^()]*\)|[^,;])+", sentence):
+        joined = re.split(r"(?i)(?<=\S) +(?:and|&) +", piece[0].strip())
+        words = re.sub(r"\(.*?\)", "", piece[0]).lower().split()
+        if all(map(read_ability, joined)):
+            yield from joined
+        elif len(words) > _MOST_WORDS or {"may", "can"} & {*words} or ":" in "".join(words):
+            yield sentence[piece.start() :]
+            return
+        else:
+            yield piece[0]
 
 
 def read_ability(text: str) -> tuple[str, int] | None:
@@ -102,9 +145,3 @@ def read_ability(text: str) -> tuple[str, int] | None:
         if form := re.fullmatch(pattern, spelling(text)):
             return name, int(next(filter(None, form.groupdict().values()), 1))
     return None
-
-
-def protection_advice(text: str) -> str | None:
-    """For an ability that would change the odds against its unit: any advice. Otherwise None."""
-    found = (advice for words, advice in _PROTECTIONS.items() if re.search(words, spelling(text)))
-    return next(found, None)

@@ -80,27 +80,31 @@ class EpicRoster(Roster):
         else:
             report = self._shooting(ours, theirs, in_grid=in_grid)
         question = f"{ours} against {theirs}."
-        if left_out := [*(ours.protections if kind else ()), *theirs.protections]:
-            question += (
-                f" These odds leave out what would change them: {listing(dict.fromkeys(left_out))}."
-            )
+        # In an assault each side both attacks and defends.
+        left_out = [
+            x.words for x in ours.unmodelled if x.changes == "attack" or (x.changes and kind)
+        ]
+        left_out += [x.words for x in theirs.unmodelled if x.changes == "defence"]
+        if left_out := list(dict.fromkeys(left_out)):
+            question += f" These odds leave out what would change them: {listing(left_out)}."
         notices = list(report.notices)
         if in_grid and self._not_in_grid:
             notices.append(f"Characters and spacecraft are left out: {listing(self._not_in_grid)}.")
         is_partial = report.is_partial or bool(left_out)
         report = replace(report, question=question, notices=notices, is_partial=is_partial)
-        return with_unmodelled(report, [*ours.unmodelled, *theirs.unmodelled])
+        return with_unmodelled(report, [*map(str, [*ours.unmodelled, *theirs.unmodelled])])
 
     def _assault(self, ours: Force, theirs: Force, kind: str) -> Report:
         situation, close = self.situation, kind == "close"
+        situation.reject_unused_options("in an assault: use --defender-markers", "markers")
+        situation.reject_unused_options("in an assault, where only a --cover-save counts", "cover")
         situation.reject_unused_options("in an assault", *_ONLY_SHOOTING)
         title = f"Epic {'close combat' if close else kind}: {ours.name} against {theirs.name}"
         (our_fire, with_us), (their_fire, with_them) = map(self._support, ("attacker", "defender"))
         for force, supporters in (ours, with_us), (theirs, with_them):
-            title += f", {listing(x.name for x in supporters)} supporting {force.name}" * bool(
-                supporters
-            )
-        report = situation.fight_report(
+            if supporters:
+                title += f", {listing(x.name for x in supporters)} supporting {force.name}"
+        report = situation.whole_fight(
             title,
             (ours, theirs),
             (our_fire, their_fire),
@@ -112,7 +116,9 @@ class EpicRoster(Roster):
         if situation.cover_save and all(unit.type != "infantry" for _, unit in theirs.groups):
             notices.append(f"--cover-save changes nothing: {theirs.name} has no infantry.")
         report = replace(report, notices=[*dict.fromkeys(notices), *report.notices])
-        report = with_unmodelled(report, [x for one in with_us + with_them for x in one.unmodelled])
+        report = with_unmodelled(
+            report, [str(x) for y in with_us + with_them for x in y.unmodelled]
+        )
         return with_value_for_points(report, ours.points, "defenders-lost.mean", "kills")
 
     def _support(self, who: str) -> tuple[Hits, list[Force]]:

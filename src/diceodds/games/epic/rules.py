@@ -13,6 +13,7 @@ ENGINE = "war-engine"  # as a type of target, whatever the engine's own type is
 # What each action adds to the roll needed.
 ACTIONS = {"advance": 0, "double": 1, "marshal": 1, "sustained": -1, "hold": 0, "overwatch": 0}
 ONCE: Finite[int] = certain(1)
+HIGHER_OF_TWO = D6.combine(D6, max)
 # The types of unit that each kind of hit can fall on. MW and barrage hits are of the kind "ground".
 _FALLS_ON = {
     "ap": ("infantry", "light"),
@@ -113,6 +114,12 @@ def hits(needed: int) -> Finite[bool]:
     if needed <= 6:
         return D6.map(lambda roll: roll >= max(needed, 2))
     return D6.combine(D6, lambda first, second: first == 6 and second >= needed - 3)
+
+
+@cache
+def lands(needed: int) -> Finite[int]:
+    """The hits of one shot, as a number that can be added up."""
+    return hits(needed).map(int).reduced()
 
 
 def rolled_as(needed: int) -> str:

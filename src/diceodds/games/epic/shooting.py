@@ -9,7 +9,7 @@ from diceodds.games.epic.force import Force, Member
 from diceodds.games.epic.profiles import UnitType, read_critical
 from diceodds.games.epic.rules import Unit
 from diceodds.games.epic.situation import ShootingSituation
-from diceodds.games.epic.stat_lines import read_weapon
+from diceodds.games.epic.stat_lines import read_weapons
 from diceodds.games.epic.volley import Target
 from diceodds.games.epic.weapons import Weapon
 from diceodds.inputs.values import IntLike, one_or_many, read_letter
@@ -35,7 +35,7 @@ class Weapons(option.Option[str | Iterable[str], list[Weapon]]):
     reads_commas = True
 
     def read(self, value: object) -> list[Weapon]:
-        return [read_weapon(str(line)) for line in one_or_many(value)]
+        return [weapon for line in one_or_many(value) for weapon in read_weapons(str(line))]
 
 
 class Critical(option.Option[IntLike, Finite[int] | None]):

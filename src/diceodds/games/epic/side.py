@@ -1,6 +1,6 @@
 """One side of an assault: the hits that its survivors land, and how it stands after its losses."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
@@ -8,7 +8,8 @@ from typing import NamedTuple
 from diceodds.engine import Finite, certain
 from diceodds.games.epic import rules
 from diceodds.games.epic.force import Attack, Force, Member, attacks
-from diceodds.games.epic.formation import Formation, Losses, Step, with_engines_apart
+from diceodds.games.epic.formation import Formation, Step
+from diceodds.games.epic.losses import Losses, with_engines_apart
 from diceodds.games.epic.rules import Hit, Position
 
 Hits = tuple[tuple[Hit, Finite[int]], ...]  # each kind of hit, and the chances of how many land
@@ -21,14 +22,15 @@ class Standing(NamedTuple):
     units_lost: int
     strength: int
     inspiring: int
-    exposed: object  # equal for survivors that lose alike when they are beaten
+    # What panic hits can fall on: a number of ordinary units, or else a description of each group.
+    exposed: int | tuple[Hashable, ...]
 
 
 def hits_of(rolls: Sequence[tuple[int, Attack]]) -> Hits:
-    """Those of so many units for each attack, in the order in which they are allotted."""
+    """The hits when so many units make each attack, in the order in which they are allotted."""
     found = []
     for hit, alike in groupby(sorted(rolls, key=lambda x: x[1].hit.power), lambda x: x[1].hit):
-        each = [(n, rules.hits(x.needed).map(int).reduced().total(x.dice)) for n, x in alike]
+        each = [(n, rules.lands(x.needed).total(x.dice)) for n, x in alike]
         found.append((hit, sum((one.total(number) for number, one in each), certain(0))))
     return tuple(found)
 
@@ -57,20 +59,20 @@ class Side:
         groups = [
             (n, unit if shields_count else unit._replace(shields=0)) for n, unit in force.groups
         ]
-        self.formation = Formation(groups, Position(cover_save=cover_save), counts=False)
+        self.formation = Formation(groups, Position(cover_save=cover_save), keeps_totals=False)
         self._attacks = [
             list(attacks(unit, weapons, close=close))
             for number, unit, weapons in force.members
             for _ in with_engines_apart([(number, unit)])
         ]
         self.strikes_first = any(x.strikes_first for own in self._attacks for x in own)
-        self._examples: dict[Standing, Losses] = {}
+        self._examples: dict[Standing, Losses] = {}  # all Losses with one Standing panic alike
         self._hits_of = cache(hits_of)
         self.hits, self.standing = cache(self._hits), cache(self._standing)
         self.under_fire, self.units_lost = cache(self._under_fire), cache(self._units_lost)
 
     def _hits(self, losses: Losses, *, first: bool) -> Hits:
-        """Those of its First Strike attacks, or else of its others (2.2.4)."""
+        """The hits of its First Strike attacks, or else of its others (2.2.4)."""
         survivors = zip(self.formation.survivors(losses), self._attacks, strict=True)
         rolls = [(n, x) for (n, _), own in survivors for x in own if x.strikes_first == first]
         return self._hits_of(tuple(rolls))
@@ -108,11 +110,12 @@ class Side:
         formation, losses = self.formation, self._examples[standing]
 
         def lost(after: Losses) -> int:
-            """A broken formation is wiped out, as are landed aircraft (4.2.5), unless Fearless."""
             survivors = zip(formation.survivors(after), formation.groups, strict=True)
-            return sum(
-                count - number * (unit.fearless or not (self.is_broken or unit.type == "aircraft"))
-                for (number, _), (count, unit) in survivors
-            )
+            left = sum(number for (number, _), (_, unit) in survivors if self._can_flee(unit))
+            return rules.count_units(formation.groups) - left
 
         return formation.panic(losses, margin // self.markers_per_unit).map(lost)
+
+    def _can_flee(self, unit: rules.Unit) -> bool:
+        """A broken loser is wiped out, as are its landed aircraft (4.2.5), unless Fearless."""
+        return unit.fearless or not (self.is_broken or unit.type == "aircraft")

@@ -163,7 +163,7 @@ class ShootingSituation(ToHit, TargetState, Templates):
         if self.crossfire:
             yield "in a crossfire"
         if target.under:
-            yield f"{target.under} under the templates{', centred' * self.centred}"
+            yield f"{target.under} under the templates{', centred' if self.centred else ''}"
         if target.is_broken:
             yield "broken"
         elif self.markers:

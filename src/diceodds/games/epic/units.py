@@ -1,8 +1,8 @@
 """An Epic roster's units and formations, whose keys and values may be as a list prints them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import chain, groupby
 from typing import Any, TypeVar
 
 from diceodds.engine import certain
@@ -11,7 +11,7 @@ from diceodds.games.epic import profiles
 from diceodds.games.epic.force import Force, Member
 from diceodds.games.epic.profiles import UnitType
 from diceodds.games.epic.rules import MACRO, Hit, Unit
-from diceodds.games.epic.stat_lines import read_weapon
+from diceodds.games.epic.stat_lines import read_weapons
 from diceodds.games.epic.weapons import Weapon
 from diceodds.inputs.text import unquoted
 from diceodds.inputs.values import read_int
@@ -54,18 +54,16 @@ def read_unit(entry: Entry) -> Force:
     )
     if unit.critical:  # which says what the words of the effect do
         unknown = [words for words in unknown if not words.lower().startswith("critical hit")]
+    if unit.shields and not capacity:
+        unit, unknown = unit._replace(shields=0), [*unknown, "shields, with no damage capacity"]
     weapons = _weapons(entry, unknown, sniper="sniper" in has)
-    _check_unit(entry, unit, kind, shields is not None)
-    named = {words: f"{entry.name}: {words}" for words in unknown}
-    advice = {words: profiles.protection_advice(words) for words in unknown}
-    named |= {words: f"{named[words]} ({how})" for words, how in advice.items() if how}
+    _check_unit(entry, unit, kind)
     return Force(
         entry.name,
         [Member(1, unit, weapons)],
         _MARINES if "know-no-fear" in has else 1,
         entry.integer("points", 1),
-        list(named.values()),
-        [named[words] for words, how in advice.items() if how is not None],
+        [profiles.omission(entry.name, words) for words in unknown],
     )
 
 
@@ -105,10 +103,8 @@ def _value(entry: Entry, key: str) -> int | None:
 
 def _weapons(entry: Entry, unknown: list[str], *, sniper: bool) -> list[Weapon]:
     """Each under its unit's name. A Sniper's penalty is for shooting only (2.1.14)."""
-    lines = entry.each(
-        "weapon", lambda x: None if profiles.is_blank(x) else read_weapon(x, unknown)
-    )
-    copies = Counter(filter(None, lines)).items()
+    lines = entry.each("weapon", lambda x: [] if profiles.is_blank(x) else read_weapons(x, unknown))
+    copies = [(one, len(list(same))) for one, same in groupby(chain(*lines))]
     weapons = [one._replace(line=f"{entry.name} {one.line}").times(n) for one, n in copies]
     if sniper:
         weapons = [x if x.assault else x._replace(hit=x.hit._replace(sniper=True)) for x in weapons]
@@ -119,12 +115,12 @@ def _weapons(entry: Entry, unknown: list[str], *, sniper: bool) -> list[Weapon]:
     return weapons
 
 
-def _check_unit(entry: Entry, unit: Unit, kind: UnitType | None, has_shields: bool) -> None:
+def _check_unit(entry: Entry, unit: Unit, kind: UnitType | None) -> None:
     has_capacity = bool(unit.capacity) or entry.has("capacity")
     needs = {
-        ("reinforced", "save"): unit.reinforced and not entry.has("save"),
+        ("reinforced", "save"): entry.flag("reinforced") and not entry.has("save"),
         ("extra-mw", "close"): entry.has("extra-mw") and not entry.has("close"),
-        ("shields", "capacity"): has_shields and not has_capacity,
+        ("shields", "capacity"): entry.has("shields") and not has_capacity,
         ("critical", "capacity"): unit.critical and not has_capacity,
     }
     for (key, other), is_missing in needs.items():
@@ -152,14 +148,14 @@ def read_formation(entry: Entry, units: Mapping[str, Force]) -> Force:
     marines = [one.name for _, one in listed if one.markers_per_unit > 1]
     are_marines = len(others) < len(own) or 0 < len(marines) == len(listed)
     markers = entry.integer("markers-per-unit", 1)
-    unmodelled = [f"{entry.name}: {words}" for words in others]
+    unmodelled = [profiles.omission(entry.name, words) for words in others]
     if not are_marines and not markers:
-        unmodelled += [f"{x}: They Shall Know No Fear, which only some units have" for x in marines]
+        words = "They Shall Know No Fear, which only some units have"
+        unmodelled += [profiles.omission(name, words) for name in marines]
     return Force(
         entry.name,
         [one.members[0]._replace(number=count) for count, one in listed],
         markers or (_MARINES if are_marines else 1),
         points,
-        unmodelled + [words for _, one in listed for words in one.unmodelled],
-        [words for _, one in listed for words in one.protections],
+        unmodelled + [x for _, one in listed for x in one.unmodelled],
     )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from diceodds.engine import Finite, Packing, Rational, certain, coin
 from diceodds.games.epic import rules
-from diceodds.games.epic.formation import Barrage, Formation, Losses, Toll, with_engines_apart
+from diceodds.games.epic.formation import Barrage, Formation
+from diceodds.games.epic.losses import Losses, Totals, with_engines_apart
 from diceodds.games.epic.rules import ENGINE, BarrageRow, Groups, Hit, Position, Unit
 from diceodds.games.epic.weapons import Weapon, one_barrage
 
@@ -63,15 +64,11 @@ class Shot(NamedTuple):
     @property
     def lands(self) -> Finite[int]:
         """The hits of one die."""
-        return self.needed.then(_lands).reduced()
+        return self.needed.then(rules.lands).reduced()
 
     def unsaved(self) -> Rational:
         """The chance that one die hits and the hit is not saved."""
         return self.lands.chance() * rules.all_fail(self.saves)
-
-
-def _lands(needed: int) -> Finite[int]:
-    return rules.hits(needed).map(int).reduced()
 
 
 def aimed(weapon: Weapon, target: Target) -> tuple[int, Hit, Unit] | None:
@@ -152,11 +149,11 @@ class Volley:
     def results(self) -> Finite[Result]:
         return self._rows.then(self._on_formation if self.target.is_counted else self._unspread)
 
-    def _result(self, row: BarrageRow | None, toll: Toll) -> Result:
+    def _result(self, row: BarrageRow | None, totals: Totals) -> Result:
         """One marker for being shot at (1.9.4), and one for a first kill in a crossfire (1.11)."""
-        crossfire = self.target.position.crossfire and toll.marked_kills > 0
-        markers = bool(self.weapons) + (row.markers if row else 0) + toll.markers + crossfire
-        return Result(toll.kills, toll.strength, toll.damage, toll.criticals > 0, markers)
+        crossfire = self.target.position.crossfire and totals.marked_kills > 0
+        markers = bool(self.weapons) + (row.markers if row else 0) + totals.markers + crossfire
+        return Result(totals.kills, totals.strength, totals.damage, totals.criticals > 0, markers)
 
     def _on_formation(self, row: BarrageRow | None) -> Finite[Result]:
         target, barrage = self.target, None
@@ -165,21 +162,21 @@ class Volley:
         formation = _formation(units, target.position, target.disrupt_first)
         if self._barrage:
             lands = [
-                _lands(self._needed(row, unit)).total(times)
+                rules.lands(self._needed(row, unit)).total(times)
                 for count, unit, times in groups
                 for _ in with_engines_apart([(count, unit)])
             ]
             barrage = Barrage(self._barrage.hit, tuple(lands))
         rolls = [(shot.hit, shot.lands.total(shot.dice)) for shot in self._direct]
-        losses = formation.under_fire(rolls, barrage, in_detail=target.is_broken)(0)
+        losses = formation.under_fire(rolls, barrage, by_group=target.is_broken)(0)
         if not target.is_broken:
-            return losses.map(lambda lost: self._result(row, formation.toll(lost)), steps=15)
+            return losses.map(lambda lost: self._result(row, formation.totals(lost)), steps=15)
 
         def panicking(lost: Losses) -> Finite[Result]:
             """A broken formation takes a hit in place of each marker (1.13.4)."""
-            markers = self._result(row, formation.toll(lost)).markers
-            after = formation.panic(lost, markers // target.markers_per_unit).map(formation.toll)
-            return after.map(lambda toll: self._result(row, toll)._replace(markers=markers))
+            markers = self._result(row, formation.totals(lost)).markers
+            after = formation.panic(lost, markers // target.markers_per_unit).map(formation.totals)
+            return after.map(lambda totals: self._result(row, totals)._replace(markers=markers))
 
         return losses.then(panicking)
 
@@ -197,8 +194,8 @@ class Volley:
 
         def result(packed: int) -> Result:
             kills, saved = packing.unpack(packed)
-            toll = Toll(kills, kills, 0, 0 if target.is_airborne else kills, 0, kills + saved)
-            found = self._result(row, toll)
+            totals = Totals(kills, kills, 0, 0 if target.is_airborne else kills, 0, kills + saved)
+            found = self._result(row, totals)
             panic = found.markers // target.markers_per_unit if target.is_broken else 0
             return found._replace(kills=kills + panic)
 

@@ -22,7 +22,7 @@ class Weapon(NamedTuple):
     barrage_points: Finite[int] | None = None
     hit: Hit = Hit()
     aa_power: int = ORDINARY
-    range: int | None = None  # in centimetres
+    range: Rational | None = None  # in centimetres
     indirect: bool = False
     assault: str = ""  # "close" or "firefight", for a line that is only used there
     extra_attacks: Finite[int] | None = None
