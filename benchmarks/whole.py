@@ -156,7 +156,7 @@ def _inputs(folder):
         formation("Three12", (8, "Boyz"), (2, "Devastator"), (2, "Leman Russ")),
         formation("Four12", *[(3, kind) for kind in kinds[:4]]),
         formation("Others12", *[(3, kind) for kind in kinds[3:]]),
-        formation("Army", *[(4, kind) for kind in kinds], (3, "Shadowsword")),
+        formation("Army", *[(4, kind) for kind in kinds[:5]], (3, "Shadowsword")),
     ]
     twenty = [
         formation(

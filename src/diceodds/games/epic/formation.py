@@ -46,6 +46,13 @@ class _Salvo(NamedTuple):
     reach: frozenset[int]
 
 
+class _Allotted(NamedTuple):
+    shares: tuple[
+        tuple[int, Taken, int], ...
+    ]  # a group, some hits, and its units that each take them
+    spare: Losses  # the markers of Disrupt hits that no unit was left to take
+
+
 class Formation:
     """The units that are hit, and where they stand."""
 
@@ -61,20 +68,25 @@ class Formation:
         self._packing = packing = LossPacking(groups, keeps_totals=keeps_totals)
         self.groups, self.states = packing.groups, packing.states
         self.survivors, self.totals, self.panic = packing.survivors, packing.totals, Panic(packing)
-        self._after_saves = cache(self._allot_and_save)
+        self._allotments, self._losses_of = cache(self._allot), cache(self._add_up)
         self._unit_losses = cache(self._save_like_units)
 
     def under_fire(
         self, rolls: HitRolls, barrage: Barrage | None = None, *, by_group: bool = True
     ) -> Step:
-        """What some hits do. Unless the losses are wanted `by_group`, they are only Totals."""
-        batches = list(self._batches(rolls, barrage))
-        steps = [self._batch(x, by_group or at < len(batches)) for at, x in enumerate(batches, 1)]
+        """What some hits do. Unless losses are wanted `by_group`, only their Totals are true."""
+        steps: list[Step] = []
+        wanted = frozenset(range(len(self.groups) if by_group else 0))
+        for salvos in reversed(list(self._batches(rolls, barrage))):
+            steps.insert(0, self._batch(salvos, wanted))
+            wanted = wanted.union(*[salvo.reach for salvo in salvos])  # these need their survivors
         return lambda losses: reduce(Finite.then, steps, certain(losses))
 
     def _batches(self, rolls: HitRolls, barrage: Barrage | None) -> Iterator[list[_Salvo]]:
         """In the order that wastes no AP or AT hit where there are light vehicles (1.9.6)."""
         has_infantry = any(unit.type == "infantry" for _, unit in self.groups)
+        if not any(unit.shields for _, unit in self.groups):  # then more kinds of hit are alike
+            rolls = [(hit._replace(passes_shields=False), count) for hit, count in rolls]
         later = "ap" if has_infantry else "at"
         rolls = sorted(rolls, key=lambda roll: (roll[0].power, roll[0].kind == later))
         for ordinary in (True, False):
@@ -115,8 +127,9 @@ class Formation:
         on_engines = (hit.damage, hit.passes_shields) if any(x.capacity for x in units) else None
         return self._takers(hit), fails, hit.disrupt, on_engines
 
-    def _batch(self, salvos: Sequence[_Salvo], by_group: bool) -> Step:
-        spreads = [(salvo.reach, self._spreading(salvo, by_group)) for salvo in salvos]
+    def _batch(self, salvos: Sequence[_Salvo], wanted: frozenset[int]) -> Step:
+        """The losses that it adds say whose they are only for the groups that are `wanted`."""
+        spreads = [(salvo.reach, self._spreading(salvo, wanted)) for salvo in salvos]
 
         def after(losses: Losses) -> LossOdds:
             state = losses % self.states
@@ -125,12 +138,12 @@ class Formation:
                 spread(tuple([x if at in reach else GONE for at, x in everyone]))
                 for reach, spread in spreads
             ]
-            return reduce(add, further or [certain(0)]) + (losses if by_group else losses - state)
+            return reduce(add, further or [certain(0)]) + (losses if wanted else losses - state)
 
         return after
 
-    def _spreading(self, salvo: _Salvo, by_group: bool) -> Callable[[Survivors], LossOdds]:
-        """What one salvo does to any survivors."""
+    def _spreading(self, salvo: _Salvo, wanted: frozenset[int]) -> Callable[[Survivors], LossOdds]:
+        """What one salvo does to any survivors: its hits are allotted, and then saved."""
         kinds, totals = [hit for hit, _ in salvo.rolls], [count for _, count in salvo.rolls]
         cases, units = prod(len(roll.weights) for roll in totals), count_units(self.groups)
         limits.check_budget(limits.Cost(cases * (20 + units), 1000 * cases + 100 * units), FEWER)
@@ -138,53 +151,56 @@ class Formation:
         shell, lands = salvo.barrage or (Hit(), ())
 
         @cache
-        def spread(survivors: Survivors) -> LossOdds:
-            after_saves = partial(self._after_saves, survivors, by_group, shell)
+        def allotments(living: tuple[int, ...]) -> Finite[_Allotted]:
+            allot_with = partial(self._allotments, living, shell)
             if not lands:
-                return landed.then(partial(after_saves, ()))
-            pairs = list(zip(lands, survivors, strict=True))
-            barrage_hits = joint(one.total(count) for one, (count, _) in pairs)
-            losses = barrage_hits.then(lambda counts: landed.then(partial(after_saves, counts)))
-            for group, (one, (left, _)) in enumerate(pairs if shell.disrupt else ()):
-                # The barrage was rolled before any unit fell.
-                losses += one.total(
-                    self.groups[group][0] - left
-                ) * self._packing.unallotted_disrupt(group)
+                return landed.then(partial(allot_with, ()))
+            by_barrage = joint(one.total(count) for one, count in zip(lands, living, strict=True))
+            return by_barrage.then(lambda counts: landed.then(partial(allot_with, counts)))
+
+        @cache
+        def spread(survivors: Survivors) -> LossOdds:
+            living = tuple([count for count, _ in survivors])
+            losses = allotments(living).then(partial(self._save, survivors, wanted))
+            for group, one in enumerate(lands if shell.disrupt else ()):
+                fallen = self.groups[group][0] - living[group]  # since the barrage was rolled
+                losses += one.total(fallen) * self._packing.unallotted_disrupt(group)
             return losses
 
         return spread
 
-    def _allot_and_save(
-        self,
-        survivors: Survivors,
-        by_group: bool,
-        shell: Hit,
-        barrage_hits: tuple[int, ...],
-        landed: _HitCounts,
-    ) -> LossOdds:
-        """Spread hits, then save them. `barrage_hits` has a count for each group."""
-        groups = [group for group, (count, _) in enumerate(survivors) for _ in range(count)]
-        limits.charge(limits.Cost(150 + 8 * len(groups) * (len(landed) + 1)), FEWER)
-        units = [self.groups[group][1] for group in groups]
-        nothing: Allotment = ((),) * len(units)
-        allotments = (
-            _allot_barrage(groups, units, shell, barrage_hits) if barrage_hits else certain(nothing)
-        )
-        spare = 0
+    def _allot(
+        self, living: tuple[int, ...], shell: Hit, barrage_hits: tuple[int, ...], landed: _HitCounts
+    ) -> Finite[_Allotted]:
+        """`living` and `barrage_hits` each have a count for each group."""
+        groups = [group for group, count in enumerate(living) for _ in range(count)]
+        limits.charge(limits.Cost(100 + 8 * len(groups) * (len(landed) + 1)), FEWER)
+        units, spare = [self.groups[group][1] for group in groups], 0
+        allotments: Finite[Allotment] = certain(((),) * len(units))
+        if barrage_hits:
+            allotments = _allot_barrage(groups, units, shell, barrage_hits)
         for hit, count in landed:
             allotments = allotments.then(partial(allot, units=units, hit=hit, count=count))
             if hit.disrupt and not any(unit.can_take(hit) for unit in units):
                 spare += count * self._packing.unallotted_disrupt(*self._takers(hit))
 
-        def save(allotment: Allotment) -> LossOdds:
-            each = [certain(spare)] if spare else []
-            for (group, taken), alike in Counter(zip(groups, allotment, strict=True)).items():
-                if taken:
-                    now = survivors[group][1]
-                    each.append(self._unit_losses(group, now, taken, alike, by_group))
-            return reduce(add, each) if each else certain(0)
+        def by_like_units(allotment: Allotment) -> _Allotted:
+            alike = Counter(zip(groups, allotment, strict=True)).items()
+            return _Allotted(tuple([(at, taken, n) for (at, taken), n in alike if taken]), spare)
 
-        return allotments.then(save)
+        return allotments.map(by_like_units)
+
+    def _save(self, survivors: Survivors, wanted: frozenset[int], allotted: _Allotted) -> LossOdds:
+        shares = [(at, survivors[at][1], hits, n, at in wanted) for at, hits, n in allotted.shares]
+        losses = self._losses_of(tuple(shares))
+        return losses + allotted.spare if allotted.spare else losses
+
+    def _add_up(self, shares: tuple[tuple[int, Condition, Taken, int, bool], ...]) -> LossOdds:
+        """Many allotments start alike, so the sum for each start is kept."""
+        if not shares:
+            return certain(0)
+        last = self._unit_losses(*shares[-1])
+        return self._losses_of(shares[:-1]) + last if len(shares) > 1 else last
 
     def _save_like_units(
         self, group: int, now: Condition, taken: Taken, units: int, by_group: bool

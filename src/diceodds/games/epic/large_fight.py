@@ -12,7 +12,7 @@ them ("ours" below). A row is one long integer with a slot for each state of the
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from flint import fmpz, fmpz_mat
 
@@ -118,6 +118,7 @@ class _Flow:
         self._mask = fmpz(sum([_CHANCE_MASK << _SLOT * at for at in range(width)]))
         self._our_mixtures = fmpz_mat(ours.mixtures).transpose()
         self._their_rows = cache(self._by_case)
+        self._moves_under = lru_cache(maxsize=1)(self._moves)  # supporting fire never changes
         # By our state, rows of products of two chances: those that are through the exchange,
         # and those that still have a second batch to take.
         self.through: defaultdict[int, fmpz] = defaultdict(fmpz)
@@ -135,13 +136,17 @@ class _Flow:
         ]
         return fmpz_mat([list(map(self._rounded, rows))])
 
+    def _moves(self, mixture: Sequence[int]) -> Callable[[int], fmpz]:
+        """From each state of theirs, the row of where they go under this mixture of cases."""
+        chances = fmpz_mat([[chance] for chance in mixture])
+        return cache(lambda column: self._rounded((self._their_rows(column) * chances)[0, 0]))
+
     def enter(self, row: int) -> None:
         """Get ready for one state of ours, into which all higher ones have flowed."""
         self._take_second_batches(row)
         self._row, self._leaving = row, [fmpz(0)] * self._width
-        mixture = fmpz_mat([[chance] for chance in self._theirs.mixtures[row]])
-        # By their state: the row of where they go, and the chance that we lose nothing.
-        self._they_go = cache(lambda at: self._rounded((self._their_rows(at) * mixture)[0, 0]))
+        self._they_go = self._moves_under(tuple(self._theirs.mixtures[row]))
+        # By their state, the chance that we lose nothing.
         stays = [[one.stays(row) * two.stays(row) >> _BITS for one, two in self._ours.cases]]
         self._we_stay = [int(x) >> _BITS for x in (fmpz_mat(stays) * self._our_mixtures).entries()]
 
