@@ -1,4 +1,4 @@
-"""Write the parser's tables from the grammar. Run this after changing grammar.lark.
+"""Write the parsers' tables from their grammars. Run this after changing a grammar.lark.
 
 Lark takes a tenth of a second to load and to analyse the grammar, which every command would pay.
 So the package holds the result as plain data, and a test checks that it is up to date.
@@ -10,11 +10,11 @@ from importlib.resources import files
 from lark import Lark
 from lark.parsers.lalr_analysis import Shift
 
-FOLDER = files("diceodds.language.syntax")
+FOLDERS = files("diceodds.language.syntax"), files("diceodds.anydice_language")
 
 
 def tables(grammar):
-    """The text of tables.json. `syntax/lalr.py` says what each part means."""
+    """The text of tables.json. `inputs/lalr.py` says what each part means."""
     lark = Lark(grammar, start="program", parser="lalr", lexer="basic")
     table = lark.parser.parser._parse_table
     actions = _in_order(table.states, table.start_states["program"])
@@ -63,5 +63,6 @@ def _rule(rule):
 
 
 if __name__ == "__main__":
-    text = tables(FOLDER.joinpath("grammar.lark").read_text(encoding="utf-8"))
-    FOLDER.joinpath("tables.json").write_text(text, encoding="utf-8")
+    for folder in FOLDERS:
+        text = tables(folder.joinpath("grammar.lark").read_text(encoding="utf-8"))
+        folder.joinpath("tables.json").write_text(text, encoding="utf-8")

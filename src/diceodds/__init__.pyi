@@ -1,4 +1,5 @@
 # The whole public API. `x as x` says that a name is offered, and not just used.
+from .anydice_language.answer import anydice as anydice
 from .distributions import Dist as Dist
 from .distributions import Odds as Odds
 from .distributions import die as die

@@ -17,6 +17,7 @@ _HOMES = {
     "scatter compare": "diceodds.games.scatter.question:Compare",
     "chips": "diceodds.games.chips.question:Chips",
     "calc": "diceodds.language.question:Calc",
+    "anydice": "diceodds.anydice_language.question:AnyDice",
     "match": "diceodds.games.match:Match",
 }
 QUESTIONS = Catalogue(_HOMES)

@@ -4,10 +4,12 @@ Work is counted in steps, not seconds, so that a question is answered or refused
 machine. A step is about one multiply-and-add of small numbers in a Python loop.
 """
 
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from math import log
+from threading import Lock
 from typing import TypeVar
 
 from diceodds.errors import DiceError, TooLarge, quoted
@@ -117,6 +119,27 @@ def one_question() -> Iterator[Meter]:
         yield meter
     finally:
         _meter.reset(token)
+
+
+# Python's recursion limit is shared by all threads, so only the last to finish may put it back.
+_limit_lock = Lock()
+_earlier_limits: list[int] = []
+
+
+@contextmanager
+def room_to_recurse() -> Iterator[None]:
+    with _limit_lock:
+        _earlier_limits.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_earlier_limits[-1], PYTHON_FRAMES))
+    try:
+        with one_question():
+            yield
+    except RecursionError:
+        problem = "This is nested too deeply to work out."
+        raise DiceError(f"{problem} Use fewer functions inside each other.") from None
+    finally:
+        with _limit_lock:
+            sys.setrecursionlimit(_earlier_limits.pop())
 
 
 @contextmanager

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from diceodds.engine.dist.infinite import Exact, Infinite, geometric
     from diceodds.engine.dist.bounded import FIRST_CUTOFF, Bounded, Roll, is_roll, lift
     from diceodds.engine.dist.bounded import product_if_known, sum_if_known
+    from diceodds.engine.dist.empty import EMPTY
     from diceodds.engine.dist.enclosed import Enclosed
     from diceodds.engine.dist.operations import absolute, add, add_all, divide, multiply, repeat
     from diceodds.engine.dist.operations import compare, maximum, minimum, remainder
@@ -59,7 +60,8 @@ else:
     # A name is looked for in each of these in turn, so the lightest come first and SymPy last.
     _MODULES = (
         "memo numbers.rational numbers.real dist.outcome dist.odds dist.polynomial dist.finite "
-        "dist.infinite dist.bounded process.solver process.chain process.recursion process.decide "
+        "dist.empty dist.infinite dist.bounded process.solver process.chain process.recursion "
+        "process.decide "
         "dist.enclosed dist.operations dist.tails process.cells process.moves pool.model "
         "pool.statistics pool.joint pool.exploding pool.evaluate pool.modifiers pool.rerolls "
         "dist.symbolic"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from diceodds.errors import quoted
+from diceodds.inputs.source import Mistake, Span
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.functions import BUILT_IN, Definitions
-from diceodds.language.syntax.source import Mistake, Span
 from diceodds.language.syntax.tree import Binding, Block, Definition
 
 Statement = Binding | Definition

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from diceodds import engine, limits
 from diceodds.distributions import Odds, public
 from diceodds.errors import DiceError, did_you_mean, quoted
+from diceodds.inputs.source import Mistake
 from diceodds.language import lending
 from diceodds.language.analysis.resolve import Settings
 from diceodds.language.settings import function_bodies, read_settings, with_bodies
 from diceodds.language.side import Side
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.parse import parse
-from diceodds.language.syntax.source import Mistake
 
 if TYPE_CHECKING:
     from diceodds.language.syntax.slips import Slips

@@ -6,12 +6,12 @@ from typing import Any
 
 from diceodds.distributions import Dist, Odds
 from diceodds.errors import DiceError, counted, quoted
+from diceodds.inputs.source import Mistake, Source, Span
 from diceodds.inputs.text import unquoted
 from diceodds.inputs.values import read_int, read_letter
 from diceodds.language.analysis.resolve import Resolver, Settings
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.parse import parse
-from diceodds.language.syntax.source import Mistake, Source, Span
 from diceodds.limits import Cost, charge
 
 _HAS_DICE = r"(?i)d(?:[0-9%({]|f\b)|[0-9]df|[({]"

@@ -1,16 +1,14 @@
 """One side of a program, from its tree to its distribution."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cached_property, partial
 from operator import itemgetter
-from threading import Lock
 from typing import Any
 
 from diceodds import engine, limits
 from diceodds.engine import Bounded, Finite, Roll
 from diceodds.errors import DiceError, quoted
+from diceodds.inputs.source import Mistake, with_error_span
 from diceodds.language.analysis import choices, plan, results
 from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.resolve import Resolver, Settings
@@ -18,27 +16,6 @@ from diceodds.language.analysis.statistics import with_statistics
 from diceodds.language.run.compiler import Compiler
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.describe import Describer
-from diceodds.language.syntax.source import Mistake, with_error_span
-
-# Python's recursion limit is shared by all threads, so only the last to finish may put it back.
-_limit_lock = Lock()
-_earlier_limits: list[int] = []
-
-
-@contextmanager
-def room_to_recurse() -> Iterator[None]:
-    with _limit_lock:
-        _earlier_limits.append(sys.getrecursionlimit())
-        sys.setrecursionlimit(max(_earlier_limits[-1], limits.PYTHON_FRAMES))
-    try:
-        with limits.one_question():
-            yield
-    except RecursionError:
-        problem = "This is nested too deeply to work out."
-        raise DiceError(f"{problem} Use fewer functions inside each other.") from None
-    finally:
-        with _limit_lock:
-            sys.setrecursionlimit(_earlier_limits.pop())
 
 
 class Field:
@@ -60,7 +37,7 @@ class Side:
 
     def __init__(self, block: tree.Block, settings: Settings) -> None:
         self.block, self.settings = block, settings
-        with room_to_recurse():
+        with limits.room_to_recurse():
             resolver = self.resolver = Resolver(block, settings)
             root, kinds = resolver.root, Kinds(resolver.parts)
             self.yes_no = results.is_yes_no(root)
@@ -92,7 +69,7 @@ class Side:
 
     @cached_property
     def _result(self) -> tuple[engine.Odds, list[Field]]:
-        with room_to_recurse():
+        with limits.room_to_recurse():
             return with_error_span(self.block.result.span, self._work_out)()
 
     def _work_out(self) -> tuple[engine.Odds, list[Field]]:
@@ -120,7 +97,7 @@ class Side:
         """The distribution of one field. Alone, it may be exact where the whole record is not."""
         if isinstance(self.odds, Finite):
             return self.odds.map(itemgetter(self.fields.index(field)))
-        with room_to_recurse():
+        with limits.room_to_recurse():
             alone = with_statistics(field.node, self.compiler.kinds)
             return self.compiler.evaluate(alone).shown_as(yes_no=field.yes_no)
 
@@ -147,7 +124,7 @@ class Side:
                 constants[binding] = "" if value.variable.value else value.variable.name
             elif isinstance(value.value, int) and not value.places:
                 constants[binding] = str(int(value.value))
-        with room_to_recurse():
+        with limits.room_to_recurse():
             words = Describer(self.resolver.definitions, constants).words(self.block)
         return f"whether {words}" if self.yes_no and not self.block.statements else words
 

@@ -95,11 +95,17 @@ class Distribution(_Named[Odds]):
     labels: Sequence[str] = ()  # that can be asked about, even where their chance is 0
     yes_no: bool = False
     fields: Sequence[str] = ()  # for a joint result: the name of each place in an outcome
+    among: str = ""  # the heading of others that it stands beside, each under its own label
     on_request: bool = False  # it is slow, so no format has it, but its figures can be asked for
 
     @property
     def title(self) -> str:
         return ": ".join(filter(None, (self.label, case_label(self.case))))
+
+    @property
+    def heading(self) -> str:
+        """What tells it from the others in a table or a chart."""
+        return self.label if self.among else case_label(self.case)
 
     def mean(self, label: str, *, shown: bool = True) -> Figure:
         """Its mean, as a figure with a label of its own."""

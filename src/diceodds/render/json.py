@@ -65,6 +65,8 @@ def _part(report: Report, part: Part) -> _Object:
         return {**about, "fields": list(part.fields), "outcomes": listed, "tails": beyond}
     summaries, chances, tails = outcomes.in_full(part.value())
     found = {name: number(value) for name, value in summaries.items()}
+    if not chances and not tails:
+        found = dict.fromkeys(("mean", "variance", "median"), None) | found
     return {**about, **found, "outcomes": _by_outcome(chances), "tails": _by_outcome(tails)}
 
 

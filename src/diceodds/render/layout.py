@@ -25,6 +25,7 @@ _MOST_COLUMNS = 12  # in a joint result's grid
 _MOST_RECORDS = 40  # that are all listed; of more, only the likeliest are
 _WIDEST_RECORD = 50  # characters; a table of wider ones may come in parts, so its rows are numbered
 _FOLDED = "Some outcomes share a row; --all lists each one."
+_MOST_SIDE_BY_SIDE = 6
 
 
 class Block(NamedTuple):
@@ -118,7 +119,7 @@ def groups(report: Report) -> list[list[Figure | Distribution | Table]]:
             found.setdefault(bool(part.case), []).append(part)
         elif isinstance(part, Distribution) and part.shown and len(part.fields) != 1:
             # A joint result stands alone. One with a single field is shown as that field.
-            found.setdefault(id(part) if part.fields else part.name, []).append(part)
+            found.setdefault(id(part) if part.fields else part.among or part.name, []).append(part)
     every = list(found.values())
     if joints := [x for x in every if isinstance(x[0], Distribution) and x[0].fields and x[0].case]:
         every.sort(key=lambda group: (len(group) == 1, group not in joints))  # comparisons first
@@ -141,7 +142,13 @@ def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:
             blocks += [grid, *_summaries(joint)] if grid else [_records(joint, style)]
             in_margins += joint.fields if grid else []
         elif len(group) > 1 or first not in in_margins:
-            blocks.append(_distributions([p for p in group if isinstance(p, Distribution)], style))
+            parts = [part for part in group if isinstance(part, Distribution)]
+            if not (first.among and len(parts) > _MOST_SIDE_BY_SIDE):
+                blocks.append(_distributions(parts, style))
+            elif style.everything:
+                blocks += [_distributions([part], style) for part in parts]
+            else:
+                blocks.append(_row_for_each(parts, style))
     notes = [f"Assumed: {reading}" for reading in report.readings]
     notes += [f"Note: {notice}" for notice in report.notices]
     notes += dict.fromkeys(block.note for block in blocks if block.note)
@@ -185,8 +192,26 @@ def _distributions(parts: Sequence[Distribution], style: Style) -> Block:
     for row in rows[1:] if numeric and len(rows) > 1 else rows:
         chances = [d.at_least(row.first) if numeric else d.exactly(row.first) for d in dists]
         cells.append([outcome_text(row.first, style.digits), *map(Chance, chances)])
-    title = f"{parts[0].label}: the chance of {'at least' if numeric else 'exactly'}"
-    return Block([title], ["", *(case_label(part.case) for part in parts)], cells, note=note)
+    title = (
+        f"{parts[0].among or parts[0].label}: the chance of {'at least' if numeric else 'exactly'}"
+    )
+    return Block([title], ["", *(part.heading for part in parts)], cells, note=note)
+
+
+def _row_for_each(parts: Sequence[Distribution], style: Style) -> Block:
+    """Many distributions. Their chances fit only if they have few outcomes between them."""
+    dists = [part.value() for part in parts]
+    outcomes = sorted({outcome for dist in dists for outcome in dist.outcomes()})[1:]
+    rows: list[list[Cell]] = [[part.heading, part.value().mean()] for part in parts]
+    if len(outcomes) <= _MOST_SIDE_BY_SIDE:
+        for row, dist in zip(rows, dists, strict=True):
+            row += [Chance(dist.at_least(outcome)) for outcome in outcomes]
+        columns = [outcome_text(outcome, style.digits) for outcome in outcomes]
+        return Block([f"{parts[0].among}: the chance of at least"], ["", "Mean", *columns], rows)
+    for row, dist in zip(rows, dists, strict=True):
+        row += [dist.sd(), dist.span()[0], dist.median(), dist.span()[1]]
+    columns = ["", "Mean", "Deviation", "Lowest", "Median", "Highest"]
+    return Block([parts[0].among], columns, rows, note="--all gives each its own table of chances.")
 
 
 def _histogram(part: Distribution, rows: Sequence[Row], style: Style) -> Block:

@@ -215,8 +215,9 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
         look = f"{marker}-" if numeric else marker  # labels have no order, so no line joins them
         axes.plot(places, heights, look, color=colour, markevery=1 + len(outcomes) // 30)
     how = "at least this" if numeric else "exactly this"
-    _caption(axes, parts[0].label, parts[0].label, f"Chance of {how} (%)")
-    axes.legend(axes.lines, [_wrapped(case_label(part.case), 40) for part in parts])
+    label = parts[0].among or parts[0].label
+    _caption(axes, label, label, f"Chance of {how} (%)")
+    axes.legend(axes.lines, [_wrapped(part.heading, 40) for part in parts])
     axes.grid(alpha=0.3)
     if numeric:
         _whole_ticks(axes)

@@ -17,11 +17,12 @@ SCRIPT = Path(__file__).parents[3] / "scripts" / "parser_tables.py"
 
 def test_the_tables_are_those_of_the_grammar():
     script = runpy.run_path(str(SCRIPT))
-    grammar, shipped = (
-        script["FOLDER"].joinpath(name).read_text(encoding="utf-8")
-        for name in ("grammar.lark", "tables.json")
-    )
-    assert script["tables"](grammar) == shipped, "Run scripts/parser_tables.py"
+    for folder in script["FOLDERS"]:
+        grammar, shipped = (
+            folder.joinpath(name).read_text(encoding="utf-8")
+            for name in ("grammar.lark", "tables.json")
+        )
+        assert script["tables"](grammar) == shipped, "Run scripts/parser_tables.py"
 
 
 @pytest.mark.parametrize(

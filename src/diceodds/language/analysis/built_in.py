@@ -1,12 +1,12 @@
 """The plans of calls of the built-in functions."""
 
 from diceodds.engine import SIZE, Matches, Straight
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import dice, operators, optimise, plan
 from diceodds.language.analysis.plan import Node, Query
 from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.functions import BUILT_IN
-from diceodds.language.syntax.source import Mistake
 
 _QUERIES = {
     "count": Query(plan.Count("==")),

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from diceodds.errors import quoted
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import loops, optimise, plan, results
 from diceodds.language.analysis.plan import Constant, Node, Reference, Variable
 from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.functions import BUILT_IN
-from diceodds.language.syntax.source import Mistake
 
 
 def choice(resolver: Resolver, node: tree.Call | tree.For, scope: Scope, *, as_pool: bool) -> Node:

@@ -2,12 +2,12 @@
 
 from diceodds import engine
 from diceodds.engine import Keep, Score
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import optimise, plan
 from diceodds.language.analysis.plan import Constant, Node, Query
 from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import hints, tree
 from diceodds.language.syntax.modifiers import takes_any_face, with_number, with_targets
-from diceodds.language.syntax.source import Mistake
 
 
 def dice(resolver: Resolver, node: tree.Dice, scope: Scope) -> Node:

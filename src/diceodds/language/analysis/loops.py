@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from diceodds import limits
 from diceodds.errors import counted, did_you_mean, listing, quoted
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import optimise, plan
 from diceodds.language.analysis.plan import Constant, Node, Reference, Variable
 from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import functions, tree
 from diceodds.language.syntax.functions import LOOPS
-from diceodds.language.syntax.source import Mistake
 
 
 def loop(resolver: Resolver, node: tree.For, scope: Scope, *, as_pool: bool = False) -> Node:

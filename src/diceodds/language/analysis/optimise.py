@@ -7,10 +7,10 @@ so each binding sinks to the smallest part that uses it.
 from collections.abc import Callable, Iterable, Sequence
 
 from diceodds.engine import Keep
+from diceodds.inputs.source import Mistake, Span
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.operators import BY_NAME, DIVISIONS, TIMES, TRUTH, Operator, times
 from diceodds.language.analysis.plan import Constant, Measure, Node, Query, Reference, Sum, Variable
-from diceodds.language.syntax.source import Mistake, Span
 
 
 def number_of(node: Node) -> int | None:

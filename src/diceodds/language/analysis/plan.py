@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from diceodds import engine
 from diceodds.engine import TOTAL, Keep, Score, Test
 from diceodds.errors import DiceError
+from diceodds.inputs.source import Span
 from diceodds.language.analysis.operators import Operator
-from diceodds.language.syntax.source import Span
 from diceodds.language.syntax.tree import Tree
 
 

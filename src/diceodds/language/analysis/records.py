@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from diceodds.engine import TOTAL, Record
 from diceodds.errors import did_you_mean, quoted
+from diceodds.inputs.source import Mistake, Span
 from diceodds.language.analysis import optimise, plan
 from diceodds.language.analysis.plan import Constant, Node, Query
 from diceodds.language.analysis.scope import Resolver, Scope
 from diceodds.language.syntax import functions, tree
-from diceodds.language.syntax.source import Mistake, Span
 
 
 def field_names(parts: Sequence[tree.Node]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from diceodds import limits
 from diceodds.engine import Score
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import (
     built_in,
     choices,
@@ -18,7 +19,6 @@ from diceodds.language.analysis.plan import Constant, Function, Node, Reference,
 from diceodds.language.analysis.scope import Scope
 from diceodds.language.syntax import functions, hints, tree, unknown
 from diceodds.language.syntax.functions import BUILT_IN, CHOICES, GIVE_POOLS, RESERVED, Definitions
-from diceodds.language.syntax.source import Mistake
 
 Settings = Mapping[str, int | str | tree.Node]  # of --set: a number, a formula's letter or a roll
 _NamedRoll = tuple[Variable, tree.Node, Scope]  # with its text, and the names that the text sees

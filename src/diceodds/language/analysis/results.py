@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import operators, plan
 from diceodds.language.analysis.plan import Constant, Node, Reference
 from diceodds.language.analysis.records import field_alone
-from diceodds.language.syntax.source import Mistake
 
 
 class _Whole(Enum):

@@ -7,12 +7,12 @@ from typing import Any
 
 from diceodds import engine
 from diceodds.engine import FEWER_DICE, Finite, Pending, Tail, Value, certain
+from diceodds.inputs.source import Mistake, with_error_span
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
 from diceodds.language.run.statistics import ExplodingStatistics
 from diceodds.language.run.tails import Body, Env, Split
-from diceodds.language.syntax.source import Mistake, with_error_span
 from diceodds.limits import charge
 
 _FIRST_CUTOFF = 8

@@ -6,13 +6,13 @@ from typing import Any
 from diceodds import engine
 from diceodds.engine import FEWER_DICE, Finite, Pending, Process, State, Tail, Value, certain
 from diceodds.errors import DiceError
+from diceodds.inputs.source import with_error_span
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.kinds import only_tail_calls
 from diceodds.language.analysis.plan import Function
 from diceodds.language.run.compiler import Callee, Code, Site, compile_node, then_all, tuple_of
 from diceodds.language.run.tails import Body, Env, exact_over
 from diceodds.language.run.tracing import Tracer
-from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
 _WAITING_NODES = 300  # how deep the bodies of waiting calls may nest in all, on Python's stack

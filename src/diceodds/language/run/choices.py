@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from diceodds import engine
 from diceodds.engine import FEWER_OPTIONS, CutoffTooLow, Number, Pending, Ranking, Value
 from diceodds.errors import DiceError
+from diceodds.inputs.source import with_error_span
 from diceodds.language.analysis import plan
 from diceodds.language.run.compiler import Code, Site, compile_node, tuple_of
 from diceodds.language.run.options import Option, mean_of, options_of
@@ -16,7 +17,6 @@ from diceodds.language.run.rerolls import rerolls_of
 from diceodds.language.run.subsets import SharedSubsets, shares_subsets
 from diceodds.language.run.tails import Env, Run
 from diceodds.language.run.worths import OpenSituation, OptionCode, WorthRange, callee_of, is_plain
-from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
 _MOST_REMEMBERED = 64  # options in a list that is kept for next time

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from diceodds import engine, limits
 from diceodds.engine import Finite, Pending, Process, Roll, Value, certain, weighted
+from diceodds.inputs.source import Mistake, with_error_span
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.plan import Function, Node, Variable
 from diceodds.language.run.plain import WRITTEN, Parameter, function_of
 from diceodds.language.run.tails import Env, Run, TailUses, cutoff_too_low
-from diceodds.language.syntax.source import Mistake, with_error_span
 
 _COSTLY = plan.Measure, plan.OverFaces, plan.Statistics  # and so always remembered
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from diceodds import engine
 from diceodds.engine import CutoffTooLow, Finite, NotLinear, Pending, Roll, Tail, Value, certain
+from diceodds.inputs.source import with_error_span
 from diceodds.language.analysis import operators, optimise, plan
 from diceodds.language.analysis.plan import Reference, Variable
 from diceodds.language.run.compiler import Code, Site, compile_node, then_all
 from diceodds.language.run.norms import with_norm
 from diceodds.language.run.plain import by_zero
 from diceodds.language.run.tails import Env
-from diceodds.language.syntax.source import with_error_span
 
 
 @compile_node.register

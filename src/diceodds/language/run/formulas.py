@@ -6,10 +6,10 @@ from sympy import Expr
 
 from diceodds import engine
 from diceodds.engine import Exact, HighestOrLowest, Keep, Roll, SumOfDice, Symbolic, Test, certain
+from diceodds.inputs.source import Mistake
 from diceodds.language.analysis import optimise, plan
 from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Compiler
-from diceodds.language.syntax.source import Mistake
 
 
 def formula(node: Node, compiler: Compiler) -> Symbolic:

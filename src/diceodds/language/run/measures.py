@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from diceodds import engine
 from diceodds.engine import Finite, Infinite, Pool, Roll, Value, certain
+from diceodds.inputs.source import with_error_span
 from diceodds.language.analysis import optimise, plan
 from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Code, Site, compile_node
@@ -14,7 +15,6 @@ from diceodds.language.run.dice import note_too_few_dice
 from diceodds.language.run.norms import with_norms
 from diceodds.language.run.tails import Env, Run
 from diceodds.language.syntax.modifiers import with_targets
-from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
 _FEW_DICE = 20  # that cost too little to be counted

@@ -10,11 +10,11 @@ from types import CodeType
 from typing import Any, NoReturn
 
 from diceodds import engine
+from diceodds.inputs.source import Mistake, with_error_span
 from diceodds.language.analysis import operators, plan
 from diceodds.language.analysis.kinds import Kinds
 from diceodds.language.analysis.plan import Constant, Node, Reference, Variable
 from diceodds.language.run.tails import Run
-from diceodds.language.syntax.source import Mistake, with_error_span
 
 # What is written as source. Any other node is called, as the compiler gives it.
 WRITTEN = Constant, Reference, plan.Sum, plan.Operation, plan.If, plan.Let, plan.Record, plan.Field

@@ -11,13 +11,13 @@ from typing import Any
 from diceodds import engine
 from diceodds.engine import BestRerolls, Finite, Hands, Rational, Rolled
 from diceodds.errors import DiceError, TooLarge
+from diceodds.inputs.source import with_error_span
 from diceodds.language.analysis import plan
 from diceodds.language.analysis.plan import Node, Reference, Variable
 from diceodds.language.analysis.rerolls import Reroll, as_reroll
 from diceodds.language.run.compiler import Context, Site
 from diceodds.language.run.options import Option, preferred, rank
 from diceodds.language.run.tails import Env, Run
-from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
 _NOTHING = Rolled(())

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from diceodds import engine
 from diceodds.engine import FEWER_OPTIONS, CutoffTooLow, Number, Pending, Rational, Value
 from diceodds.errors import DiceError
+from diceodds.inputs.source import with_error_span
 from diceodds.language.analysis import optimise, plan, records
 from diceodds.language.analysis.plan import Node
 from diceodds.language.run.compiler import Callee, Site, tuple_of
 from diceodds.language.run.measures import split_known_and_fresh
 from diceodds.language.run.options import mean_of
 from diceodds.language.run.tails import Env, Run
-from diceodds.language.syntax.source import with_error_span
 from diceodds.limits import charge
 
 Worth = Callable[[Env], Number | None]  # None while it waits on a loop's own result

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from diceodds import engine, limits
 from diceodds.errors import TooLarge
+from diceodds.inputs.source import Span
 from diceodds.language.analysis import results
 from diceodds.language.run.worths import WorthRange
-from diceodds.language.side import Side, room_to_recurse
+from diceodds.language.side import Side
 from diceodds.language.strategy.play import Play, Situation
 from diceodds.language.strategy.situations import Wording, first_of, known_in
-from diceodds.language.syntax.source import Span
 from diceodds.questions.report import Between, Brief, Cell, Chance, Lazy, Table
 
 _COLUMNS = "Situation", "Take", "Worth", "Next best"
@@ -55,7 +55,7 @@ class Strategy:
         return [one for one in self._play.situations if one.node.span == span]
 
     def _all_rows(self, span: Span) -> list[list[Cell]]:
-        with room_to_recurse():
+        with limits.room_to_recurse():
             self._play.follow()
             rows = self._rows(self._at(span))
         last: list[Cell] = ["rarer values of a roll with no end", "(not listed)", None, None]
@@ -69,7 +69,7 @@ class Strategy:
 
     def _brief(self, span: Span) -> Brief:
         try:
-            with room_to_recurse():
+            with limits.room_to_recurse():
                 return self._brief_allowance.limiting(self._shortened)(span)
         except TooLarge:
             return Brief([], "The strategy is too long to show; --all tries to list it.")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from diceodds.errors import listing, quoted
+from diceodds.inputs.lalr import END, Token
+from diceodds.inputs.source import Mistake, Span
 from diceodds.language.syntax.functions import LOOPS
-from diceodds.language.syntax.lalr import END, Token
-from diceodds.language.syntax.source import Mistake, Span
 from diceodds.language.syntax.tokens import DEPTH, ENDS_OPERAND, UNKNOWN
 
 _CLOSERS = {"$END": "the end", "_THEN": "'then'", "_ELSE": "'else'", "_IN": "'in'"}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from diceodds.errors import counted, quoted
-from diceodds.language.syntax.source import Mistake
+from diceodds.inputs.source import Mistake
 from diceodds.language.syntax.tree import Binding, Block, Call, Definition, Dice, Name, Node
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from diceodds.engine import EXPLODES_ALREADY, Clamp, Explode, Keep, Reroll, Score, Test
+from diceodds.inputs.source import Mistake, Span
 from diceodds.language.syntax import tree
-from diceodds.language.syntax.source import Mistake, Span
 from diceodds.language.syntax.tree import Dice, Literal, Modified, Modifier, Node
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from diceodds import engine
 from diceodds.engine import Clamp, Explode, Keep, Reroll, Score, Test
 from diceodds.errors import DiceError
+from diceodds.inputs.source import Mistake, Span
 from diceodds.language.syntax import tree
-from diceodds.language.syntax.source import Mistake, Span
 from diceodds.language.syntax.spelling import SYMBOLS, read_number
 
 _LINK = re.compile(

@@ -3,12 +3,13 @@
 from typing import Any, TypeVar
 
 from diceodds import limits
+from diceodds.inputs import lalr
+from diceodds.inputs.source import Mistake, Source, Span
 from diceodds.inputs.text import plain_text
-from diceodds.language.syntax import lalr, modifiers, tree
+from diceodds.language.syntax import modifiers, tree
 from diceodds.language.syntax.modifiers import Bracket
-from diceodds.language.syntax.source import Mistake, Source, Span
 from diceodds.language.syntax.spelling import SYMBOLS, read_number
-from diceodds.language.syntax.tokens import TOO_DEEP, tokens
+from diceodds.language.syntax.tokens import TABLES, TOO_DEEP, tokens
 from diceodds.language.syntax.tree import Block, Node
 
 N = TypeVar("N", bound=Node)
@@ -164,7 +165,7 @@ class _Build:
         return tree.TestArgument(target.span.to(plus), ">=", target)
 
 
-_PARSER = lalr.Parser(_Build())
+_PARSER = lalr.Parser(TABLES, _Build())
 
 
 def parse(text: str, name: str = "") -> tree.Program:

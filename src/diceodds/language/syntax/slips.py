@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from diceodds.engine import EQUALITIES, Explode, Keep
 from diceodds.errors import quoted
+from diceodds.inputs.source import Mistake
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.functions import GIVE_POOLS, Definitions
 from diceodds.language.syntax.hints import written_number
-from diceodds.language.syntax.source import Mistake
 from diceodds.language.syntax.tree import Literal, Name, Node
 
 N = TypeVar("N", bound=Node)

@@ -1,7 +1,7 @@
 """Numbers and symbols as they are typed."""
 
 from diceodds import limits
-from diceodds.language.syntax.source import Mistake, Span
+from diceodds.inputs.source import Mistake, Span
 
 SYMBOLS = {"×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 

@@ -1,11 +1,13 @@
 """Splitting a text into the terminals of the grammar."""
 
 import re
+from pathlib import Path
 
 from diceodds import limits
-from diceodds.language.syntax.lalr import END, IGNORED, TERMINALS, Token
-from diceodds.language.syntax.source import Mistake, Source, Span
+from diceodds.inputs.lalr import END, Tables, Token
+from diceodds.inputs.source import Mistake, Source, Span
 
+TABLES = Tables(Path(__file__).with_name("tables.json"))
 UNKNOWN = "UNKNOWN"  # a character that starts no terminal
 ENDS_OPERAND = {"NUMBER", "NAME", "LABEL", "FIELD", "DICE", "MODIFIERS", "CLOSED", "BRACED"}
 TOO_DEEP = (
@@ -15,11 +17,12 @@ TOO_DEEP = (
 
 _KEYWORDS_AFTER_OPERAND = {"v": "_VS", "for": "_FOR", "in": "_IN"}
 DEPTH = {"OPEN": 1, "BRACE": 1, "DICE_OPEN": 1, "DICE_BRACE": 1, "CLOSED": -1, "BRACED": -1}
-_PATTERNS = {**TERMINALS, END: r"\Z", UNKNOWN: "."}
+_IGNORED = TABLES.ignored
+_PATTERNS = {**TABLES.terminals, END: r"\Z", UNKNOWN: "."}
 _MODIFIERS = re.compile(_PATTERNS.pop("MODIFIERS"), re.IGNORECASE)
 # The first group marks where a token starts, and the group after each pattern says that it matched.
 _TOKEN = re.compile(
-    f"(?:{'|'.join(IGNORED)})*+()(?:{'|'.join(f'(?:{one})()' for one in _PATTERNS.values())})",
+    f"(?:{'|'.join(_IGNORED)})*+()(?:{'|'.join(f'(?:{one})()' for one in _PATTERNS.values())})",
     re.IGNORECASE,
 )
 _TERMINAL_OF_GROUP = ["", "", *_PATTERNS]

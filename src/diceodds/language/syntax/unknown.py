@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from diceodds.errors import did_you_mean, quoted
+from diceodds.inputs.source import Mistake
 from diceodds.language.syntax import tree
 from diceodds.language.syntax.functions import BUILT_IN, LOOPS, RESERVED
-from diceodds.language.syntax.source import Mistake
 
 # What to write for functions that other languages have, or that players would guess.
 _OTHER_WORDS = {

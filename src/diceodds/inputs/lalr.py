@@ -1,4 +1,4 @@
-"""An LALR parser that runs the tables which scripts/parser_tables.py makes from grammar.lark.
+"""An LALR parser that runs the tables which scripts/parser_tables.py makes from a grammar.
 
 The tables list each state's moves with the symbols that cause them. The move n goes to that state,
 and a negative one applies the rule ~n.
@@ -9,17 +9,22 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from diceodds.language.syntax.source import Span
+from diceodds.inputs.source import Span
 
-_TABLES = json.loads(Path(__file__).with_name("tables.json").read_bytes())
-TERMINALS: dict[str, str] = dict(_TABLES["terminals"])  # their patterns, in the order to try them
-IGNORED: list[str] = _TABLES["ignored"]
 END = "$END"
 
 Token = tuple[str, Span]  # its terminal, and its text
 # For each symbol: the next state, or a rule to apply. Most rules only give their one part another
 # name, as `sum: product` does, and those are held as just that name.
 _State = dict[str, Any]
+
+
+class Tables:
+    def __init__(self, file: Path) -> None:
+        tables = json.loads(file.read_bytes())
+        self.terminals: dict[str, str] = dict(tables["terminals"])  # patterns, in the order to try
+        self.ignored: list[str] = tables["ignored"]
+        self.rules, self.states, self.end = tables["rules"], tables["states"], tables["end"]
 
 
 class Unexpected(Exception):
@@ -57,16 +62,16 @@ class _Rule:
 class Parser:
     """`builders` has a function for each rule. It takes the spans of tokens, and built parts."""
 
-    def __init__(self, builders: object) -> None:
+    def __init__(self, tables: Tables, builders: object) -> None:
         rules = [
             _Rule(name, getattr(builders, builder), *rest) if builder else name
-            for name, builder, *rest in _TABLES["rules"]
+            for name, builder, *rest in tables.rules
         ]
-        states: list[_State] = [{} for _ in _TABLES["states"]]
-        for state, moves in zip(states, _TABLES["states"], strict=True):
+        states: list[_State] = [{} for _ in tables.states]
+        for state, moves in zip(states, tables.states, strict=True):
             for move, symbols in moves:
                 state |= dict.fromkeys(symbols.split(), rules[~move] if move < 0 else states[move])
-        states[_TABLES["end"]][END] = {}
+        states[tables.end][END] = {}
         self._start = states[0]
 
     def parse(self, tokens: Sequence[Token]) -> Any:

@@ -1,0 +1,1 @@
+"""AnyDice's language, run on the engine. AnyDice is by Jasper Flick."""

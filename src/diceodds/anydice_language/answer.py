@@ -1,0 +1,77 @@
+"""What an AnyDice program gives: a Report, or for the library its named distributions."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from diceodds import engine
+from diceodds.anydice_language.statements import Outcome, Output, run
+from diceodds.errors import DiceError, counted, quoted
+from diceodds.inputs.source import Source
+from diceodds.questions.report import Distribution, Report, Step, step
+
+if TYPE_CHECKING:
+    from diceodds.distributions import Dist
+
+_UNCUT = {
+    "explode depth": "diceodds calc 'd6!'",
+    "maximum function depth": "a def in diceodds calc",
+}
+
+
+def anydice(text: str) -> "list[tuple[str, Dist[int]]]":
+    """Run an AnyDice program, and give each output's name and distribution, in order."""
+    from diceodds.distributions import public  # the command line has no use for it
+
+    if not isinstance(text, str):
+        raise DiceError(f"anydice takes a program's text, as in 'output 3d6', not {quoted(text)}.")
+    return [(name, public(dist)) for name, dist in run(Source(text)).outputs]
+
+
+def anydice_report(source: Source) -> Report:
+    outcome = run(source)
+    outputs = outcome.outputs
+    parts = [_part(f"output-{at}", output) for at, output in enumerate(outputs, 1)]
+    headline = [f"{part.name}.mean" for part in parts if part.shown]
+    if len(outputs) == 1:
+        parts.append(_part("result", outputs[0], on_request=True))
+    title = f"{source.name or 'AnyDice program'}: {counted(len(outputs), 'output')}"
+    notices = list(dict.fromkeys(_notices(outcome)))
+    return Report(title, "", parts, [], notices, headline, partial(_working, outputs))
+
+
+def _part(name: str, output: Output, **more: Any) -> Distribution:
+    shown = output.dist is not engine.EMPTY
+    return Distribution(
+        name, output.name, lambda: output.dist, shown=shown, among="Outputs", **more
+    )
+
+
+def _notices(outcome: Outcome) -> Iterator[str]:
+    if not outcome.outputs:
+        yield "The program has no output. Add one, as in output 3d6."
+    for name, dist in outcome.outputs:
+        if dist is engine.EMPTY:
+            yield f"{quoted(name)} has no outcomes."
+    for (span, setting), chance in outcome.cuts.items():
+        line = span.source.text.count("\n", 0, span.start) + 1
+        where = f" on line {line}" if "\n" in span.source.text.strip() else ""
+        yield (
+            f'As in AnyDice, the "{setting}" cuts {quoted(span.text)}{where} short, with a chance '
+            f"of {_in_words(chance)} for one roll. For the uncut value, use {_UNCUT[setting]}."
+        )
+
+
+def _in_words(chance: engine.Rational) -> str:
+    if chance.denominator < 10**12:
+        return str(chance)
+    if 1000 * chance > 1:
+        return f"about {round(1000 * chance)} in 1000"
+    digits = str(engine.Rational(round(1 / chance)))
+    return f"about 1 in {int(digits):,}" if len(digits) < 13 else f"under 1 in 10^{len(digits) - 1}"
+
+
+def _working(outputs: list[Output]) -> Iterator[Step]:
+    for name, dist in outputs:
+        if dist is not engine.EMPTY:
+            yield step("{}: from {} to {}, mean {}.", name, *dist.span(), dist.mean())

@@ -1,0 +1,175 @@
+"""Each expression as a Python function of no arguments, with a short way for plain numbers."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import chain
+from typing import Any
+
+from diceodds import limits
+from diceodds.anydice_language import operators, values
+from diceodds.anydice_language.calls import Calls, Function
+from diceodds.anydice_language.tree import Node
+from diceodds.anydice_language.values import Value
+from diceodds.engine import Rational
+from diceodds.errors import DiceError, TooLarge, did_you_mean
+from diceodds.inputs.source import Mistake, Span, with_error_span
+from diceodds.inputs.text import plain_text
+
+Evaluate = Callable[[], Value]
+_PREFIXES: dict[str, Callable[[Value], Value]] = {
+    "d": partial(operators.roll, 1),
+    "-": operators.negate,
+    "+": lambda value: value,
+    "!": operators.invert,
+    "#": operators.length,
+}
+
+
+class Expressions:
+    """Compiles them, with a method for each rule of the grammar.
+
+    It notes in `function` what they read, unless that is sure to be `assigned` by then.
+    """
+
+    def __init__(self, calls: Calls) -> None:
+        self.calls, self.function, self.assigned = calls, Function(), frozenset[str]()
+        self.size = 0  # of all that is compiled so far, in nodes
+        # By the place of a call and the setting that cut it short: the greatest chance of that.
+        self.cuts: dict[tuple[Span, str], Rational] = {}
+
+    def compile(self, node: Node) -> Evaluate:
+        self.size += 1
+        compiled: Evaluate = getattr(self, f"_{node.rule}")(node.span, *node.parts)
+        return compiled
+
+    def _number(self, _: Span, digits: Span) -> Evaluate:
+        if len(digits.text) > limits.NUMBER_DIGITS:
+            raise Mistake(f"A number has at most {limits.NUMBER_DIGITS} digits.", digits)
+        number = int(digits.text)
+        return lambda: number
+
+    def _variable(self, _: Span, place: Span) -> Evaluate:
+        name, variables = place.text, self.calls.variables
+        if name not in self.assigned:
+            self.function.reads.add(name)
+
+        def read() -> Value:
+            try:
+                return variables[name]
+            except KeyError:
+                advice = did_you_mean(name, variables) or f" Give it one first, as in {name}: 3."
+                raise Mistake(f"The variable {name} has no value.{advice}", place) from None
+
+        return read
+
+    def variable(self, place: Span) -> Evaluate:
+        return self._variable(place, place)
+
+    def _prefix(self, span: Span, symbol: Span, operand: Node) -> Evaluate:
+        change, value = _PREFIXES[plain_text(symbol.text)], self.compile(operand)
+        return _once_if_constant(lambda: change(value()), operand)
+
+    def _infix(self, span: Span, first: Node, token: Span, second: Node) -> Evaluate:
+        symbol, left, right = plain_text(token.text), self.compile(first), self.compile(second)
+        if symbol == "d":
+            return _once_if_constant(lambda: operators.roll(left(), right()), first, second)
+        if symbol == "@":
+            return self._pick(first.span, left, right)
+        number = int(second.parts[0].text) if second.rule == "number" else 0
+        if symbol in operators.COMPARISONS:
+            return _comparison(symbol, left, right)
+        quick = operators.ARITHMETIC[symbol]
+        general = with_error_span(span, partial(operators.calculate, symbol))
+        if symbol == "^":  # the one that can fail on plain numbers
+            quick = with_error_span(span, quick)
+
+        def calculate() -> Value:
+            a, b = left(), right()
+            return quick(a, b) if type(a) is int and type(b) is int else general(a, b)
+
+        def calculate_with_number() -> Value:
+            return quick(a, number) if type(a := left()) is int else general(a, number)
+
+        return calculate_with_number if number else calculate
+
+    def _pick(self, span: Span, left: Evaluate, right: Evaluate) -> Evaluate:
+        general, settings = with_error_span(span, operators.pick), self.calls.settings
+
+        def pick() -> Value:
+            at, value = left(), right()
+            if type(at) is int and type(value) is tuple:
+                return value[at - 1] if 0 < at <= len(value) else 0
+            return general(at, value, settings.highest_first)
+
+        return pick
+
+    def _sequence(self, span: Span, *parts: Any) -> Evaluate:
+        each, members = [self.compile(part) for part in parts[1:-1]], values.members
+
+        def join() -> Value:
+            joined = tuple(chain.from_iterable([members(part()) for part in each]))
+            if len(joined) > 1000:
+                limits.charge(limits.Cost(0, 32 * len(joined)), values.SHORTER)
+            return joined
+
+        is_one_run = len(each) == 1 and parts[1].rule in ("range", "repeat")
+        return _once_if_constant(each[0] if is_one_run else join, *parts[1:-1])
+
+    def _range(self, span: Span, *ends: Node) -> Evaluate:
+        (first, last), work = map(self.compile, ends), with_error_span(span, values.number_range)
+        return lambda: work(first(), last())
+
+    def _repeat(self, span: Span, *parts: Node) -> Evaluate:
+        (part, times), work = map(self.compile, parts), with_error_span(span, values.repeated)
+        return lambda: work(part(), times())
+
+    def _call(self, span: Span, *parts: Any) -> Evaluate:
+        inside, calls = parts[1:-1], self.calls
+        pattern = " ".join(["_" if isinstance(x, Node) else x.text for x in inside])
+        arguments = [self.compile(x) for x in inside if isinstance(x, Node)]
+        self.function.calls.add((pattern, self.assigned))
+        self.size += 10
+        exploded = calls.settings.exploded
+
+        def call() -> Value:
+            given = [argument() for argument in arguments]
+            try:
+                result = calls.call(pattern, given)
+            except (Mistake, TooLarge):
+                raise
+            except DiceError as error:
+                raise Mistake(str(error), span) from None
+            if exploded:
+                self._note_cut(span, "explode depth", exploded.pop())
+            if not calls.depth and calls.uncut != 1:
+                self._note_cut(span, "maximum function depth", Rational(1 - calls.uncut))
+                calls.uncut = 1
+            return result
+
+        return call
+
+    def _note_cut(self, span: Span, setting: str, chance: Rational) -> None:
+        self.cuts[span, setting] = max(chance, self.cuts.get((span, setting), chance))
+
+
+def _comparison(symbol: str, left: Evaluate, right: Evaluate) -> Evaluate:
+    holds, general = operators.COMPARISONS[symbol], partial(operators.compare, symbol)
+
+    def compare() -> Value:
+        a, b = left(), right()
+        if type(a) is int and type(b) is int:
+            return 1 if holds(a, b) else 0
+        return general(a, b)
+
+    return compare
+
+
+def _is_constant(node: Node) -> bool:
+    """Whether it reads no variable and no setting."""
+    if node.rule in ("variable", "call") or (node.rule == "infix" and node.parts[1].text == "@"):
+        return False
+    return all(_is_constant(part) for part in node.parts if isinstance(part, Node))
+
+
+def _once_if_constant(evaluate: Evaluate, *parts: Node) -> Evaluate:
+    return cache(evaluate) if all(map(_is_constant, parts)) else evaluate

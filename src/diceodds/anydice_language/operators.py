@@ -1,0 +1,208 @@
+"""What each of AnyDice's operators does to each type of value."""
+
+import operator
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import accumulate, repeat
+
+from diceodds import engine, limits
+from diceodds.anydice_language.values import (
+    EMPTY,
+    ROLL_IT_FIRST,
+    Dice,
+    Sequence,
+    Value,
+    as_dice,
+    in_lowest_terms,
+    paid_for,
+    summed,
+    with_faces,
+)
+from diceodds.engine import Finite
+from diceodds.errors import DiceError
+
+_LARGE = 1 << 62
+_SMALLER = "Use smaller numbers"
+_shared = lru_cache(maxsize=256)  # a function's body asks for the same dice in each of its runs
+
+
+def _check_bits(bits: int) -> None:
+    if bits > limits.scaled(limits.OUTCOME_BITS):
+        raise limits.too_large(_SMALLER)
+    limits.charge(limits.arithmetic_cost(1, bits, by=bits, kept=1), _SMALLER)
+
+
+def _multiply(a: int, b: int) -> int:
+    if not -_LARGE < (product := a * b) < _LARGE:
+        _check_bits(product.bit_length())
+    return product
+
+
+def _divide(a: int, b: int) -> int:
+    """Toward zero, and 0 for a division by 0."""
+    if not b:
+        return 0
+    return a // b if (a < 0) == (b < 0) else -(-a // b)
+
+
+def _power(base: int, exponent: int) -> int:
+    if exponent < 0 and not base:
+        raise DiceError("0 to a negative power has no value.")
+    if abs(base) == 1:
+        return base if exponent % 2 else 1
+    if base and (bits := exponent * (base.bit_length() - 1)) > 60:
+        _check_bits(bits)
+    return int(base**exponent) if exponent >= 0 else 0
+
+
+COMPARISONS: dict[str, Callable[[object, object], bool]] = {
+    symbol: engine.COMPARISONS["==" if symbol == "=" else symbol]
+    for symbol in ("=", "!=", "<", "<=", ">", ">=")
+}
+ARITHMETIC: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": _multiply,
+    "/": _divide,
+    "^": _power,
+    "&": lambda a, b: 1 if a and b else 0,
+    "|": lambda a, b: 1 if a or b else 0,
+}
+
+
+def compare(symbol: str, a: Value, b: Value) -> Value:
+    """A sequence beside a number gives how many of its members pass."""
+    if isinstance(a, Dice) or isinstance(b, Dice):
+        return _on_dice(symbol, as_dice(a), as_dice(b))
+    holds = COMPARISONS[symbol]
+    if isinstance(a, tuple):
+        return (
+            sum(map(holds, paid_for(a), repeat(b)))
+            if isinstance(b, int)
+            else +holds(paid_for(a), b)
+        )
+    return +holds(a, b) if isinstance(b, int) else sum(map(holds, repeat(a), paid_for(b)))
+
+
+def calculate(symbol: str, a: Value, b: Value) -> Value:
+    if symbol in "+-|" and _is_empty(a) != _is_empty(b):  # the empty die then counts as 0
+        a, b = (0, b) if _is_empty(a) else (a, 0)
+    if isinstance(a, Dice) or isinstance(b, Dice):
+        return _on_dice(symbol, as_dice(a), as_dice(b))
+    return ARITHMETIC[symbol](summed(a), summed(b))
+
+
+def _is_empty(value: Value) -> bool:
+    return isinstance(value, Dice) and value.is_empty
+
+
+@_shared
+def _on_dice(symbol: str, a: Dice, b: Dice) -> Dice:
+    if a.is_empty or b.is_empty:
+        return EMPTY
+    if symbol in "+-":
+        return Dice(a.total + b.total if symbol == "+" else a.total - b.total)
+    if symbol in COMPARISONS:
+        passes = engine.compare("==" if symbol == "=" else symbol, a.total, b.total)
+        return Dice(in_lowest_terms(_finite(passes).map(int)))
+    first, second = (x.total.map(bool) if symbol in "&|" else x.total for x in (a, b))
+    return Dice(in_lowest_terms(first.combine(second, ARITHMETIC[symbol])))
+
+
+def _finite(roll: "engine.Roll") -> Finite[int]:
+    assert isinstance(roll, Finite)
+    return roll
+
+
+def negate(value: Value) -> Value:
+    if not isinstance(value, Dice):
+        return -summed(value)
+    return EMPTY if value.is_empty else Dice(-value.die, value.count)
+
+
+def invert(value: Value) -> Value:
+    return _on_dice("=", value, as_dice(0)) if isinstance(value, Dice) else +(not summed(value))
+
+
+def length(value: Value) -> int:
+    """The members of a sequence, the dice of a pool, or the digits of a number."""
+    if isinstance(value, Dice):
+        return value.count
+    return len(value) if isinstance(value, tuple) else len(_digits(value))
+
+
+def _digits(number: int) -> Sequence:
+    return paid_for(tuple(map(int, str(engine.Rational(abs(number))))))  # str(int) has a limit
+
+
+def roll(count: Value, sides: Value) -> Dice:
+    """The operator `d`."""
+    count = count if isinstance(count, Dice) else summed(count)
+    return _roll(count, paid_for(sides) if isinstance(sides, tuple) else sides)
+
+
+@_shared
+def _roll(count: int | Dice, sides: Value) -> Dice:
+    if isinstance(sides, Dice):
+        if count == 1:
+            return sides
+        die = sides.total
+    elif isinstance(sides, tuple):
+        die = with_faces(sides).die
+    else:
+        die = engine.die(sides if sides > 0 else range(sides, 0) or [0])
+    if isinstance(count, Dice):
+        return Dice(engine.EMPTY) if count.is_empty or die is engine.EMPTY else _rolled(count, die)
+    if die is engine.EMPTY:
+        return EMPTY
+    return Dice(die if count > 0 else -die, abs(count)) if count else as_dice(0)
+
+
+def _rolled(count: Dice, die: Finite[int]) -> Dice:
+    """A rolled number of dice, added up."""
+    if count.total.span()[0] >= 0:
+        return Dice(in_lowest_terms(die.total(count.total)))
+    return Dice(in_lowest_terms(count.total.then(lambda n: (die if n > 0 else -die).total(abs(n)))))
+
+
+def pick(positions: Value, value: Value, highest_first: bool) -> Value:
+    """The operator `@`."""
+    if isinstance(positions, Dice):
+        raise DiceError(f"A position must be a number or a sequence, not a die. {ROLL_IT_FIRST}")
+    positions = (positions,) if isinstance(positions, int) else paid_for(positions)
+    if isinstance(value, Dice):
+        return _pick_dice(positions, value, highest_first)
+    sign = 1
+    if isinstance(value, int):
+        sign, value = -1 if value < 0 else 1, _digits(value)[:: 1 if highest_first else -1]
+    return sign * sum([value[at - 1] for at in positions if 0 < at <= len(value)])
+
+
+@_shared
+def _pick_dice(positions: Sequence, dice: Dice, highest_first: bool) -> Dice:
+    there = [at for at in positions if 0 < at <= dice.count]
+    if dice.is_empty and (there or not dice.count):
+        return EMPTY
+    places = sorted([at - 1 if highest_first else dice.count - at for at in there])  # from the top
+    if not places:
+        return as_dice(0)
+    if places == list(range(places[0], places[0] + len(places))):
+        return kept(dice.pool, places[0], len(places))
+    limits.charge(dice.count, engine.SMALLER_POOL)
+    picks = [0] * dice.count
+    for place in places:
+        picks[place] += 1
+    picked = [0, *accumulate(picks)]  # among the highest so many dice
+
+    def deal(state: tuple[int, int], face: int, count: int) -> tuple[int, int]:
+        dealt, total = state
+        return dealt + count, total + face * (picked[dealt + count] - picked[dealt])
+
+    rule = engine.Rule(deal, (0, 0), operator.itemgetter(1), ordered=True)
+    return Dice(_finite(engine.evaluate(rule, dice.pool)))
+
+
+def kept(pool: "engine.Pool", skip: int, take: int) -> Dice:
+    """The total of so many dice, after the highest few."""
+    keeps = engine.Keep(True, skip, drop=True), engine.Keep(True, take)
+    return Dice(_finite(engine.evaluate(engine.TOTAL, engine.kept(pool, *keeps))))

@@ -1,0 +1,49 @@
+"""The `anydice` command."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
+
+from diceodds.errors import DiceError
+from diceodds.inputs.source import Source
+from diceodds.questions.option import File, Text
+from diceodds.questions.question import Question
+from diceodds.questions.report import Report
+
+
+class Program(Text):
+    takes_ranges = False  # {1..6} is the program's own
+
+
+class AnyDice(Question, kw_only=False):
+    """Run an AnyDice program unchanged, for exact odds.
+
+    Put the program in single quotes, or in a file. AnyDice is by Jasper Flick, and this project is
+    not connected with it.
+    """
+
+    examples = (
+        """diceodds anydice 'output [highest 3 of 4d6] named "ability"'""",
+        "diceodds anydice 'loop N over {1..8} { output Nd6 >= 12 }'",
+        "diceodds anydice --file examples/damage.txt --get output-2.mean",
+    )
+    usage, usage_help = "PROGRAM", "The text of the program."
+
+    program: Program = Program("The text of the program.")
+    _: KW_ONLY
+    file: File = File("Read the program from a file; - is standard input.")
+
+    @classmethod
+    def read_words(cls, words: Sequence[str]) -> Mapping[str, object]:
+        return {"program": " ".join(words)} if words else {}
+
+    def answer(self) -> Report:
+        # The help need not load the parser.
+        from diceodds.anydice_language.answer import anydice_report
+
+        if self.file and self.program is None:
+            if self.file.name == "-":
+                return anydice_report(Source(self.file.standard_input, "standard input"))
+            return anydice_report(Source(self.file.text, self.file.name))
+        if self.file or self.program is None:
+            raise DiceError("Give one program, or one --file. Try: diceodds anydice 'output 3d6'")
+        return anydice_report(Source(self.program))
