@@ -1,7 +1,7 @@
 """The benchmark: python benchmarks/run.py [SECTION ...] [WORD ...]
 
-The sections are real, large, choices, peers, flint, growth, start-up, sizes and limits. Any other
-word keeps only the rows that hold it, as in: python benchmarks/run.py large risk
+The sections are real, large, choices, peers, anydice, flint, growth, start-up, sizes and limits.
+Any other word keeps only the rows that hold it, as in: python benchmarks/run.py large risk
 
 It prints Markdown tables, and exits with 1 if any library disagrees or any target is missed.
 The peers come with: pip install ".[peers]"
@@ -13,15 +13,17 @@ import sys
 from importlib.metadata import PackageNotFoundError, version
 from statistics import geometric_mean
 
+import anydice_programs
 import cases
 import choices
 import real
 import whole
 from race import NoAnswer, once, race
 
-PACKAGES = ("python-flint", "typer", "icepool", "dyce", "dicetables")
+PACKAGES = ("python-flint", "typer", "icepool", "dyce", "dicetables", "dyceum")
 MEGABYTES = 300  # the most that we may use on a case
 REAL_MEAN, CLOSED_FORM_MEAN = 3, 73  # the targets for the geometric means
+ANYDICE_MEAN = 10
 NOTICEABLE = 0.010  # seconds; where icepool takes longer, we may not be the slower
 
 
@@ -86,6 +88,20 @@ def closed_forms(table):
     compare_all(table, "Fastest peer", cases.CASES, 10, CLOSED_FORM_MEAN)
 
 
+def anydice(table):
+    """Our own programs, or those of a file that take dyceum over 50 ms."""
+    saved = table.chosen(anydice_programs.SAVED)
+    slow = {name: case for name, case in saved.items() if is_slow_in_dyceum(name)}
+    compare_all(table, "dyceum", slow if saved else anydice_programs.OWN, 60, ANYDICE_MEAN)
+
+
+def is_slow_in_dyceum(name):
+    try:
+        return once("dyceum.anydice", name)["seconds"] > 0.05
+    except NoAnswer:
+        return False
+
+
 def flint(table):
     table.start("Large sum", "diceodds", "Bare FLINT power", "Our time over FLINT's", "At most")
     for name, ways in table.chosen(cases.LARGE_SUMS).items():
@@ -145,6 +161,7 @@ SECTIONS = {
     "large": large_questions,
     "choices": games_with_choices,
     "peers": closed_forms,
+    "anydice": anydice,
     "flint": flint,
     "growth": growth,
     "start-up": whole.start_up,

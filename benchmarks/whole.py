@@ -41,6 +41,7 @@ SIZES = {
     "calc 'p = 30d10; highest(p) + count(p, 10)'": 1,
     "calc '100d(h = d6; if h == 6 then 2 else h >= 3)'": 1,
     "calc 200d100kh100": 2,
+    "anydice 'output [highest 5 of 40d20]'": 1,
     "calc --file examples/risk.dice --set attackers=100 --set defenders=100": 5,
     "match MIXED Two8 vs Two12 --assault close": 5,
     "match MIXED Three8 vs Three12 --assault close": 5,
@@ -76,6 +77,10 @@ REFUSED = [
     "calc 'def f(n) = if d6 == 6 then n else f(n + 1); f(0)'",
     "calc 'def f(n) = 1 + f(n + 1); f(0)'",
     "check HUGE",
+    # AnyDice programs
+    "anydice 'output {1..1000000000}'",
+    "anydice 'loop A over {1..99999} { loop B over {1..99999} { X: A + B } }'",
+    "anydice 'function: f S:s { result: S } output [f 40d20]'",
     # Pool rules
     "calc 3000d6dl1dh1",
     "calc 'sum(face * n * n for face, n in 1000d100)'",

@@ -12,14 +12,14 @@ import time
 import warnings
 from math import gcd
 
+import anydice_programs
 import cases
 import choices
 import real
 
-WAYS = cases.LARGE_SUMS | {
-    name: case.ways
-    for name, case in (real.REAL | real.LARGE | choices.CHOICES | cases.CASES).items()
-}
+CASES = real.REAL | real.LARGE | choices.CHOICES | cases.CASES
+CASES |= anydice_programs.OWN | anydice_programs.SAVED
+WAYS = cases.LARGE_SUMS | {name: case.ways for name, case in CASES.items()}
 
 
 def peak_megabytes():

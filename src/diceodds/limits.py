@@ -155,6 +155,17 @@ def open_ended(advice: str) -> Iterator[None]:
 
 
 @contextmanager
+def advising(advice: str) -> Iterator[None]:
+    """Give this advice with any refusal in the block, in place of the engine's own."""
+    with one_question() as meter:
+        before, meter.advice = meter.advice, advice
+        try:
+            yield
+        finally:
+            meter.advice = before
+
+
+@contextmanager
 def leaving(steps: int) -> Iterator[None]:
     """Refuse the block rather than let it spend the last of the budget, which other work needs."""
     with one_question() as meter:

@@ -13,10 +13,7 @@ from diceodds.questions.report import Distribution, Report, Step, step
 if TYPE_CHECKING:
     from diceodds.distributions import Dist
 
-_UNCUT = {
-    "explode depth": "diceodds calc 'd6!'",
-    "maximum function depth": "a def in diceodds calc",
-}
+_UNCUT = {"explode depth": "its ! as in 'd6!'", "maximum function depth": "a function with def"}
 
 
 def anydice(text: str) -> "list[tuple[str, Dist[int]]]":
@@ -53,13 +50,13 @@ def _notices(outcome: Outcome) -> Iterator[str]:
     for name, dist in outcome.outputs:
         if dist is engine.EMPTY:
             yield f"{quoted(name)} has no outcomes."
-    for (span, setting), chance in outcome.cuts.items():
+    for (span, setting), (chance, is_varied) in outcome.cuts.items():
         line = span.source.text.count("\n", 0, span.start) + 1
         where = f" on line {line}" if "\n" in span.source.text.strip() else ""
-        yield (
-            f'As in AnyDice, the "{setting}" cuts {quoted(span.text)}{where} short, with a chance '
-            f"of {_in_words(chance)} for one roll. For the uncut value, use {_UNCUT[setting]}."
-        )
+        cut = f'As in AnyDice, the "{setting}" cuts {quoted(span.text)}{where} short'
+        odds = f"{'up to ' if is_varied else ''}{_in_words(chance)}"
+        advice = f"For the uncut value, use diceodds calc and {_UNCUT[setting]}."
+        yield f"{cut}, with a chance of {odds} for one roll. {advice}"
 
 
 def _in_words(chance: engine.Rational) -> str:

@@ -36,10 +36,12 @@ def _absolute(_: Settings, number: Value) -> Value:
     return EMPTY if dice.is_empty else Dice(dice.total.map(abs))
 
 
-def _count(_: Settings, wanted: Sequence, among: Value) -> Value:
+def _count(_: Settings, wanted: int | Sequence, among: Value) -> Value:
     if isinstance(among, Dice):
-        return _count_dice(wanted, among)
-    if len(wanted) < 4:
+        return _count_dice(members(wanted), among)
+    if isinstance(wanted, int):
+        return members(among).count(wanted)
+    if len(wanted) < 8:
         return sum(map(members(among).count, wanted))
     return sum(map(Counter(paid_for(wanted)).__getitem__, members(among)))
 
@@ -51,7 +53,9 @@ def _count_dice(wanted: Sequence, among: Dice) -> Dice:
     return Dice(among.die.map(Counter(paid_for(wanted)).__getitem__).reduced().total(among.count))
 
 
-def _contains(_: Settings, among: Value, number: int) -> Value:
+def _contains(settings: Settings, among: Value, number: int | Sequence) -> Value:
+    if not isinstance(number, int):  # a sequence for a number gives a die, as if it were expanded
+        return as_dice(_contains(settings, among, sum(paid_for(number))))
     if not isinstance(among, Dice):
         return int(number in members(among))
     return (
@@ -124,6 +128,8 @@ def _sort(settings: Settings, value: Value) -> Value:
 
 
 class BuiltIn(NamedTuple):
+    """Unless it has a parameter of type d, it takes any numbers and sequences as they are."""
+
     types: str  # a letter for each parameter, with ? for any type
     work_out: Callable[..., Value]
 

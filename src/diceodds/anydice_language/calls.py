@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from diceodds import limits
 from diceodds.anydice_language import expansion
 from diceodds.anydice_language.built_ins import BUILT_INS, BuiltIn, Settings
-from diceodds.anydice_language.values import EMPTY, Value, mixture
+from diceodds.anydice_language.values import EMPTY, Dice, Value, mixture
 from diceodds.engine import ZERO, Rational
 from diceodds.errors import DiceError, did_you_mean, quoted
 
@@ -62,6 +62,8 @@ class Calls:
             return EMPTY
         if isinstance(function, Function):
             return self._cached(function, arguments)
+        if "d" not in function.types and Dice not in map(type, arguments):
+            return function.work_out(self.settings, *arguments)
         return self._built_in(function, arguments)
 
     def _built_in(self, function: BuiltIn, arguments: Sequence[Value]) -> Value:
@@ -139,24 +141,29 @@ class Calls:
         self, function: Function, values: Sequence[Value], expanded: dict[int, expansion.Expanded]
     ) -> Value:
         """Run the body for each combination. Parameters are bound afresh, but not other names."""
-        parameters, body, bind = function.parameters, function.body, self.variables.update
-        places = [
-            at
-            for at in reversed(range(len(values)))
-            if at in expanded
-            or parameters[at] in function.writes
-            or parameters.count(parameters[at]) > 1
-        ]
-        names = [parameters[at] for at in places]
+        parameters, body, variables = function.parameters, function.body, self.variables
+        places = [at for at, name in enumerate(parameters) if parameters.index(name) == at]
+        places = [at for at in places if at not in expanded and parameters[at] in function.writes]
+        places += reversed(expanded)  # so that the first changes fastest
+        # A parameter that has the name of an earlier one is expanded, but cannot be read.
+        readable = [x if parameters.index(x) == at else "" for at, x in enumerate(parameters)]
+        *names, name = [readable[at] for at in places]
         options = [expanded[at] if at in expanded else {values[at]: 1} for at in places]
+        is_rebound = not function.writes.isdisjoint(names)
         results: dict[Value | None, int] = {}
         cut = ZERO
-        for combination, weight in expansion.runs(options, 3 + function.steps):
-            bind(zip(names, combination, strict=False))
-            result = body()
-            results[result] = results.get(result, 0) + weight
-            if self.uncut != 1:
-                cut, self.uncut = cut + weight * (1 - self.uncut), 1
+        *slower, fastest = options
+        steps = len(fastest) * (3 + function.steps)
+        for combination, outer_weight in expansion.runs(slower, steps):
+            bound = dict(zip(names, combination, strict=False))
+            variables.update(bound)
+            for variables[name], own_weight in fastest.items():
+                result, weight = body(), outer_weight * own_weight
+                results[result] = results.get(result, 0) + weight
+                if self.uncut != 1:
+                    cut, self.uncut = cut + weight * (1 - self.uncut), 1
+                if is_rebound:
+                    variables.update(bound)
         if cut:
             bits = cut.denominator.bit_length()
             limits.charge(limits.arithmetic_cost(4, bits, by=bits), _FEWER_CALLS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from collections.abc import Sequence as Several
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -34,6 +35,7 @@ def fitted(
     return values, expanded
 
 
+@lru_cache(maxsize=4)  # a function that is called in a loop is often given the same pool
 def _sorted_rolls(dice: Dice, highest_first: bool, steps: int) -> Expanded:
     """In the order in which AnyDice goes through them, which a function can see."""
     if dice.count <= 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import chain
+from itertools import repeat
 from typing import Any
 
 from diceodds import limits
@@ -16,6 +16,7 @@ from diceodds.inputs.source import Mistake, Span, with_error_span
 from diceodds.inputs.text import plain_text
 
 Evaluate = Callable[[], Value]
+Cuts = dict[tuple[Span, str], tuple[Rational, bool]]
 _PREFIXES: dict[str, Callable[[Value], Value]] = {
     "d": partial(operators.roll, 1),
     "-": operators.negate,
@@ -34,8 +35,9 @@ class Expressions:
     def __init__(self, calls: Calls) -> None:
         self.calls, self.function, self.assigned = calls, Function(), frozenset[str]()
         self.size = 0  # of all that is compiled so far, in nodes
-        # By the place of a call and the setting that cut it short: the greatest chance of that.
-        self.cuts: dict[tuple[Span, str], Rational] = {}
+        # By the place of a call and the setting that cut it short: the greatest chance of that,
+        # and whether it had others.
+        self.cuts: Cuts = {}
 
     def compile(self, node: Node) -> Evaluate:
         self.size += 1
@@ -107,10 +109,13 @@ class Expressions:
         each, members = [self.compile(part) for part in parts[1:-1]], values.members
 
         def join() -> Value:
-            joined = tuple(chain.from_iterable([members(part()) for part in each]))
-            if len(joined) > 1000:
-                limits.charge(limits.Cost(0, 32 * len(joined)), values.SHORTER)
-            return joined
+            joined: list[int] = []
+            for part in each:
+                if type(value := part()) is int:
+                    joined.append(value)
+                else:
+                    joined += members(value)
+            return tuple(joined)
 
         is_one_run = len(each) == 1 and parts[1].rule in ("range", "repeat")
         return _once_if_constant(each[0] if is_one_run else join, *parts[1:-1])
@@ -149,7 +154,8 @@ class Expressions:
         return call
 
     def _note_cut(self, span: Span, setting: str, chance: Rational) -> None:
-        self.cuts[span, setting] = max(chance, self.cuts.get((span, setting), chance))
+        before, is_varied = self.cuts.get((span, setting), (chance, False))
+        self.cuts[span, setting] = max(before, chance), is_varied or before != chance
 
 
 def _comparison(symbol: str, left: Evaluate, right: Evaluate) -> Evaluate:
@@ -157,8 +163,11 @@ def _comparison(symbol: str, left: Evaluate, right: Evaluate) -> Evaluate:
 
     def compare() -> Value:
         a, b = left(), right()
-        if type(a) is int and type(b) is int:
-            return 1 if holds(a, b) else 0
+        if type(b) is int:
+            if type(a) is int:
+                return 1 if holds(a, b) else 0
+            if type(a) is tuple and len(a) <= values.SHORT:
+                return a.count(b) if symbol == "=" else sum(map(holds, a, repeat(b)))
         return general(a, b)
 
     return compare

@@ -105,6 +105,10 @@ def _on_dice(symbol: str, a: Dice, b: Dice) -> Dice:
     if symbol in COMPARISONS:
         passes = engine.compare("==" if symbol == "=" else symbol, a.total, b.total)
         return Dice(in_lowest_terms(_finite(passes).map(int)))
+    if symbol == "*" and engine.is_certain(b.total):
+        low, high = a.total.span()
+        _multiply(max(-low, high), factor := b.total.span()[0])  # which refuses too long a product
+        return Dice(a.total * factor)
     first, second = (x.total.map(bool) if symbol in "&|" else x.total for x in (a, b))
     return Dice(in_lowest_terms(first.combine(second, ARITHMETIC[symbol])))
 

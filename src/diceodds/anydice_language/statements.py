@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from diceodds import limits
 from diceodds.anydice_language import values
 from diceodds.anydice_language.calls import Calls, Function, Run
-from diceodds.anydice_language.expressions import Expressions
+from diceodds.anydice_language.expressions import Cuts, Expressions
 from diceodds.anydice_language.tree import Node, parse
 from diceodds.anydice_language.values import Value
-from diceodds.engine import Finite, Rational
-from diceodds.errors import did_you_mean, quoted
+from diceodds.engine import Finite
+from diceodds.errors import TooLarge, did_you_mean, quoted
 from diceodds.inputs.source import Mistake, Source, Span
 
+_SMALLER = "Use shorter loops, less depth or fewer dice, above all for a parameter of type s"
 _ORDERS = {"highest first": True, "lowest first": False}
 _DEPTHS = {"explode depth": "explode_depth", "maximum function depth": "function_depth"}
 _TYPES = {int: "a number", tuple: "a sequence", values.Dice: "a die"}
@@ -27,13 +28,17 @@ class Output(NamedTuple):
 
 class Outcome(NamedTuple):
     outputs: list[Output]
-    cuts: dict[tuple[Span, str], Rational]  # as in Expressions
+    cuts: Cuts
 
 
 def run(source: Source) -> Outcome:
-    with limits.room_to_recurse():
-        statements = _Statements()
-        statements.in_turn(parse(source))()
+    with limits.room_to_recurse(), limits.advising(_SMALLER):
+        nodes, statements = parse(source), _Statements()
+        for node, statement in [(node, statements.compile(node)) for node in nodes]:
+            try:
+                statement()
+            except TooLarge as error:
+                raise TooLarge(str(Mistake(str(error), node.span))) from None
     return Outcome(statements.outputs, statements.expressions.cuts)
 
 
@@ -44,7 +49,7 @@ class _Statements:
         self._calls, self._in_function = Calls(), False
         self.expressions, self.outputs = Expressions(self._calls), list[Output]()
 
-    def _compile(self, node: Node) -> Run:
+    def compile(self, node: Node) -> Run:
         if node.rule in (("output", "setting", "define") if self._in_function else ("result",)):
             where = "outside functions" if self._in_function else "inside a function"
             raise Mistake(f"{quoted(node.parts[0].text)} can only stand {where}.", node.parts[0])
@@ -52,11 +57,11 @@ class _Statements:
         compiled: Run = getattr(self, f"_{node.rule}")(*node.parts)
         return compiled
 
-    def in_turn(self, nodes: Sequence[Node]) -> Run:
+    def _in_turn(self, nodes: Sequence[Node]) -> Run:
         for node, later in pairwise(nodes):
             if node.rule == "result" and self._in_function:
                 raise Mistake("Nothing may follow a result in its block.", later.span)
-        statements = list(map(self._compile, nodes))
+        statements = list(map(self.compile, nodes))
 
         def in_turn() -> Value | None:
             for statement in statements:
@@ -67,11 +72,11 @@ class _Statements:
         return statements[0] if len(statements) == 1 else in_turn
 
     def _block(self, *parts: Any) -> Run:
-        return self.in_turn(parts[1:-1])
+        return self._in_turn(parts[1:-1])
 
     def _perhaps(self, block: Node) -> Run:
         """A block that may not run, so that what it assigns is not sure to be assigned."""
-        before, compiled = self.expressions.assigned, self._compile(block)
+        before, compiled = self.expressions.assigned, self.compile(block)
         self.expressions.assigned = before
         return compiled
 
@@ -111,15 +116,17 @@ class _Statements:
         expressions, name, variables = self.expressions, variable.text, self._calls.variables
         sequence, before, size = expressions.compile(over), expressions.assigned, expressions.size
         self._writes(name)
-        body, steps = self._compile(block), 1 + (expressions.size - size) // 2
-        expressions.assigned = before
+        body, steps = self.compile(block), 1 + (expressions.size - size) // 2
+        expressions.assigned, may_end = before, self._in_function
 
         def loop() -> Value | None:
             if not isinstance(members := sequence(), tuple):
                 problem = f"A loop goes over a sequence, not {_TYPES[type(members)]}."
                 raise Mistake(f"{problem} Put it in braces, as in {{1..6}} or {{2d6}}.", over.span)
             limits.charge(steps * len(members), values.SHORTER)
-            for variables[name] in members:
+            # A long loop is refused early, unless a result may end it.
+            is_long = len(members) > 1000 and not may_end
+            for variables[name] in limits.metered(members, values.SHORTER) if is_long else members:
                 if (result := body()) is not None:
                     return result
             return None
@@ -179,7 +186,7 @@ class _Statements:
         outer, size = (expressions.function, expressions.assigned), expressions.size
         expressions.function, expressions.assigned = function, frozenset(function.parameters)
         self._in_function = True
-        function.body = self._compile(block)
+        function.body = self.compile(block)
         function.steps, self._in_function = (expressions.size - size) // 3, False
         expressions.function, expressions.assigned = outer
         return lambda: self._calls.define(pattern, function)

@@ -19,6 +19,8 @@ _STRAY = {
     ";": "Nothing ends a statement in AnyDice. Leave the ; out.",
     "%": "AnyDice has no %. For a remainder, write A - A / B * B, and for d%, d100.",
     ".": "AnyDice has only whole numbers. A range is written {1..6}.",
+    "kh": "To keep the highest dice, write [highest 3 of 4d6].",
+    "kl": "To keep the lowest dice, write [lowest 1 of 2d20].",
     "legacy": "AnyDice's legacy notation is not supported. Write the roll as in output 3d6.",
 }
 

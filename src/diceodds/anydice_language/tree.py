@@ -60,6 +60,8 @@ def parse(source: Source) -> tuple[Node, ...]:
     """The program's statements."""
     if re.fullmatch(_LINK, source.text):
         raise DiceError("A link is not fetched. Open it, and paste the program itself.")
+    if re.fullmatch(r"[\w./\\:-]+\.[a-z]+", source.text):
+        raise DiceError(f"{quoted(source.text)} looks like a file's name. Put --file before it.")
     limits.charge(5 * len(source.text), "Shorten the program")
     found = tokens(source)
     try:

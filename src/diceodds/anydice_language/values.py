@@ -9,6 +9,7 @@ from diceodds.engine import Finite, certain, weighted
 from diceodds.errors import DiceError
 
 SHORTER = "Use shorter sequences and loops, or fewer dice"
+SHORT = 30  # members of a sequence
 Sequence = tuple[int, ...]
 
 
@@ -41,7 +42,7 @@ def summed(value: int | Sequence) -> int:
 
 def paid_for(sequence: Sequence) -> Sequence:
     """A sequence that is about to be gone through. A short one is part of the cost of any step."""
-    if len(sequence) > 30:
+    if len(sequence) > SHORT:
         limits.charge(len(sequence) // 3, SHORTER)
     return sequence
 
@@ -77,7 +78,9 @@ def members(value: Value) -> Sequence:
     """What a value gives inside braces. A die gives each of its outcomes once."""
     if isinstance(value, Dice):
         value = tuple(value.total.outcomes())
-    return (value,) if isinstance(value, int) else paid_for(value)
+    if isinstance(value, int):
+        return (value,)
+    return value if len(value) <= SHORT else paid_for(value)
 
 
 def number_range(first: Value, last: Value) -> Sequence:
@@ -93,7 +96,7 @@ def repeated(part: Value, times: Value) -> Sequence:
 
 
 def _charge_for_length(length: int, bits: int = 0) -> None:
-    if length > 30:
+    if length > SHORT:
         limits.charge(limits.Cost(length, (100 + bits // 7) * length), SHORTER)
 
 

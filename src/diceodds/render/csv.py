@@ -32,10 +32,11 @@ def _rows(report: Report) -> Iterator[_Row]:
                 yield f"{part.name}.{query}", part.case, write_fields(values), chance
         elif isinstance(part, Distribution):
             summaries, chances, tails = outcomes.in_full(part.value())
+            case = (("label", part.label), *part.case) if part.among else part.case
             for name, value in summaries.items():
-                yield f"{part.name}.{name}", part.case, "", value
+                yield f"{part.name}.{name}", case, "", value
             for query, outcome, chance in chances + tails:
-                yield f"{part.name}.{query}", part.case, outcome, chance
+                yield f"{part.name}.{query}", case, outcome, chance
         elif not report.focus and part.kind != "bar":  # grids and bar tables repeat the figures
             yield from _table_rows(part)
 

@@ -143,12 +143,12 @@ def lay_out(report: Report, style: Style) -> tuple[list[Block], list[str]]:
             in_margins += joint.fields if grid else []
         elif len(group) > 1 or first not in in_margins:
             parts = [part for part in group if isinstance(part, Distribution)]
-            if not (first.among and len(parts) > _MOST_SIDE_BY_SIDE):
-                blocks.append(_distributions(parts, style))
-            elif style.everything:
+            if first.among and style.everything:
                 blocks += [_distributions([part], style) for part in parts]
-            else:
+            elif first.among and len(parts) > _MOST_SIDE_BY_SIDE:
                 blocks.append(_row_for_each(parts, style))
+            else:
+                blocks.append(_distributions(parts, style))
     notes = [f"Assumed: {reading}" for reading in report.readings]
     notes += [f"Note: {notice}" for notice in report.notices]
     notes += dict.fromkeys(block.note for block in blocks if block.note)
@@ -201,7 +201,10 @@ def _distributions(parts: Sequence[Distribution], style: Style) -> Block:
 def _row_for_each(parts: Sequence[Distribution], style: Style) -> Block:
     """Many distributions. Their chances fit only if they have few outcomes between them."""
     dists = [part.value() for part in parts]
-    outcomes = sorted({outcome for dist in dists for outcome in dist.outcomes()})[1:]
+    lowest, *outcomes = sorted({outcome for dist in dists for outcome in dist.outcomes()})
+    if (lowest, outcomes) == (0, [1]):  # a test, as most loops make
+        passes: list[list[Cell]] = [[x.heading, Chance(x.value().exactly(1))] for x in parts]
+        return Block([parts[0].among], ["", "Chance of 1"], passes, bar=1)
     rows: list[list[Cell]] = [[part.heading, part.value().mean()] for part in parts]
     if len(outcomes) <= _MOST_SIDE_BY_SIDE:
         for row, dist in zip(rows, dists, strict=True):

@@ -29,7 +29,7 @@ except ImportError:
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000")
 _MARKERS = "osD^vPX*"
 _RARE = Rational(1, 10_000)
-_MOST_POINTS, _MOST_PANELS = 400, 6
+_MOST_POINTS, _MOST_PANELS, _MOST_CURVES = 400, 6, 12
 _AXIS_CHARACTERS = 60  # that fit along the foot of a chart
 _MOST_BANDS, _MOST_BARS = 50, 16  # for a joint result: along a side of its grid, and in its list
 
@@ -40,6 +40,8 @@ def draw(report: Report, kind: str) -> bytes:
     """The chart as the bytes of a "png" or an "svg" file."""
     every_panel = list(_panels(report))
     panels = every_panel[:_MOST_PANELS]
+    if not panels and all(isinstance(x, Distribution) and x.among for x in report.parts):
+        raise DiceError("There are no outcomes to draw.")
     if not panels:
         raise DiceError("A formula has no chart. Give a range, such as 1..12, for the letter.")
     out = io.BytesIO()
@@ -67,6 +69,9 @@ def _panels(report: Report) -> Iterator[Panel]:
         parts = [part for part in group if isinstance(part, Distribution)]
         if parts and parts[0].fields:
             yield from _joint_panels(Joint(report, parts[0]))
+        elif len(parts) > _MOST_CURVES and parts[0].among:
+            means = [part.value().mean() for part in parts]
+            yield from _bar_panel("Means", [part.heading for part in parts], means)
         elif parts:
             yield 3.2, partial(_histogram, parts[0]) if len(parts) == 1 else partial(_curves, parts)
             if parts[0].radial:
@@ -215,7 +220,7 @@ def _curves(parts: Sequence[Distribution], axes: Axes) -> None:
         look = f"{marker}-" if numeric else marker  # labels have no order, so no line joins them
         axes.plot(places, heights, look, color=colour, markevery=1 + len(outcomes) // 30)
     how = "at least this" if numeric else "exactly this"
-    label = parts[0].among or parts[0].label
+    label = "Result" if parts[0].among else parts[0].label
     _caption(axes, label, label, f"Chance of {how} (%)")
     axes.legend(axes.lines, [_wrapped(part.heading, 40) for part in parts])
     axes.grid(alpha=0.3)
