@@ -84,7 +84,7 @@ def test_a_name_stays_text(cli, others):
     assert r"\*y\*" in markdown
     assert not re.search(r"(?<!\\)<i>", markdown)
     cells = [cell for row in csv.reader(answer(cli, program, "csv").splitlines()) for cell in row]
-    assert cells
+    assert f"'{name}" in cells
     assert not any(cell.startswith("=") for cell in cells)
 
 
@@ -107,3 +107,24 @@ def test_the_manual_has_idioms():
 def test_an_idiom_gives_the_same_odds_in_calc(program, text, cases):
     outputs = anydice(program if "output" in program else f"output {program}")
     assert [chances(dist) for _, dist in outputs] == [chances(calc(text, **c)) for c in cases]
+
+
+def test_a_very_long_number_in_a_name():
+    ((name, _),) = anydice('X: 10^5000 output 1 named "[X]"')
+    assert name == "1" + "0" * 5000
+
+
+def test_a_loop_of_tests_has_a_chance_for_each(cli):
+    table = answer(cli, 'loop N over {1..8} { output d20 > N named "over [N]" }', "table")
+    assert re.search(r"over 8 +3/5 +60.00%", table)
+
+
+def test_a_refusal_points_at_its_statement(refused):
+    assert "Line 2" in refused("anydice", "output 1\noutput {1..999999999}")
+
+
+def test_keeping_dice_beside_the_empty_die():
+    program = (
+        "output [highest 0 of d{}] output [lowest 1 of d2 and d{}] output [lowest of 2 and d{}]"
+    )
+    assert [dist.outcomes() for _, dist in anydice(program)] == [[0], [1, 2], []]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from diceodds import engine
-from diceodds.anydice_language.statements import Outcome, Output, run
+from diceodds.anydice_language.statements import Finished, Output, run
 from diceodds.errors import DiceError, counted, quoted
 from diceodds.inputs.source import Source
 from diceodds.questions.report import Distribution, Report, Step, step
@@ -44,7 +44,7 @@ def _part(name: str, output: Output, **more: Any) -> Distribution:
     )
 
 
-def _notices(outcome: Outcome) -> Iterator[str]:
+def _notices(outcome: Finished) -> Iterator[str]:
     if not outcome.outputs:
         yield "The program has no output. Add one, as in output 3d6."
     for name, dist in outcome.outputs:

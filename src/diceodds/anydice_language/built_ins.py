@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from diceodds.anydice_language.operators import kept
 from diceodds.anydice_language.values import (
     EMPTY,
     Dice,
-    Sequence,
+    Numbers,
     Value,
     as_dice,
     members,
     paid_for,
 )
-from diceodds.engine import Rational
+from diceodds.engine import Finite, Rational
 
 
 @dataclass
@@ -25,8 +25,14 @@ class Settings:
     highest_first: bool = True
     explode_depth: int = 2
     function_depth: int = 10
-    # The chance that the last die to explode was cut short, until the caller takes note of it.
-    exploded: list[Rational] = field(default_factory=list)
+
+
+class Exploded(Dice):
+    """With the chance that its last roll would have exploded too."""
+
+    def __init__(self, die: Finite[int], cut: Rational) -> None:
+        super().__init__(die)
+        self.cut = cut
 
 
 def _absolute(_: Settings, number: Value) -> Value:
@@ -36,7 +42,7 @@ def _absolute(_: Settings, number: Value) -> Value:
     return EMPTY if dice.is_empty else Dice(dice.total.map(abs))
 
 
-def _count(_: Settings, wanted: int | Sequence, among: Value) -> Value:
+def _count(_: Settings, wanted: int | Numbers, among: Value) -> Value:
     if isinstance(among, Dice):
         return _count_dice(members(wanted), among)
     if isinstance(wanted, int):
@@ -47,13 +53,13 @@ def _count(_: Settings, wanted: int | Sequence, among: Value) -> Value:
 
 
 @lru_cache(maxsize=256)
-def _count_dice(wanted: Sequence, among: Dice) -> Dice:
+def _count_dice(wanted: Numbers, among: Dice) -> Dice:
     if among.is_empty:
         return EMPTY
     return Dice(among.die.map(Counter(paid_for(wanted)).__getitem__).reduced().total(among.count))
 
 
-def _contains(settings: Settings, among: Value, number: int | Sequence) -> Value:
+def _contains(settings: Settings, among: Value, number: int | Numbers) -> Value:
     if not isinstance(number, int):  # a sequence for a number gives a die, as if it were expanded
         return as_dice(_contains(settings, among, sum(paid_for(number))))
     if not isinstance(among, Dice):
@@ -66,14 +72,11 @@ def _contains(settings: Settings, among: Value, number: int | Sequence) -> Value
 def _explode(settings: Settings, dice: Dice) -> Value:
     if dice.is_empty:
         return EMPTY
-    exploded, cut = _exploded(dice, settings.explode_depth)
-    settings.exploded.append(cut)
-    return exploded
+    return _exploded(dice, settings.explode_depth)
 
 
 @lru_cache(maxsize=256)
-def _exploded(dice: Dice, depth: int) -> tuple[Dice, Rational]:
-    """The die, and the chance that its last roll would have exploded too."""
+def _exploded(dice: Dice, depth: int) -> Exploded:
     once = result = dice.total.reduced()
     top = once.span()[1]
     limits.check_budget(50 * depth, "Set a smaller explode depth")
@@ -81,13 +84,15 @@ def _exploded(dice: Dice, depth: int) -> tuple[Dice, Rational]:
     for _ in limits.growing(range(depth), "Set a smaller explode depth"):
         parts = [(sum(stops.values()), engine.weighted(stops))] if stops else []
         result = engine.mix([*parts, (once.weights[top], result + top)])
-    return Dice(result), once.exactly(top) ** (depth + 1)
+    return Exploded(result, once.exactly(top) ** (depth + 1))
 
 
 @lru_cache(maxsize=256)
 def _some_of(which: str, count: int, *pools: Dice) -> Dice:
     """The total of the highest, the lowest or the middle dice."""
-    if any(one.is_empty for one in pools):
+    if count < 1 and which != "middle":
+        return as_dice(0)
+    if not (pools := tuple([one for one in pools if not one.is_empty])):
         return EMPTY
     size = sum(one.count for one in pools)
     take = max(0, min(count, size))
@@ -98,13 +103,17 @@ def _some_of(which: str, count: int, *pools: Dice) -> Dice:
 def _highest_of_two(_: Settings, a: Value, b: Value) -> Value:
     if isinstance(a, int) and isinstance(b, int):
         return a if a > b else b
-    return _some_of("highest", 1, _added_up(a), _added_up(b))
+    return _one_of_two("highest", _added_up(a), _added_up(b))
 
 
 def _lowest_of_two(_: Settings, a: Value, b: Value) -> Value:
     if isinstance(a, int) and isinstance(b, int):
         return a if a < b else b
-    return _some_of("lowest", 1, _added_up(a), _added_up(b))
+    return _one_of_two("lowest", _added_up(a), _added_up(b))
+
+
+def _one_of_two(which: str, a: Dice, b: Dice) -> Dice:
+    return EMPTY if a.is_empty or b.is_empty else _some_of(which, 1, a, b)
 
 
 def _added_up(value: Value) -> Dice:
@@ -117,7 +126,7 @@ def _maximum(_: Settings, dice: Dice) -> Value:
 
 
 def _reverse(_: Settings, value: Value) -> Value:
-    """Each roll of a pool would be added up again, so its order is of no account."""
+    """A pool's rolls are added up again in any order. Oddly, AnyDice turns {} into 0."""
     return _added_up(value) if isinstance(value, Dice) else members(value)[::-1] or 0
 
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from diceodds import limits
 from diceodds.anydice_language import expansion
 from diceodds.anydice_language.built_ins import BUILT_INS, BuiltIn, Settings
-from diceodds.anydice_language.values import EMPTY, Dice, Value, mixture
+from diceodds.anydice_language.values import EMPTY, Dice, Value, mixture, paid_for, summed, words
 from diceodds.engine import ZERO, Rational
 from diceodds.errors import DiceError, did_you_mean, quoted
 
 Run = Callable[[], Value | None]  # a statement, which gives a value only if it reached `result`
 _FEWER_CALLS = "Make fewer calls, or set a smaller maximum function depth"
-_MOST_CACHED = 200_000
+_MOST_CACHED = 2_000_000  # words of memory, in the cache's arguments and results
 
 
 @dataclass(eq=False)
@@ -28,6 +29,12 @@ class Function:
     calls: set[tuple[str, frozenset[str]]] = field(default_factory=set)  # with what is assigned
 
 
+class _Remembered(NamedTuple):
+    result: Value
+    uncut: Rational | int  # the chance that no call in it met the limit on depth
+    levels: int  # of depth, that it and the calls in it took
+
+
 class Calls:
     """A running program's state. All variables share one dict, and a call puts back its own."""
 
@@ -37,17 +44,19 @@ class Calls:
         # The chance that no call so far in this run of a body has met the limit on depth.
         self.uncut: Rational | int = 1
         self._functions: dict[str, Function | BuiltIn] = dict(BUILT_INS)
-        self._outside: dict[Function, tuple[str, ...]] = {}
-        self._results: dict[object, tuple[Value, Rational | int, int]] = {}
-        self._deepest = 0
+        self._free_variables: dict[Function, tuple[str, ...]] = {}
+        self._results: dict[object, _Remembered] = {}
+        self._words_cached = 0
+        self._deepest = 0  # the depth that calls have reached, since the innermost one began
 
     def define(self, pattern: str, function: Function) -> None:
         self._functions[pattern] = function
         self.forget_results()
 
     def forget_results(self) -> None:
-        self._outside.clear()
+        self._free_variables.clear()
         self._results.clear()
+        self._words_cached = 0
 
     def call(self, pattern: str, arguments: Sequence[Value]) -> Value:
         if (function := self._functions.get(pattern)) is None:
@@ -78,22 +87,27 @@ class Calls:
 
     def _cached(self, function: Function, arguments: Sequence[Value]) -> Value:
         """A result holds at any depth that leaves room for its calls. If cut, only at its own."""
-        if (outside := self._outside.get(function)) is None:
-            outside = self._outside[function] = tuple(self._read_outside(function))
-        key, depth = (function, *arguments, *map(self.variables.get, outside)), self.depth
+        if (outside := self._free_variables.get(function)) is None:
+            outside = self._free_variables[function] = tuple(self._read_outside(function))
+        given, depth = (*arguments, *map(self.variables.get, outside)), self.depth
+        for value in given:
+            if type(value) is tuple:
+                paid_for(value)  # as it is hashed
+        key = function, given
         found = self._results.get(key)
-        if not found or depth + found[2] > self.settings.function_depth:
+        if not found or depth + found.levels > self.settings.function_depth:
             found = self._results.get((key, depth))
         if not found:
             found = self._work_out(function, arguments)
-            if len(self._results) > _MOST_CACHED:
-                self._results.clear()
-            self._results[key if found[1] == 1 else (key, depth)] = found
-        result, uncut, levels = found
-        self._deepest = max(self._deepest, depth + levels)
-        if uncut != 1:
-            self.uncut *= uncut
-        return result
+            if self._words_cached > _MOST_CACHED:
+                self.forget_results()
+            self._words_cached += 10 + sum(map(words, (*given, found.result)))
+            self._results[key if found.uncut == 1 else (key, depth)] = found
+        self._deepest = max(self._deepest, depth + found.levels)
+        if found.uncut != 1:
+            self.uncut *= found.uncut
+            _charge_for_fraction(self.uncut)
+        return found.result
 
     def _read_outside(self, function: Function) -> set[str]:
         """The caller's variables that a function can see, itself or through those that it calls."""
@@ -104,19 +118,17 @@ class Calls:
                 if isinstance(callee, Function) and callee not in reads:
                     reads[callee] = set(callee.reads)
                     waiting.append(callee)
-        known = -1
-        while known < (known := sum(map(len, reads.values()))):
+        before, known = -1, 0
+        while known > before:
             limits.charge(sum([10 * len(one.calls) for one in reads]), _FEWER_CALLS)
             for one, names in reads.items():
                 for pattern, assigned in one.calls:
                     if isinstance(callee := self._functions.get(pattern), Function):
                         names |= reads[callee] - assigned
+            before, known = known, sum(map(len, reads.values()))
         return reads[function]
 
-    def _work_out(
-        self, function: Function, arguments: Sequence[Value]
-    ) -> tuple[Value, Rational | int, int]:
-        """The result, the chance that no call in it was cut, and the levels of depth it took."""
+    def _work_out(self, function: Function, arguments: Sequence[Value]) -> _Remembered:
         limits.charge(20 + function.steps, _FEWER_CALLS)
         variables, first = self.variables, self.settings.highest_first
         values, expanded = expansion.fitted(function.types, arguments, first, function.steps)
@@ -128,7 +140,9 @@ class Calls:
         variables.update(zip(reversed(function.parameters), reversed(values), strict=True))
         result = self._expand(function, values, expanded) if expanded else function.body()
         self.depth -= 1
-        found = EMPTY if result is None else result, self.uncut, self._deepest - self.depth
+        found = _Remembered(
+            EMPTY if result is None else result, self.uncut, self._deepest - self.depth
+        )
         self.uncut, self._deepest = outer
         for name, value in hidden:
             if value is None:
@@ -155,17 +169,22 @@ class Calls:
         *slower, fastest = options
         steps = len(fastest) * (3 + function.steps)
         for combination, outer_weight in expansion.runs(slower, steps):
-            bound = dict(zip(names, combination, strict=False))
+            bound = dict(zip(names, combination, strict=True))
             variables.update(bound)
             for variables[name], own_weight in fastest.items():
                 result, weight = body(), outer_weight * own_weight
+                result = summed(result) if type(result) is tuple else result
                 results[result] = results.get(result, 0) + weight
                 if self.uncut != 1:
                     cut, self.uncut = cut + weight * (1 - self.uncut), 1
+                    _charge_for_fraction(cut)
                 if is_rebound:
                     variables.update(bound)
         if cut:
-            bits = cut.denominator.bit_length()
-            limits.charge(limits.arithmetic_cost(4, bits, by=bits), _FEWER_CALLS)
             self.uncut = 1 - cut / sum(results.values())
         return mixture((result, weight) for result, weight in results.items() if result is not None)
+
+
+def _charge_for_fraction(chance: Rational | int) -> None:
+    bits = chance.denominator.bit_length()
+    limits.charge(limits.arithmetic_cost(2, bits, by=bits // 8), _FEWER_CALLS)

@@ -1,7 +1,6 @@
 """Fitting arguments to typed parameters. A die given for a number or a sequence is expanded."""
 
-from collections.abc import Iterator
-from collections.abc import Sequence as Several
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from math import prod
@@ -14,7 +13,7 @@ Expanded = dict[Value, int]  # the values that a parameter takes in turn, with t
 
 
 def fitted(
-    types: str, arguments: Several[Value], highest_first: bool, steps: int
+    types: str, arguments: Sequence[Value], highest_first: bool, steps: int
 ) -> tuple[list[Value], dict[int, Expanded]]:
     """The arguments as the parameters take them, and by their places those that are expanded.
 
@@ -47,7 +46,7 @@ def _sorted_rolls(dice: Dice, highest_first: bool, steps: int) -> Expanded:
     return {faces: weights[faces] for faces in sorted(weights, reverse=highest_first)}
 
 
-def runs(expanded: Several[Expanded], steps: int) -> Iterator[tuple[tuple[Value, ...], int]]:
+def runs(expanded: Sequence[Expanded], steps: int) -> Iterator[tuple[tuple[Value, ...], int]]:
     """Each combination of values, with its weight. The last changes fastest."""
     bits = sum([max(one.values(), default=0).bit_length() for one in expanded])
     count = prod(map(len, expanded))

@@ -7,6 +7,7 @@ from typing import Any
 
 from diceodds import limits
 from diceodds.anydice_language import operators, values
+from diceodds.anydice_language.built_ins import Exploded
 from diceodds.anydice_language.calls import Calls, Function
 from diceodds.anydice_language.tree import Node
 from diceodds.anydice_language.values import Value
@@ -115,6 +116,8 @@ class Expressions:
                     joined.append(value)
                 else:
                     joined += members(value)
+                    if len(joined) > 100_000:
+                        limits.check_budget(limits.Cost(0, 100 * len(joined)), values.SHORTER)
             return tuple(joined)
 
         is_one_run = len(each) == 1 and parts[1].rule in ("range", "repeat")
@@ -134,7 +137,7 @@ class Expressions:
         arguments = [self.compile(x) for x in inside if isinstance(x, Node)]
         self.function.calls.add((pattern, self.assigned))
         self.size += 10
-        exploded = calls.settings.exploded
+        explodes = pattern == "explode _"
 
         def call() -> Value:
             given = [argument() for argument in arguments]
@@ -144,8 +147,8 @@ class Expressions:
                 raise
             except DiceError as error:
                 raise Mistake(str(error), span) from None
-            if exploded:
-                self._note_cut(span, "explode depth", exploded.pop())
+            if explodes and isinstance(result, Exploded):
+                self._note_cut(span, "explode depth", result.cut)
             if not calls.depth and calls.uncut != 1:
                 self._note_cut(span, "maximum function depth", Rational(1 - calls.uncut))
                 calls.uncut = 1

@@ -10,9 +10,10 @@ from diceodds.anydice_language.values import (
     EMPTY,
     ROLL_IT_FIRST,
     Dice,
-    Sequence,
+    Numbers,
     Value,
     as_dice,
+    digits,
     in_lowest_terms,
     paid_for,
     summed,
@@ -42,6 +43,8 @@ def _divide(a: int, b: int) -> int:
     """Toward zero, and 0 for a division by 0."""
     if not b:
         return 0
+    if not -_LARGE < a < _LARGE:
+        limits.charge(limits.arithmetic_cost(1, a.bit_length(), by=b.bit_length()), _SMALLER)
     return a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
@@ -79,9 +82,9 @@ def compare(symbol: str, a: Value, b: Value) -> Value:
         return (
             sum(map(holds, paid_for(a), repeat(b)))
             if isinstance(b, int)
-            else +holds(paid_for(a), b)
+            else int(holds(paid_for(a), b))
         )
-    return +holds(a, b) if isinstance(b, int) else sum(map(holds, repeat(a), paid_for(b)))
+    return int(holds(a, b)) if isinstance(b, int) else sum(map(holds, repeat(a), paid_for(b)))
 
 
 def calculate(symbol: str, a: Value, b: Value) -> Value:
@@ -125,7 +128,7 @@ def negate(value: Value) -> Value:
 
 
 def invert(value: Value) -> Value:
-    return _on_dice("=", value, as_dice(0)) if isinstance(value, Dice) else +(not summed(value))
+    return _on_dice("=", value, as_dice(0)) if isinstance(value, Dice) else int(not summed(value))
 
 
 def length(value: Value) -> int:
@@ -135,8 +138,8 @@ def length(value: Value) -> int:
     return len(value) if isinstance(value, tuple) else len(_digits(value))
 
 
-def _digits(number: int) -> Sequence:
-    return paid_for(tuple(map(int, str(engine.Rational(abs(number))))))  # str(int) has a limit
+def _digits(number: int) -> Numbers:
+    return paid_for(tuple(map(int, digits(abs(number)))))
 
 
 def roll(count: Value, sides: Value) -> Dice:
@@ -156,6 +159,7 @@ def _roll(count: int | Dice, sides: Value) -> Dice:
     else:
         die = engine.die(sides if sides > 0 else range(sides, 0) or [0])
     if isinstance(count, Dice):
+        # With either side empty, AnyDice gives a pool of one empty die, whose # is 1.
         return Dice(engine.EMPTY) if count.is_empty or die is engine.EMPTY else _rolled(count, die)
     if die is engine.EMPTY:
         return EMPTY
@@ -183,9 +187,9 @@ def pick(positions: Value, value: Value, highest_first: bool) -> Value:
 
 
 @_shared
-def _pick_dice(positions: Sequence, dice: Dice, highest_first: bool) -> Dice:
+def _pick_dice(positions: Numbers, dice: Dice, highest_first: bool) -> Dice:
     there = [at for at in positions if 0 < at <= dice.count]
-    if dice.is_empty and (there or not dice.count):
+    if dice.is_empty and (there or not dice.count):  # a pool of one empty die has 0 elsewhere
         return EMPTY
     places = sorted([at - 1 if highest_first else dice.count - at for at in there])  # from the top
     if not places:

@@ -26,12 +26,12 @@ class Output(NamedTuple):
     dist: Finite[int]
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     outputs: list[Output]
     cuts: Cuts
 
 
-def run(source: Source) -> Outcome:
+def run(source: Source) -> Finished:
     with limits.room_to_recurse(), limits.advising(_SMALLER):
         nodes, statements = parse(source), _Statements()
         for node, statement in [(node, statements.compile(node)) for node in nodes]:
@@ -39,7 +39,7 @@ def run(source: Source) -> Outcome:
                 statement()
             except TooLarge as error:
                 raise TooLarge(str(Mistake(str(error), node.span))) from None
-    return Outcome(statements.outputs, statements.expressions.cuts)
+    return Finished(statements.outputs, statements.expressions.cuts)
 
 
 class _Statements:
@@ -81,8 +81,10 @@ class _Statements:
         return compiled
 
     def _writes(self, name: str) -> None:
-        self.expressions.function.writes.add(name)
-        self.expressions.assigned |= {name}
+        if self._in_function:
+            limits.charge(limits.Cost(0, 1000 * len(self.expressions.assigned)), _SMALLER)
+            self.expressions.function.writes.add(name)
+            self.expressions.assigned |= {name}
 
     def _assign(self, variable: Span, expression: Node) -> Run:
         name, variables = variable.text, self._calls.variables

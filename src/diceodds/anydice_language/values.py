@@ -9,8 +9,9 @@ from diceodds.engine import Finite, certain, weighted
 from diceodds.errors import DiceError
 
 SHORTER = "Use shorter sequences and loops, or fewer dice"
+ROLL_IT_FIRST = "To use a die's outcome, pass it to a function with a parameter such as N:n."
 SHORT = 30  # members of a sequence
-Sequence = tuple[int, ...]
+Numbers = tuple[int, ...]
 
 
 class Dice:
@@ -33,27 +34,41 @@ class Dice:
 
 
 EMPTY = Dice(engine.EMPTY, 0)
-Value = int | Sequence | Dice
+Value = int | Numbers | Dice
 
 
-def summed(value: int | Sequence) -> int:
-    return value if isinstance(value, int) else sum(paid_for(value))
+def summed(value: int | Numbers) -> int:
+    if isinstance(value, int):
+        return value
+    total = sum(paid_for(value))
+    if total.bit_length() > 1000:
+        limits.charge(limits.arithmetic_cost(len(value), total.bit_length()), SHORTER)
+    return total
 
 
-def paid_for(sequence: Sequence) -> Sequence:
+def paid_for(sequence: Numbers) -> Numbers:
     """A sequence that is about to be gone through. A short one is part of the cost of any step."""
     if len(sequence) > SHORT:
         limits.charge(len(sequence) // 3, SHORTER)
     return sequence
 
 
+def words(value: Value | None) -> int:
+    """Roughly how much memory a value holds."""
+    if isinstance(value, Dice):
+        return 10 * len(value.die.weights)
+    return value.bit_length() // 60 if isinstance(value, int) else len(value or ())
+
+
+def digits(number: int) -> str:
+    """The number written out. Python's own `str` refuses a long one."""
+    return str(engine.Rational(number))
+
+
 def as_number(value: Value, what: str) -> int:
     if isinstance(value, Dice):
         raise DiceError(f"{what} must be a number, not a die. {ROLL_IT_FIRST}")
     return summed(value)
-
-
-ROLL_IT_FIRST = "To use a die's outcome, pass it to a function with a parameter such as N:n."
 
 
 def as_dice(value: Value) -> Dice:
@@ -66,7 +81,7 @@ def _sure(number: int) -> Dice:
     return Dice(certain(number))
 
 
-def with_faces(faces: Sequence) -> Dice:
+def with_faces(faces: Numbers) -> Dice:
     return Dice(weighted(dict(Counter(paid_for(faces))))) if faces else EMPTY
 
 
@@ -74,7 +89,7 @@ def as_output(value: Value) -> Finite[int]:
     return (with_faces(value) if isinstance(value, tuple) else as_dice(value)).total
 
 
-def members(value: Value) -> Sequence:
+def members(value: Value) -> Numbers:
     """What a value gives inside braces. A die gives each of its outcomes once."""
     if isinstance(value, Dice):
         value = tuple(value.total.outcomes())
@@ -83,13 +98,13 @@ def members(value: Value) -> Sequence:
     return value if len(value) <= SHORT else paid_for(value)
 
 
-def number_range(first: Value, last: Value) -> Sequence:
+def number_range(first: Value, last: Value) -> Numbers:
     low, high = as_number(first, "The start of a range"), as_number(last, "The end of a range")
     _charge_for_length(high - low, max(abs(low), abs(high)).bit_length())
     return tuple(range(low, high + 1))
 
 
-def repeated(part: Value, times: Value) -> Sequence:
+def repeated(part: Value, times: Value) -> Numbers:
     once, count = members(part), as_number(times, "The number of repeats")
     _charge_for_length(len(once) * count)
     return once * count if once and count > 0 else ()
@@ -124,10 +139,10 @@ def in_lowest_terms(die: Finite[int]) -> Finite[int]:
 def in_a_name(value: Value) -> str:
     """How `[X]` shows a variable in the name of an output."""
     if not isinstance(value, Dice):
-        return str(value) if isinstance(value, int) else "{?}"
+        return digits(value) if isinstance(value, int) else "{?}"
     if value.is_empty:
         return "d{}"
     (low, high), weights = value.die.span(), value.die.weights
     is_plain = len(set(weights.values())) == 1 and len(weights) == high - low + 1
-    faces = "{?}" if not is_plain else high if low == 1 else f"{{{low}..{high}}}"
+    faces = "{?}" if not is_plain else high if low == 1 else f"{{{digits(low)}..{digits(high)}}}"
     return f"{value.count if value.count > 1 else ''}d{faces}"

@@ -9,6 +9,7 @@ from diceodds.errors import NoAnswer
 
 class _Empty(Finite[int]):
     def __init__(self) -> None:
+        # A Finite must have a face, so its checks are left out. With no mean, it is not numeric.
         self.weights, self._numeric = {}, False
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
