@@ -9,7 +9,7 @@ from cases import Case
 PROGRAMS = {
     "Reroll ones once, keep three": """
         function: reroll R:n { if R = 1 { result: d6 } result: R }
-        loop N over {4..12} { output [highest 3 of Nd[reroll d6]] }""",
+        loop N over {4..20} { output [highest 3 of Nd[reroll d6]] }""",
     "Successes, with pairs of tens": """
         function: score ROLL:s { result: (ROLL >= 6) + 2 * ([count 10 in ROLL] / 2) }
         loop N over {1..7} { output [score Nd10] }""",
@@ -46,7 +46,7 @@ PROGRAMS = {
         function: check A:n B:n C:n {
           result: [lowest of 12 - A and 0] + [lowest of 13 - B and 0] + [lowest of 9 - C and 0] > -8
         }
-        output [check d20 d20 d20]""",
+        output [check 1d20 1d20 1d20]""",
     "A rolled number of exploding dice": """
         set "explode depth" to 5
         loop N over {1..5} { output (Nd4)d[explode d8] }""",

@@ -98,7 +98,7 @@ def anydice(table):
 def is_slow_in_dyceum(name):
     try:
         return once("dyceum.anydice", name)["seconds"] > 0.05
-    except NoAnswer:
+    except (NoAnswer, SystemExit):  # it took too long, or failed
         return False
 
 
