@@ -145,13 +145,13 @@ def room_to_recurse() -> Iterator[None]:
 @contextmanager
 def open_ended(advice: str) -> Iterator[None]:
     """Hold the block to the smaller allowance, since nothing but the meter may ever stop it."""
-    with one_question() as meter:
-        before, meter.advice = (meter.ceiling, meter.advice), advice
+    with one_question() as meter, advising(advice):
+        before = meter.ceiling
         meter.ceiling = min(meter.ceiling, meter.spent + scaled(OPEN_ENDED_STEPS))
         try:
             yield
         finally:
-            meter.ceiling, meter.advice = before
+            meter.ceiling = before
 
 
 @contextmanager

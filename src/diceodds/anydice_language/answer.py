@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from diceodds import engine
+from diceodds.anydice_language import values
 from diceodds.anydice_language.statements import Finished, Output, run
 from diceodds.errors import DiceError, counted, quoted
 from diceodds.inputs.source import Source
@@ -51,8 +52,7 @@ def _notices(outcome: Finished) -> Iterator[str]:
         if dist is engine.EMPTY:
             yield f"{quoted(name)} has no outcomes."
     for (span, setting), (chance, is_varied) in outcome.cuts.items():
-        line = span.source.text.count("\n", 0, span.start) + 1
-        where = f" on line {line}" if "\n" in span.source.text.strip() else ""
+        where = f" on line {span.line}" if "\n" in span.source.text.strip() else ""
         cut = f'As in AnyDice, the "{setting}" cuts {quoted(span.text)}{where} short'
         odds = f"{'up to ' if is_varied else ''}{_in_words(chance)}"
         advice = f"For the uncut value, use diceodds calc and {_UNCUT[setting]}."
@@ -64,7 +64,7 @@ def _in_words(chance: engine.Rational) -> str:
         return str(chance)
     if 1000 * chance > 1:
         return f"about {round(1000 * chance)} in 1000"
-    digits = str(engine.Rational(round(1 / chance)))
+    digits = values.digits(round(1 / chance))
     return f"about 1 in {int(digits):,}" if len(digits) < 13 else f"under 1 in 10^{len(digits) - 1}"
 
 

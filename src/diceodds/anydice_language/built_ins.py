@@ -10,6 +10,7 @@ from diceodds import engine, limits
 from diceodds.anydice_language.operators import kept
 from diceodds.anydice_language.values import (
     EMPTY,
+    SMALLER,
     Dice,
     Numbers,
     Value,
@@ -79,9 +80,9 @@ def _explode(settings: Settings, dice: Dice) -> Value:
 def _exploded(dice: Dice, depth: int) -> Exploded:
     once = result = dice.total.reduced()
     top = once.span()[1]
-    limits.check_budget(50 * depth, "Set a smaller explode depth")
+    limits.check_budget(50 * depth, SMALLER)
     stops = {face: weight for face, weight in once.weights.items() if face != top}
-    for _ in limits.growing(range(depth), "Set a smaller explode depth"):
+    for _ in limits.growing(range(depth), SMALLER):
         parts = [(sum(stops.values()), engine.weighted(stops))] if stops else []
         result = engine.mix([*parts, (once.weights[top], result + top)])
     return Exploded(result, once.exactly(top) ** (depth + 1))

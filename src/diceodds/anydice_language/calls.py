@@ -7,12 +7,20 @@ from typing import NamedTuple
 from diceodds import limits
 from diceodds.anydice_language import expansion
 from diceodds.anydice_language.built_ins import BUILT_INS, BuiltIn, Settings
-from diceodds.anydice_language.values import EMPTY, Dice, Value, mixture, paid_for, summed, words
+from diceodds.anydice_language.values import (
+    EMPTY,
+    SMALLER,
+    Dice,
+    Value,
+    mixture,
+    paid_for,
+    summed,
+    words,
+)
 from diceodds.engine import ZERO, Rational
 from diceodds.errors import DiceError, did_you_mean, quoted
 
 Run = Callable[[], Value | None]  # a statement, which gives a value only if it reached `result`
-_FEWER_CALLS = "Make fewer calls, or set a smaller maximum function depth"
 _MOST_CACHED = 2_000_000  # words of memory, in the cache's arguments and results
 
 
@@ -120,7 +128,7 @@ class Calls:
                     waiting.append(callee)
         before, known = -1, 0
         while known > before:
-            limits.charge(sum([10 * len(one.calls) for one in reads]), _FEWER_CALLS)
+            limits.charge(sum([10 * len(one.calls) for one in reads]), SMALLER)
             for one, names in reads.items():
                 for pattern, assigned in one.calls:
                     if isinstance(callee := self._functions.get(pattern), Function):
@@ -129,7 +137,7 @@ class Calls:
         return reads[function]
 
     def _work_out(self, function: Function, arguments: Sequence[Value]) -> _Remembered:
-        limits.charge(20 + function.steps, _FEWER_CALLS)
+        limits.charge(20 + function.steps, SMALLER)
         variables, first = self.variables, self.settings.highest_first
         values, expanded = expansion.fitted(function.types, arguments, first, function.steps)
         hidden = [(name, variables.get(name)) for name in (*function.parameters, *function.writes)]
@@ -187,4 +195,4 @@ class Calls:
 
 def _charge_for_fraction(chance: Rational | int) -> None:
     bits = chance.denominator.bit_length()
-    limits.charge(limits.arithmetic_cost(2, bits, by=bits // 8), _FEWER_CALLS)
+    limits.charge(limits.arithmetic_cost(2, bits, by=bits // 8), SMALLER)

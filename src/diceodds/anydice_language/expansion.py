@@ -6,9 +6,8 @@ from itertools import product
 from math import prod
 
 from diceodds import engine, limits
-from diceodds.anydice_language.values import Dice, Value, as_dice, summed
+from diceodds.anydice_language.values import SMALLER, Dice, Value, as_dice, summed
 
-FEWER_RUNS = "Pass smaller dice or pools to the parameters of type n and s"
 Expanded = dict[Value, int]  # the values that a parameter takes in turn, with their weights
 
 
@@ -50,8 +49,6 @@ def runs(expanded: Sequence[Expanded], steps: int) -> Iterator[tuple[tuple[Value
     """Each combination of values, with its weight. The last changes fastest."""
     bits = sum([max(one.values(), default=0).bit_length() for one in expanded])
     count = prod(map(len, expanded))
-    limits.charge(
-        count * steps + limits.arithmetic_cost(count, bits, by=bits // 4).steps, FEWER_RUNS
-    )
+    limits.charge(count * steps + limits.arithmetic_cost(count, bits, by=bits // 4).steps, SMALLER)
     weights = map(prod, product(*[one.values() for one in expanded]))
     return zip(product(*expanded), weights, strict=True)

@@ -9,7 +9,7 @@ from diceodds import limits
 from diceodds.anydice_language import operators, values
 from diceodds.anydice_language.built_ins import Exploded
 from diceodds.anydice_language.calls import Calls, Function
-from diceodds.anydice_language.tree import Node
+from diceodds.anydice_language.tree import Node, pattern_of
 from diceodds.anydice_language.values import Value
 from diceodds.engine import Rational
 from diceodds.errors import DiceError, TooLarge, did_you_mean
@@ -117,7 +117,7 @@ class Expressions:
                 else:
                     joined += members(value)
                     if len(joined) > 100_000:
-                        limits.check_budget(limits.Cost(0, 100 * len(joined)), values.SHORTER)
+                        limits.check_budget(limits.Cost(0, 100 * len(joined)), values.SMALLER)
             return tuple(joined)
 
         is_one_run = len(each) == 1 and parts[1].rule in ("range", "repeat")
@@ -133,7 +133,7 @@ class Expressions:
 
     def _call(self, span: Span, *parts: Any) -> Evaluate:
         inside, calls = parts[1:-1], self.calls
-        pattern = " ".join(["_" if isinstance(x, Node) else x.text for x in inside])
+        pattern = pattern_of(inside)
         arguments = [self.compile(x) for x in inside if isinstance(x, Node)]
         self.function.calls.add((pattern, self.assigned))
         self.size += 10

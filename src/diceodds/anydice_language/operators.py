@@ -9,6 +9,7 @@ from diceodds import engine, limits
 from diceodds.anydice_language.values import (
     EMPTY,
     ROLL_IT_FIRST,
+    SMALLER,
     Dice,
     Numbers,
     Value,
@@ -23,14 +24,13 @@ from diceodds.engine import Finite
 from diceodds.errors import DiceError
 
 _LARGE = 1 << 62
-_SMALLER = "Use smaller numbers"
 _shared = lru_cache(maxsize=256)  # a function's body asks for the same dice in each of its runs
 
 
 def _check_bits(bits: int) -> None:
     if bits > limits.scaled(limits.OUTCOME_BITS):
-        raise limits.too_large(_SMALLER)
-    limits.charge(limits.arithmetic_cost(1, bits, by=bits, kept=1), _SMALLER)
+        raise limits.too_large("Use smaller numbers")
+    limits.charge(limits.arithmetic_cost(1, bits, by=bits, kept=1), SMALLER)
 
 
 def _multiply(a: int, b: int) -> int:
@@ -44,7 +44,7 @@ def _divide(a: int, b: int) -> int:
     if not b:
         return 0
     if not -_LARGE < a < _LARGE:
-        limits.charge(limits.arithmetic_cost(1, a.bit_length(), by=b.bit_length()), _SMALLER)
+        limits.charge(limits.arithmetic_cost(1, a.bit_length(), by=b.bit_length()), SMALLER)
     return a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
@@ -196,7 +196,7 @@ def _pick_dice(positions: Numbers, dice: Dice, highest_first: bool) -> Dice:
         return as_dice(0)
     if places == list(range(places[0], places[0] + len(places))):
         return kept(dice.pool, places[0], len(places))
-    limits.charge(dice.count, engine.SMALLER_POOL)
+    limits.charge(dice.count, SMALLER)
     picks = [0] * dice.count
     for place in places:
         picks[place] += 1

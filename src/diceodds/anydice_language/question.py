@@ -10,10 +10,6 @@ from diceodds.questions.question import Question
 from diceodds.questions.report import Report
 
 
-class Program(Text):
-    takes_ranges = False  # {1..6} is the program's own
-
-
 class AnyDice(Question, kw_only=False):
     """Run an AnyDice program unchanged, for exact odds.
 
@@ -28,7 +24,7 @@ class AnyDice(Question, kw_only=False):
     )
     usage, usage_help = "PROGRAM", "The text of the program."
 
-    program: Program = Program("The text of the program.")
+    program: Text = Text("The text of the program.")
     _: KW_ONLY
     file: File = File("Read the program from a file; - is standard input.")
 
@@ -41,9 +37,7 @@ class AnyDice(Question, kw_only=False):
         from diceodds.anydice_language.answer import anydice_report
 
         if self.file and self.program is None:
-            if self.file.name == "-":
-                return anydice_report(Source(self.file.standard_input, "standard input"))
-            return anydice_report(Source(self.file.text, self.file.name))
+            return anydice_report(Source(*self.file.as_program()))
         if self.file or self.program is None:
             raise DiceError("Give one program, or one --file. Try: diceodds anydice 'output 3d6'")
         return anydice_report(Source(self.program))

@@ -9,13 +9,12 @@ from diceodds import limits
 from diceodds.anydice_language import values
 from diceodds.anydice_language.calls import Calls, Function, Run
 from diceodds.anydice_language.expressions import Cuts, Expressions
-from diceodds.anydice_language.tree import Node, parse
+from diceodds.anydice_language.tree import Node, parse, pattern_of
 from diceodds.anydice_language.values import Value
 from diceodds.engine import Finite
 from diceodds.errors import TooLarge, did_you_mean, quoted
 from diceodds.inputs.source import Mistake, Source, Span
 
-_SMALLER = "Use shorter loops, less depth or fewer dice, above all for a parameter of type s"
 _ORDERS = {"highest first": True, "lowest first": False}
 _DEPTHS = {"explode depth": "explode_depth", "maximum function depth": "function_depth"}
 _TYPES = {int: "a number", tuple: "a sequence", values.Dice: "a die"}
@@ -32,7 +31,7 @@ class Finished(NamedTuple):
 
 
 def run(source: Source) -> Finished:
-    with limits.room_to_recurse(), limits.advising(_SMALLER):
+    with limits.room_to_recurse(), limits.advising(values.SMALLER):
         nodes, statements = parse(source), _Statements()
         for node, statement in [(node, statements.compile(node)) for node in nodes]:
             try:
@@ -82,7 +81,7 @@ class _Statements:
 
     def _writes(self, name: str) -> None:
         if self._in_function:
-            limits.charge(limits.Cost(0, 1000 * len(self.expressions.assigned)), _SMALLER)
+            limits.charge(limits.Cost(0, 1000 * len(self.expressions.assigned)), values.SMALLER)
             self.expressions.function.writes.add(name)
             self.expressions.assigned |= {name}
 
@@ -125,10 +124,10 @@ class _Statements:
             if not isinstance(members := sequence(), tuple):
                 problem = f"A loop goes over a sequence, not {_TYPES[type(members)]}."
                 raise Mistake(f"{problem} Put it in braces, as in {{1..6}} or {{2d6}}.", over.span)
-            limits.charge(steps * len(members), values.SHORTER)
+            limits.charge(steps * len(members), values.SMALLER)
             # A long loop is refused early, unless a result may end it.
             is_long = len(members) > 1000 and not may_end
-            for variables[name] in limits.metered(members, values.SHORTER) if is_long else members:
+            for variables[name] in limits.metered(members, values.SMALLER) if is_long else members:
                 if (result := body()) is not None:
                     return result
             return None
@@ -141,7 +140,7 @@ class _Statements:
         def output() -> None:
             dist = values.as_output(value())
             name = "".join([x if isinstance(x, str) else values.in_a_name(x()) for x in pieces])
-            limits.charge(limits.Cost(1000, 200 * len(name)), "Make fewer outputs")
+            limits.charge(limits.Cost(1000, 200 * len(name)), values.SMALLER)
             self.outputs.append(Output(name if named else f"output {len(self.outputs) + 1}", dist))
 
         return output
@@ -180,7 +179,7 @@ class _Statements:
 
     def _define(self, _: Span, *parts: Any) -> Run:
         *heading, block = parts
-        pattern = " ".join(["_" if isinstance(x, Node) else x.text for x in heading])
+        pattern = pattern_of(heading)
         parameters = [x.parts for x in heading if isinstance(x, Node)]
         types = "".join([kind[0].text if kind else "?" for _, *kind in parameters])
         function = Function([name.text for name, *_ in parameters], types)

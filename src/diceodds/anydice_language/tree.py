@@ -1,10 +1,12 @@
 """An AnyDice program as a tree, and the parser that makes one."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from diceodds import limits
 from diceodds.anydice_language.tokens import TABLES, tokens
+from diceodds.anydice_language.values import SMALLER
 from diceodds.errors import DiceError, listing, quoted
 from diceodds.inputs import lalr
 from diceodds.inputs.source import Mistake, Source, Span
@@ -32,6 +34,11 @@ class Node(NamedTuple):
     rule: str
     parts: tuple[Any, ...]
     span: Span
+
+
+def pattern_of(parts: Iterable[Node | Span]) -> str:
+    """What a function is known by: its words, with _ for each parameter or argument."""
+    return " ".join(["_" if isinstance(part, Node) else part.text for part in parts])
 
 
 class _Build:
@@ -62,7 +69,7 @@ def parse(source: Source) -> tuple[Node, ...]:
         raise DiceError("A link is not fetched. Open it, and paste the program itself.")
     if re.fullmatch(r"[\w./\\:-]+\.[a-z]+", source.text):
         raise DiceError(f"{quoted(source.text)} looks like a file's name. Put --file before it.")
-    limits.charge(5 * len(source.text), "Shorten the program")
+    limits.charge(5 * len(source.text), SMALLER)
     found = tokens(source)
     try:
         program: tuple[Node, ...] = _PARSER.parse(found)

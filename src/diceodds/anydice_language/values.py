@@ -8,7 +8,7 @@ from diceodds import engine, limits
 from diceodds.engine import Finite, certain, weighted
 from diceodds.errors import DiceError
 
-SHORTER = "Use shorter sequences and loops, or fewer dice"
+SMALLER = "Use shorter loops, less depth or fewer dice, above all for a parameter of type s"
 ROLL_IT_FIRST = "To use a die's outcome, pass it to a function with a parameter such as N:n."
 SHORT = 30  # members of a sequence
 Numbers = tuple[int, ...]
@@ -42,14 +42,14 @@ def summed(value: int | Numbers) -> int:
         return value
     total = sum(paid_for(value))
     if total.bit_length() > 1000:
-        limits.charge(limits.arithmetic_cost(len(value), total.bit_length()), SHORTER)
+        limits.charge(limits.arithmetic_cost(len(value), total.bit_length()), SMALLER)
     return total
 
 
 def paid_for(sequence: Numbers) -> Numbers:
     """A sequence that is about to be gone through. A short one is part of the cost of any step."""
     if len(sequence) > SHORT:
-        limits.charge(len(sequence) // 3, SHORTER)
+        limits.charge(len(sequence) // 3, SMALLER)
     return sequence
 
 
@@ -112,7 +112,7 @@ def repeated(part: Value, times: Value) -> Numbers:
 
 def _charge_for_length(length: int, bits: int = 0) -> None:
     if length > SHORT:
-        limits.charge(limits.Cost(length, (100 + bits // 7) * length), SHORTER)
+        limits.charge(limits.Cost(length, (100 + bits // 7) * length), SMALLER)
 
 
 def mixture(results: Iterable[tuple[Value, int]]) -> Dice:
@@ -132,7 +132,7 @@ def mixture(results: Iterable[tuple[Value, int]]) -> Dice:
 
 def in_lowest_terms(die: Finite[int]) -> Finite[int]:
     bits = die.denominator.bit_length()
-    limits.charge(limits.arithmetic_cost(2 + len(die.weights) // 8, bits, by=bits), SHORTER)
+    limits.charge(limits.arithmetic_cost(2 + len(die.weights) // 8, bits, by=bits), SMALLER)
     return die.reduced()
 
 

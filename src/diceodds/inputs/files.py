@@ -36,6 +36,12 @@ class Source:
             reason = "it is a folder" if self.path.is_dir() else getattr(error, "strerror", error)
             raise DiceError(f"Cannot read {self.path}: {reason}.") from None
 
+    def as_program(self) -> tuple[str, str]:
+        """Its text, and what an error calls it. For a program, - is standard input."""
+        if self.name == "-":
+            return self.standard_input, "standard input"
+        return self.text, self.name
+
     @cached_property
     def standard_input(self) -> str:
         """What the name "-" stands for, where a question allows it."""

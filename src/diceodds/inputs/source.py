@@ -24,6 +24,10 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
     def to(self, last: "Span") -> "Span":
         return Span(self.source, self.start, last.end)
 
@@ -43,7 +47,7 @@ class Mistake(DiceError):
         after = line[column : skipped + _WINDOW] + ("..." if len(line) > skipped + _WINDOW else "")
         marks = "^" * max(1, cell_len(after[: span.end - span.start]))
         if name or "\n" in text.strip():
-            number = text.count("\n", 0, begin) + 1
+            number = span.line
             message = f"{name}, line {number}: {message}" if name else f"Line {number}: {message}"
         super().__init__(f"{message}\n  {before}{after}\n  {' ' * cell_len(before)}{marks}")
 

@@ -63,12 +63,7 @@ class Calc(Question, kw_only=False):
         from diceodds.language.answer import calc_report
         from diceodds.language.program import Text
 
-        files = [
-            Text(file.standard_input, "standard input")
-            if file.name == "-"
-            else Text(file.text, file.name)
-            for file in self.file
-        ]
+        files = [Text(*file.as_program()) for file in self.file]
         return calc_report([*files, *map(Text, self.rolls)], self.names)
 
 
